@@ -1,0 +1,73 @@
+import type { Job } from '../model/job.ts';
+import type { MailServer } from '../model/mail-server.ts';
+import type { OutputChunk, RunReport } from '../model/run-report.ts';
+
+/** What a job is told about its run. Times are epoch milliseconds. */
+export interface RunValues {
+  id: number;
+  task: string;
+  plannedAt: number;
+  nominalAt: number;
+  businessDate: string;
+  attempt: number;
+  /** Empty unless the task has `forEach`. */
+  target: string;
+}
+
+export interface JobRequest {
+  job: Job;
+  run: RunValues;
+  /** The opened secrets that the job, its members and (for `email`) the mail server name. */
+  secrets: ReadonlyMap<string, string>;
+  /** The jobs of the tasks that `{ task: NAME }` members name. */
+  memberJobs: ReadonlyMap<string, Job>;
+  mail: MailServer | undefined;
+  /** The member to start from, counted from 1. */
+  fromMember: number;
+  outputLimitBytes: number;
+}
+
+export type Outcome =
+  | { status: 'done'; message?: string; exitCode?: number }
+  | { status: 'error'; message: string; exitCode?: number }
+  /** `message` adds to who killed it, such as that the far end may go on. */
+  | { status: 'killed'; message?: string; exitCode?: number };
+
+/** How a running job calls back. Either may be called before `start` returns. */
+export interface JobListener {
+  /** It was entered, wrote output or changed its report. */
+  changed(job: RunningJob): void;
+  /** Called exactly once, after the last output. */
+  ended(job: RunningJob, outcome: Outcome): void;
+}
+
+export interface RunningJob {
+  /** When the job was really entered, on the scale of `JobHost.now`. */
+  readonly enteredAt: number | undefined;
+  readonly report: RunReport;
+  /** Output not taken before, with secrets masked. Until taken it is held within the output limit. */
+  takeOutput(): OutputChunk[];
+  /** Interrupts it as Ctrl-C would, and forces it after the grace period. */
+  kill(): void;
+  /** Stops it at once. */
+  force(): void;
+}
+
+/** What jobs need from the Doer that runs them. */
+export interface JobHost {
+  /** The database's time in epoch milliseconds, with a fraction. */
+  now(): number;
+  /** Drains the Doer, then exits or restarts it. Returns at once. */
+  shutdown(options: { restart: boolean }): void;
+}
+
+export interface JobRunner {
+  /**
+   * Says which runs may be started in the next few seconds, in order, so that libraries and processes
+   * can be made ready. Nothing of a job runs until `start`, which may never come.
+   */
+  prepare(requests: readonly JobRequest[]): void;
+  /** Never throws: a job that cannot start ends as an error. */
+  start(request: JobRequest, listener: JobListener): RunningJob;
+  close(): Promise<void>;
+}

@@ -1,0 +1,36 @@
+export interface Progress {
+  done: number;
+  total?: number;
+  text?: string;
+  /** When the job said so, RFC 3339. */
+  at: string;
+}
+
+/** One job of a `composite` or `retry`. */
+export interface MemberReport {
+  summary: string;
+  status: 'waiting' | 'started' | 'done' | 'error' | 'killed' | 'skipped';
+  startedAt?: string;
+  endedAt?: string;
+  message?: string;
+  exitCode?: number;
+  /** The member's part of the run's output, as byte offsets. */
+  outputFrom?: number;
+  outputUntil?: number;
+}
+
+/** What a job has said about its work. */
+export interface RunReport {
+  progress?: Progress;
+  metrics?: Record<string, number>;
+  comment?: string;
+  items?: string[];
+  idle?: boolean;
+  members?: MemberReport[];
+}
+
+/** A piece of a run's output. `offset` counts UTF-8 bytes; a jump between pieces is output left out. */
+export interface OutputChunk {
+  offset: number;
+  text: string;
+}

@@ -1,0 +1,17 @@
+import * as z from 'zod';
+import { durationBetween } from './duration.ts';
+import { mailServerSchema } from './mail-server.ts';
+import { recipientsSchema } from './recipient.ts';
+
+/** Settings that belong to one task database, and so to every Doer and console on it. */
+export const settingsSchema = z.strictObject({
+  mail: mailServerSchema.optional(),
+  alertTo: recipientsSchema.optional(),
+  heartbeat: durationBetween('100ms', '5s').optional(),
+  /** The most output kept for one run, in megabytes. */
+  outputLimitMb: z.number().min(0.01).max(100).optional(),
+});
+export type Settings = z.infer<typeof settingsSchema>;
+
+export const DEFAULT_HEARTBEAT = '2s';
+export const DEFAULT_OUTPUT_LIMIT_MB = 10;

@@ -1,0 +1,29 @@
+import type * as z from 'zod';
+import type { Operation, OperationProgress } from './operation.ts';
+
+/**
+ * Every operation, by subject. Each export of a subject's module is one operation. A subject loads when
+ * first used, which keeps the command line quick to start.
+ */
+export const subjects = {
+  tasks: () => import('./tasks.ts'),
+  runs: () => import('./runs.ts'),
+};
+
+export interface CallOptions {
+  onProgress?(progress: OperationProgress): void;
+}
+
+type Call<Of> =
+  Of extends Operation<infer Input, infer Result>
+    ? Record<never, never> extends z.input<Input>
+      ? (input?: z.input<Input>, options?: CallOptions) => Promise<Result>
+      : (input: z.input<Input>, options?: CallOptions) => Promise<Result>
+    : never;
+
+type Subjects = { [Subject in keyof typeof subjects]: Awaited<ReturnType<(typeof subjects)[Subject]>> };
+
+/** The operations as functions: `operations.tasks.list({ group: 'Finance' })`. */
+export type Operations = {
+  [Subject in keyof Subjects]: { [Name in keyof Subjects[Subject]]: Call<Subjects[Subject][Name]> };
+};

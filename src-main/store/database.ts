@@ -1,0 +1,31 @@
+/**
+ * Both databases give the same values: `bigint` and `numeric` as numbers, `timestamptz` as
+ * `2030-01-01T05:05:00.000Z`, `date` as `2030-01-01`, and JSON parsed. Failures are `BelfryError`s.
+ */
+export interface Queryable {
+  /** One statement. Pass JSON as a string, and cast it: `$1::jsonb`. */
+  query<Row>(text: string, values?: readonly unknown[]): Promise<Row[]>;
+}
+
+export interface Transaction extends Queryable {
+  /** Several statements, with no parameters. */
+  script(text: string): Promise<void>;
+}
+
+export interface Listener {
+  notified(payload: string): void;
+  /** Listening has begun, or begun again after a break in which notifications were lost. */
+  listening?(): void;
+}
+
+/** A task database. It connects when first used, and again after any break. */
+export interface Database extends Queryable {
+  readonly kind: 'shared' | 'embedded';
+  /** How screens and messages name it. It never holds a password. */
+  readonly label: string;
+  /** For migrations, backups and restores. Everyday writes are single statements, which hold no lock for long. */
+  transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result>;
+  /** Returns the function that stops listening. */
+  listen(channel: string, listener: Listener): () => void;
+  close(): Promise<void>;
+}
