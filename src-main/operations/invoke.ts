@@ -1,0 +1,22 @@
+import { BelfryError } from '../model/errors.ts';
+import { parseInput } from '../model/parse.ts';
+import type { Operation, OperationContext } from './operation.ts';
+import { subjects } from './table.ts';
+
+/** Runs the operation called `subject.name`. Both the name and the input may come from outside. */
+export async function invoke(context: OperationContext, name: string, input: unknown): Promise<unknown> {
+  const operation = await findOperation(name);
+  return operation.run(context, parseInput(operation.input, input ?? {}));
+}
+
+async function findOperation(fullName: string): Promise<Operation> {
+  const [subject = '', name = '', ...rest] = fullName.split('.');
+  const load = own<() => Promise<Record<string, Operation>>>(subjects, subject);
+  const operation = load && rest.length === 0 ? own(await load(), name) : undefined;
+  if (!operation) throw new BelfryError('input', `There is no operation called "${fullName}".`);
+  return operation;
+}
+
+function own<Value>(table: Record<string, Value>, key: string): Value | undefined {
+  return Object.hasOwn(table, key) ? table[key] : undefined;
+}
