@@ -1,0 +1,33 @@
+import { InvalidArgumentError, Option } from 'commander';
+
+export interface JsonOption {
+  json?: boolean;
+}
+
+export interface YesOption {
+  yes?: boolean;
+}
+
+export function jsonOption(): Option {
+  return new Option('--json', 'print JSON');
+}
+
+export function yesOption(): Option {
+  return new Option('-y, --yes', 'do not ask first');
+}
+
+/** Reads an argument that is a count or an id. */
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');
+  return Number(text);
+}
+
+/** Gathers an option that may be given several times. */
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
+/** For `addHelpText('after', ...)`. Each line is what follows `belfry`. */
+export function examples(...lines: string[]): string {
+  return `\n${lines.length === 1 ? 'Example' : 'Examples'}:\n${lines.map((line) => `  belfry ${line}`).join('\n')}`;
+}

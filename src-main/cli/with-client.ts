@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import type { Belfry, ConnectOptions } from '../library/connect.ts';
+import { askHidden, hasTerminal } from './ask.ts';
+import { clearProgress, showProgress } from './progress.ts';
+
+/** What `--database` and `--profile` say, and a way to ask for a password if there is a terminal. */
+export function connectOptions(command: Command): ConnectOptions {
+  const { database, profile } = command.optsWithGlobals<{ database?: string; profile?: string }>();
+  const askPassword = (label: string): Promise<string> => askHidden(`Password for ${label}: `);
+  return {
+    database,
+    profile,
+    askPassword: hasTerminal() ? askPassword : undefined,
+    onProgress: showProgress,
+  };
+}
+
+/** Does a command's work with the operations of the chosen database, and closes it afterwards. */
+export async function withClient(command: Command, work: (belfry: Belfry) => Promise<void>): Promise<void> {
+  const { connect } = await import('../library/connect.ts');
+  const belfry = await connect(connectOptions(command));
+  try {
+    await work(belfry);
+  } finally {
+    clearProgress();
+    await belfry.close();
+  }
+}
