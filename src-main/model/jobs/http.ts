@@ -1,0 +1,70 @@
+import * as z from 'zod';
+import { oneOrMany } from '../one-or-many.ts';
+import { passwordSchema } from '../secret.ts';
+import {
+  dataSchema,
+  filledTextSchema,
+  loginFields,
+  oneOfKeys,
+  shown,
+  textMapSchema,
+  textSchema,
+  timeoutSchema,
+  urlSchema,
+} from './fields.ts';
+import { kindOfJob } from './kind.ts';
+import { moduleOptionsSchema } from './module.ts';
+
+export const DEFAULT_HTTP_TIMEOUT = '5m';
+
+const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+
+export const webUrlSchema = urlSchema(['http', 'https'], 'https://example.com/close');
+
+/** What `http` and `soap` share. */
+export const webFields = {
+  headers: textMapSchema(
+    z.string().regex(TOKEN, 'This is not the name of a header.'),
+    /^(proxy-)?authorization$/i,
+  ).optional(),
+  /** With `password`: Basic authentication. */
+  ...loginFields,
+  /** Bearer authentication. */
+  token: passwordSchema.optional(),
+  /** The certificates to trust, as PEM, in place of the usual authorities. */
+  ca: filledTextSchema.optional(),
+  timeout: timeoutSchema.optional(),
+};
+
+export const httpOptionsSchema = z
+  .strictObject({
+    url: webUrlSchema,
+    method: z
+      .string()
+      .trim()
+      .toUpperCase()
+      .regex(TOKEN, 'Expected a method, such as GET or POST.')
+      .optional(),
+    body: textSchema.optional(),
+    json: dataSchema.optional(),
+    /** A function whose result is the body. */
+    bodyModule: moduleOptionsSchema.optional(),
+    okStatus: oneOrMany(z.int().min(100).max(599), 500)
+      .refine((list) => list.length > 0, 'This cannot be empty.')
+      .optional(),
+    ...webFields,
+  })
+  .superRefine(oneOfKeys(['body', 'json', 'bodyModule'], { required: false }))
+  .superRefine(oneOfKeys(['password', 'token'], { required: false }));
+export type HttpOptions = z.output<typeof httpOptionsSchema>;
+
+export function httpMethod({ method, body, json, bodyModule }: HttpOptions): string {
+  return method ?? (body === undefined && json === undefined && !bodyModule ? 'GET' : 'POST');
+}
+
+export const http = kindOfJob({
+  options: httpOptionsSchema,
+  main: 'url',
+  files: ['body', 'ca'],
+  summarize: (job) => `${httpMethod(job)} ${shown(job.url)}`,
+});
