@@ -1,0 +1,28 @@
+import type { Day } from '../model/day.ts';
+import type { HolidayPolicy } from '../model/schedule.ts';
+import type { BusinessCalendar } from './business-calendar.ts';
+
+/** The day on which the runs of `day` happen; nothing if they are skipped. */
+export function landingDay(day: Day, policy: HolidayPolicy, calendar: BusinessCalendar): Day | undefined {
+  if (policy === 'run' || calendar.isOpen(day)) return day;
+  return policy === 'skip' ? undefined : calendar.openDayFrom(day, policy === 'next' ? 1 : -1);
+}
+
+/** The reverse: the days, of those that `matches`, whose runs happen on `day`. Itself first, then latest first. */
+export function daysLandingOn(
+  day: Day,
+  policy: HolidayPolicy,
+  calendar: BusinessCalendar,
+  matches: (day: Day) => boolean,
+): Day[] {
+  if (policy !== 'run' && !calendar.isOpen(day)) return [];
+  const days: Day[] = [];
+  if (policy === 'previous' || policy === 'next') {
+    const step = policy === 'previous' ? 1 : -1;
+    for (let closed = day + step; !calendar.isOpen(closed); closed += step)
+      if (matches(closed)) days.push(closed);
+    if (policy === 'previous') days.reverse();
+  }
+  if (matches(day)) days.unshift(day);
+  return days;
+}
