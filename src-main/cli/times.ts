@@ -1,5 +1,5 @@
 export function localZone(): string {
-  return new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return new Intl.DateTimeFormat().resolvedOptions().timeZone || 'UTC';
 }
 
 /** `YYYY-MM-DD hh:mm:ss` in this machine's zone, or nothing for no time. */
@@ -13,4 +13,11 @@ export function localTime(time: string | null | undefined): string {
 /** The same with the zone's name, for a time that stands in a sentence. */
 export function zonedTime(time: string | null | undefined): string {
   return time ? `${localTime(time)} (${localZone()})` : '';
+}
+
+/** Reads a time typed on the command line, in this machine's zone unless it has an offset, as RFC 3339. */
+export async function typedTime(text: string | undefined): Promise<string | undefined> {
+  if (text === undefined) return undefined;
+  const { parseInstant } = await import('../model/time.ts');
+  return new Date(parseInstant(text, localZone())).toISOString();
 }

@@ -1,0 +1,103 @@
+import { readCronLine } from '../model/cron-line.ts';
+import { messageOf, type Problem } from '../model/errors.ts';
+import { checkInput, inputError } from '../model/parse.ts';
+import { timezoneSchema } from '../model/time.ts';
+import { nameForCommand } from './command-name.ts';
+import { type CronJobLine, type CronLine, readCronLines, splitAtPercent } from './crontab-lines.ts';
+import { splitUser, suspectedUserColumn, wrongKindOfCrontab } from './crontab-user-column.ts';
+import { CRON_DEFAULTS, type CronSettings, withVariable } from './crontab-variables.ts';
+import { checkImportedTask, type Imported, type ImportOptions } from './imported.ts';
+import { checkTaskCount, type SourceFile, textOf } from './source-file.ts';
+
+export interface CrontabOptions extends ImportOptions {
+  /** Its lines have a user column, as in `/etc/crontab` and `/etc/cron.d`. */
+  system?: boolean;
+  /** Whose crontab it is, if not the Doer's own account's. */
+  user?: string;
+}
+
+const MOST_PROBLEMS = 1000;
+
+/** Turns a crontab into tasks. A line that cron would refuse is an error; one that only Belfry cannot keep is a note. */
+export function readCrontab(file: SourceFile, options: CrontabOptions): Imported {
+  const lines = readCronLines(textOf(file));
+  const jobs = lines.filter((line) => line.kind === 'job');
+  checkTaskCount(jobs.length, file.name);
+  refuseFaults(lines, file.name, options.system ?? false);
+
+  const imported: Imported = { tasks: [], notes: [] };
+  const doubt = options.system ? undefined : suspectedUserColumn(jobs);
+  if (doubt) imported.notes.push({ where: file.name, text: doubt });
+  let settings = CRON_DEFAULTS;
+  for (const line of lines) {
+    const where = `${file.name}:${line.line}`;
+    const note = (text: string): void => void imported.notes.push({ where, text });
+    if (line.kind === 'variable') settings = withVariable(settings, line.name, line.value, note);
+    if (line.kind !== 'job') continue;
+    const task = whyNoEquivalent(line.when) ?? checkImportedTask(taskFor(line, settings, options));
+    if (typeof task === 'string')
+      note(`Not imported: ${line.when} ${line.rest.slice(0, 200).trimEnd()}\n${task}`);
+    else imported.tasks.push({ task, where });
+  }
+  return imported;
+}
+
+function whyNoEquivalent(when: string): string | undefined {
+  if (when.toLowerCase() === '@reboot')
+    return '@reboot has no equivalent. Leave this line in cron, or make it a service.';
+  if (when.includes('~')) return 'A random time (~) has no equivalent. Choose a time, and import again.';
+  return undefined;
+}
+
+function refuseFaults(lines: CronLine[], fileName: string, isSystem: boolean): void {
+  const problems: Problem[] = [];
+  for (const line of lines) {
+    const message = faultIn(line, isSystem);
+    if (message && problems.push({ path: [line.line], message }) >= MOST_PROBLEMS) break;
+  }
+  if (problems.length > 0)
+    throw inputError(problems, ({ path, message }) => `${fileName}:${path[0]}: ${message}`);
+}
+
+function faultIn(line: CronLine, isSystem: boolean): string | undefined {
+  if (line.kind === 'unreadable') {
+    return 'This is not a job, a variable or a comment. A job has five time fields (minute, hour, day of month, month, weekday), then its command.';
+  }
+  if (line.kind === 'variable') {
+    const zone = line.name === 'CRON_TZ' && line.value ? checkInput(timezoneSchema, line.value) : undefined;
+    return zone?.ok === false ? `CRON_TZ: ${zone.problems[0]?.message}` : undefined;
+  }
+  try {
+    if (!whyNoEquivalent(line.when)) readCronLine(line.when);
+  } catch (error) {
+    return messageOf(error);
+  }
+  if (/^[*?\d][*\d,/-]*\s/.test(line.rest))
+    return 'This has more than five time fields. A crontab has none for seconds or years.';
+  return wrongKindOfCrontab(line.rest, isSystem);
+}
+
+function taskFor(line: CronJobLine, settings: CronSettings, options: CrontabOptions): object {
+  const { user, command: written } = options.system
+    ? splitUser(line.rest)
+    : { user: options.user, command: line.rest };
+  const { command, stdin } = splitAtPercent(written);
+  const { shell, env, home = '~', timezone = options.timezone, alarmTo } = settings;
+  return {
+    name: nameForCommand(command),
+    group: options.group,
+    description: line.comment.slice(0, 10_000) || undefined,
+    schedule: { cron: line.when, timezone },
+    job: {
+      command: command.replace(/(?<![\\\s])\s+$/, ''),
+      ...(shell && { shell }),
+      cwd: home,
+      env,
+      ...(user && { user }),
+      ...(stdin && { stdin }),
+    },
+    runOn: options.runOn,
+    overlap: 'parallel',
+    alarmTo,
+  };
+}

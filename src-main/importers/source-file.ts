@@ -1,0 +1,54 @@
+import { BelfryError } from '../model/errors.ts';
+import { MOST_FILE_BYTES, MOST_TASKS } from '../model/file-limits.ts';
+import { decodeText } from './decode-text.ts';
+
+export interface SourceFile {
+  /** How messages name it. */
+  name: string;
+  bytes: Uint8Array;
+}
+
+/** The file's text, with every line ending in `\n`. */
+export function textOf({ name, bytes }: SourceFile): string {
+  if (bytes.length > MOST_FILE_BYTES) {
+    throw new BelfryError(
+      'input',
+      `${name}: This is larger than the limit of ${MOST_FILE_BYTES / 2 ** 20} MB.`,
+    );
+  }
+  const text = decodeText(bytes, name);
+  if (text.includes('\0')) {
+    throw new BelfryError(
+      'input',
+      `${name}: This is not text, or is UTF-16 with no byte-order mark. Save it as UTF-8.`,
+    );
+  }
+  return text.replaceAll(/\r{1,2}\n|\r/g, '\n');
+}
+
+export function checkTaskCount(count: number, fileName: string): void {
+  if (count <= MOST_TASKS) return;
+  const limit = MOST_TASKS.toLocaleString('en-US');
+  throw new BelfryError(
+    'input',
+    `${fileName}: This holds more than ${limit} tasks. Split it into several files.`,
+  );
+}
+
+/** Finds the line, counted from 1, that holds an offset. */
+export function lineFinder(text: string): (offset: number) => number {
+  let line = 1;
+  let lineStart = 0;
+  return (offset) => {
+    // Offsets mostly come in order, so carrying on from the last one keeps a whole file linear.
+    if (offset < lineStart) [line, lineStart] = [1, 0];
+    for (
+      let end = text.indexOf('\n', lineStart);
+      end !== -1 && end < offset;
+      end = text.indexOf('\n', lineStart)
+    ) {
+      [line, lineStart] = [line + 1, end + 1];
+    }
+    return line;
+  };
+}
