@@ -4,7 +4,7 @@ const MOST_WORDS = 4;
 const READ_AT_MOST = 2000;
 
 /** Steps that only prepare for the real work. */
-const PRELUDE = /^(cd|\.|source|export|test|\[\[?|if|fi|sleep|umask|set|ulimit|command|!)$/;
+const PRELUDE = /^(cd|\.|source|export|test|\[\[?|if|fi|sleep|umask|set|ulimit|exit|command|!)$/;
 /** Programs that run the program named after them. */
 const WRAPPER =
   /^(then|do|exec|env|sudo|nice|ionice|nohup|flock|timeout|time|chronic|(ba|da|z|k)?sh|(python|php|perl|ruby|node)[\d.]*)$/;

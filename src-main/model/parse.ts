@@ -40,7 +40,8 @@ export function inputError(problems: Problem[], describe = describeProblem): Bel
 
 /** `schedule.daily.at[1]: "25:00" is not a time of day.` */
 export function describeProblem({ path, message }: Problem): string {
-  const keys = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('');
+  const place = message.startsWith(`"${path.at(-1)}" is not a known key`) ? path.slice(0, -1) : path;
+  const keys = place.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('');
   return keys ? `${keys.replace(/^\./, '')}: ${message}` : message;
 }
 
