@@ -1,0 +1,132 @@
+import type { ErrorKind, Problem } from '../src-main/model/errors.ts';
+import type { OperationProgress } from '../src-main/operations/operation.ts';
+import type { Operations } from '../src-main/operations/table.ts';
+
+export type Mode = 'doer' | 'talker';
+export type Pulse = Awaited<ReturnType<Operations['status']['pulse']>>;
+
+/** With neither a profile nor a database, the saved choice is meant. */
+export interface Target {
+  profile?: string;
+  /** A PostgreSQL URL, or `embedded`. */
+  database?: string;
+  password?: string;
+}
+
+export interface Connection {
+  status: 'connecting' | 'open' | 'needs-password' | 'failed';
+  label: string;
+  kind?: 'shared' | 'embedded';
+  profile?: string;
+  /** Why it is not open. */
+  message?: string;
+}
+
+/** What belongs to this person at this machine, whichever database is open. */
+export interface Preferences {
+  theme: 'system' | 'light' | 'dark';
+  /** The zone in which times are shown, or '' for this machine's. */
+  zone: string;
+  notifications: boolean;
+  startAtLogin: boolean;
+}
+
+export interface DoerState {
+  status: 'off' | 'running' | 'draining' | 'failed';
+  name?: string;
+  message?: string;
+}
+
+export interface DesktopState {
+  connection: Connection;
+  mode: Mode;
+  doer: DoerState;
+  demo: boolean;
+  preferences: Preferences;
+  /** Whether a real keychain is there to hold passwords. */
+  canSavePassword: boolean;
+  platform: string;
+  version: string;
+  home: string;
+}
+
+export interface OpenedFile {
+  name: string;
+  directory: string;
+  bytes: Uint8Array;
+}
+
+export interface FileFilter {
+  name: string;
+  extensions: string[];
+}
+
+/** How a Doer stops: when its jobs have ended, or at once. */
+export type Stopping = 'drain' | 'force';
+
+/** Everything that the window can ask of the desktop. */
+export interface DesktopCalls {
+  state(): DesktopState;
+  /** Runs an operation. Its progress comes as events that carry `ticket`. */
+  operate(input: { name: string; input?: unknown; ticket?: number }): unknown;
+  /** Switches to a database. If it cannot be opened, this fails and the present one stays. */
+  connect(input: Target & { savePassword?: boolean; mode?: Mode }): void;
+  /** Opens a database and closes it again. */
+  testConnection(input: Target): { label: string };
+  forgetPassword(input: { profile: string }): void;
+  setMode(input: { mode: Mode }): void;
+  setPreferences(input: Partial<Preferences>): void;
+  /** Takes the pulse now, ahead of the heartbeat. */
+  refresh(): void;
+  /** An empty list if the person cancels. */
+  openFiles(input: {
+    title: string;
+    filters?: FileFilter[];
+    multiple?: boolean;
+    maxBytes?: number;
+  }): OpenedFile[];
+  /** False if the person cancels. */
+  saveFile(input: { name: string; content: string | Uint8Array }): boolean;
+  /** Opens an http or https address in the browser. */
+  openLink(input: { url: string }): void;
+  copy(input: { text: string }): void;
+  loadView(): string | undefined;
+  saveView(input: { view: string }): void;
+  /** Leaves for the examples, on a scratch database. */
+  openDemo(): void;
+  /** Kills the jobs of this console's Doer, and stops it. */
+  forceDoer(): void;
+  leave(input: { how: Stopping | 'tray' }): void;
+}
+
+export interface DesktopEvents {
+  state: DesktopState;
+  /** The database's answer on each heartbeat, or why there was none. */
+  pulse: { pulse: Pulse } | { cutOff: string };
+  progress: OperationProgress & { ticket: number };
+  /** A menu item or a notification was chosen. */
+  command: string;
+  /** The person is closing a Doer's window. */
+  closing: { running: number };
+}
+
+export interface Failure {
+  kind?: ErrorKind;
+  message: string;
+  problems?: Problem[];
+}
+
+/** Errors travel as values, because IPC keeps only their message. */
+export type Reply = { value: unknown } | { failure: Failure };
+
+export interface Bridge {
+  call(name: keyof DesktopCalls, input: unknown): Promise<Reply>;
+  /** Returns the function that stops listening. */
+  on<Name extends keyof DesktopEvents>(
+    name: Name,
+    listener: (event: DesktopEvents[Name]) => void,
+  ): () => void;
+}
+
+export const CALL_CHANNEL = 'belfry:call';
+export const EVENT_CHANNEL = 'belfry:event';

@@ -1,0 +1,40 @@
+import { createClient } from '../../src-main/model/client.ts';
+import { BelfryError } from '../../src-main/model/errors.ts';
+import type { Operations } from '../../src-main/operations/table.ts';
+import type { Bridge, DesktopCalls } from '../../src-preload/bridge.ts';
+
+export const bridge = (window as unknown as { belfry: Bridge }).belfry;
+
+type Desktop = {
+  [Name in keyof DesktopCalls]: (
+    ...input: Parameters<DesktopCalls[Name]>
+  ) => Promise<ReturnType<DesktopCalls[Name]>>;
+};
+
+async function call(name: keyof DesktopCalls, input: unknown): Promise<unknown> {
+  const reply = await bridge.call(name, input);
+  if ('value' in reply) return reply.value;
+  const { kind, message, problems } = reply.failure;
+  throw kind ? new BelfryError(kind, message, { problems }) : new Error(message);
+}
+
+/** Files, the clipboard, the connection and the rest of what only the desktop can do. */
+export const desktop = new Proxy({} as Desktop, {
+  get: (_none, name: keyof DesktopCalls) => (input: unknown) => call(name, input),
+});
+
+let lastTicket = 0;
+
+/** The operations. A failure is a `BelfryError`, with its kind and problems. */
+export const api: Operations = createClient(async (name, input, { onProgress }) => {
+  if (!onProgress) return desktop.operate({ name, input });
+  const ticket = ++lastTicket;
+  const stopListening = bridge.on(
+    'progress',
+    (progress) => progress.ticket === ticket && onProgress(progress),
+  );
+  return desktop.operate({ name, input, ticket }).finally(stopListening);
+});
+
+/** What an operation gives: `Result<typeof api.doers.list>`. */
+export type Result<Call extends (...input: never[]) => unknown> = Awaited<ReturnType<Call>>;

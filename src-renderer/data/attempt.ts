@@ -1,0 +1,15 @@
+import { messageOf } from '../../src-main/model/errors.ts';
+import { toast } from '../parts/toast.tsx';
+import { refresh } from './pulse.ts';
+
+/** Does what a person asked for. If that is asynchronous, a failure is shown and the screen is refreshed. */
+export async function attempt(action: () => unknown): Promise<void> {
+  try {
+    const result = action();
+    if (!(result instanceof Promise)) return;
+    await result;
+  } catch (error) {
+    toast(messageOf(error), { tone: 'bad' });
+  }
+  refresh();
+}

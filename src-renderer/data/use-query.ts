@@ -1,0 +1,87 @@
+import { useCallback, useEffect, useRef, useState } from 'react';
+import { isUnreachable } from '../../src-main/model/errors.ts';
+import { usePulse } from './pulse.ts';
+
+export interface Query<Data> {
+  /** The latest answer. It stays while a newer one is on its way, so nothing flickers. */
+  data: Data | undefined;
+  error: Error | undefined;
+  /** There is no answer yet for the present inputs. */
+  loading: boolean;
+  /** The database is cut off, and `data` is from before. */
+  stale: boolean;
+  reload(): void;
+}
+
+export interface QueryOptions {
+  /** False: do not ask yet. */
+  enabled?: boolean;
+  /** False: ask only when the inputs change, as for a preview or a form's first values. */
+  live?: boolean;
+  /** Also ask this often, for what changes with time alone. */
+  everyMs?: number;
+}
+
+interface Answer<Data> {
+  key?: string;
+  data?: Data;
+  error?: Error;
+}
+
+/** Asks now, when `inputs` change (compared as JSON), and whenever the database has changed. */
+export function useQuery<Data>(
+  ask: () => Promise<Data>,
+  inputs: unknown[],
+  { enabled = true, live = true, everyMs }: QueryOptions = {},
+): Query<Data> {
+  const key = JSON.stringify(inputs);
+  const [answer, setAnswer] = useState<Answer<Data>>({});
+  const latestAsk = useRef(ask);
+  latestAsk.current = ask;
+  const askAgain = useRef(() => {});
+
+  useEffect(() => {
+    if (!enabled) return;
+    let [wanted, busy, ended] = [false, false, false];
+    // One question at a time: changes that come meanwhile are answered together.
+    const load = async (): Promise<void> => {
+      wanted = true;
+      while (wanted && !busy && !ended) {
+        [wanted, busy] = [false, true];
+        try {
+          const data = await latestAsk.current();
+          if (!ended) setAnswer({ key, data });
+        } catch (error) {
+          if (!ended) setAnswer((before) => afterFailure(before, key, error as Error));
+        }
+        busy = false;
+      }
+    };
+    askAgain.current = load;
+    void load();
+    const timer = everyMs === undefined ? undefined : setInterval(load, everyMs);
+    const unsubscribe = usePulse.subscribe((now, before) => {
+      if (live && now.generation !== before.generation) void load();
+    });
+    return () => {
+      ended = true;
+      clearInterval(timer);
+      unsubscribe();
+    };
+  }, [key, enabled, live, everyMs]);
+
+  const cutOff = usePulse((state) => state.cutOff !== undefined);
+  const current = answer.key === key;
+  return {
+    data: answer.data,
+    error: current ? answer.error : undefined,
+    loading: enabled && !current,
+    stale: cutOff && answer.data !== undefined,
+    reload: useCallback(() => askAgain.current(), []),
+  };
+}
+
+/** An outage keeps what was known. Any other failure, such as a right taken away, replaces it. */
+function afterFailure<Data>(before: Answer<Data>, key: string, error: Error): Answer<Data> {
+  return isUnreachable(error) && before.key === key && before.data !== undefined ? before : { key, error };
+}

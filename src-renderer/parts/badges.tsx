@@ -1,0 +1,81 @@
+import {
+  Ban,
+  CalendarX,
+  CircleAlert,
+  CircleCheck,
+  CircleDashed,
+  CircleDot,
+  CircleHelp,
+  CirclePause,
+  CirclePlay,
+  CircleX,
+  ClockAlert,
+  Hourglass,
+  type LucideIcon,
+  SkipForward,
+  TimerOff,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Tone } from './tone.ts';
+import './feedback.css';
+
+interface Look {
+  label: string;
+  tone: Tone;
+  icon: LucideIcon;
+}
+
+export const RUN_LOOKS = {
+  waiting: { label: 'Waiting', tone: 'neutral', icon: Hourglass },
+  started: { label: 'Started', tone: 'info', icon: CirclePlay },
+  overdue: { label: 'Overdue', tone: 'warn', icon: ClockAlert },
+  done: { label: 'Done', tone: 'good', icon: CircleCheck },
+  error: { label: 'Error', tone: 'bad', icon: CircleX },
+  killed: { label: 'Killed', tone: 'bad', icon: Ban },
+  lost: { label: 'Lost', tone: 'bad', icon: CircleHelp },
+  missed: { label: 'Missed', tone: 'warn', icon: CalendarX },
+  skipped: { label: 'Skipped', tone: 'neutral', icon: SkipForward },
+  expired: { label: 'Expired', tone: 'warn', icon: TimerOff },
+} satisfies Record<string, Look>;
+
+const TASK_LOOKS = {
+  active: { label: 'Active', tone: 'good', icon: CircleDot },
+  inactive: { label: 'Inactive', tone: 'neutral', icon: CircleDashed },
+  suspended: { label: 'Suspended', tone: 'warn', icon: CirclePause },
+  error: { label: 'Error', tone: 'bad', icon: CircleAlert },
+} satisfies Record<string, Look>;
+
+/** A short word on a wash of colour. */
+export function Badge({ tone = 'neutral', children }: { tone?: Tone; children: ReactNode }): ReactNode {
+  return <span className={`badge tone-${tone}`}>{children}</span>;
+}
+
+/** An icon and a word, so that colour is never the only sign. */
+export function Status({ label, tone, icon: Icon, iconOnly }: Look & { iconOnly?: boolean }): ReactNode {
+  return (
+    <span className={`status tone-${tone}`} title={iconOnly ? label : undefined}>
+      <Icon aria-hidden />
+      <span className={iconOnly ? 'visually-hidden' : undefined}>{label}</span>
+    </span>
+  );
+}
+
+export function RunBadge({
+  status,
+  iconOnly,
+}: {
+  status: keyof typeof RUN_LOOKS;
+  iconOnly?: boolean;
+}): ReactNode {
+  return <Status {...RUN_LOOKS[status]} iconOnly={iconOnly} />;
+}
+
+export function TaskBadge({
+  status,
+  iconOnly,
+}: {
+  status: keyof typeof TASK_LOOKS;
+  iconOnly?: boolean;
+}): ReactNode {
+  return <Status {...TASK_LOOKS[status]} iconOnly={iconOnly} />;
+}

@@ -1,0 +1,77 @@
+import { type FormEvent, type ReactNode, useState } from 'react';
+import * as Aria from 'react-aria-components';
+import { messageOf } from '../../src-main/model/errors.ts';
+import { refresh } from '../data/pulse.ts';
+import { Banner } from './banner.tsx';
+import { Button, type ButtonProps } from './button.tsx';
+import './overlays.css';
+
+interface DialogProps {
+  title: string;
+  onClose(): void;
+  /** The main button. When `run` succeeds the dialog closes, unless it gives `false`. A failure is shown in place. */
+  submit?: Pick<ButtonProps, 'needs' | 'group' | 'disabled'> & {
+    label: string;
+    danger?: boolean;
+    run(): unknown;
+  };
+  /** More buttons, on the left. */
+  actions?: ReactNode;
+  width?: number;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. */
+export function Dialog({ title, onClose, submit, actions, width = 460, children }: DialogProps): ReactNode {
+  const [failure, setFailure] = useState<string>();
+  const [pending, setPending] = useState(false);
+
+  async function send(event: FormEvent): Promise<void> {
+    event.preventDefault();
+    // React passes events through portals, to any form that rendered this dialog.
+    event.stopPropagation();
+    if (!submit || submit.disabled || pending) return;
+    setPending(true);
+    setFailure(undefined);
+    try {
+      if ((await submit.run()) !== false) onClose();
+      refresh();
+    } catch (error) {
+      setFailure(messageOf(error));
+    }
+    setPending(false);
+  }
+
+  return (
+    <Aria.ModalOverlay className="scrim" isOpen onOpenChange={onClose}>
+      <Aria.Modal className="modal" style={{ width }}>
+        <Aria.Dialog className="dialog">
+          <form onSubmit={send}>
+            <Aria.Heading slot="title">{title}</Aria.Heading>
+            <div className="dialog-body stack">
+              {children}
+              {failure && <Banner tone="bad">{failure}</Banner>}
+            </div>
+            <div className="dialog-buttons row">
+              {actions}
+              <span className="grow" />
+              <Button onPress={onClose}>{submit ? 'Cancel' : 'Close'}</Button>
+              {submit && (
+                <Button
+                  type="submit"
+                  variant={submit.danger ? 'danger' : 'primary'}
+                  needs={submit.needs}
+                  group={submit.group}
+                  disabled={submit.disabled}
+                  pending={pending}
+                >
+                  {submit.label}
+                </Button>
+              )}
+            </div>
+          </form>
+        </Aria.Dialog>
+      </Aria.Modal>
+    </Aria.ModalOverlay>
+  );
+}

@@ -1,0 +1,90 @@
+import { Component, type ComponentType, type ReactNode, useEffect } from 'react';
+import { I18nProvider } from 'react-aria-components';
+import { api } from '../data/api.ts';
+import { useDesktop } from '../data/desktop-state.ts';
+import { usePulse } from '../data/pulse.ts';
+import { useSession } from '../data/session.ts';
+import { useQuery } from '../data/use-query.ts';
+import { Questions } from '../parts/confirm.tsx';
+import { Screen } from '../parts/screen.tsx';
+import { Failed } from '../parts/states.tsx';
+import { Toasts } from '../parts/toast.tsx';
+import { Banners } from './banners.tsx';
+import { ClosingQuestion } from './closing-question.tsx';
+import { commandOfKey, runCommand } from './commands.ts';
+import { useNavigation } from './navigation.ts';
+import { NotConnected } from './not-connected.tsx';
+import { Palette } from './palette.tsx';
+import { screens } from './screens.ts';
+import { Sidebar } from './sidebar.tsx';
+import { StatusBar } from './status-bar.tsx';
+import './shell.css';
+
+export function App(): ReactNode {
+  const connection = useDesktop((state) => state.connection);
+  const open = connection.status === 'open';
+  const { route, visit } = useNavigation();
+  const stale = usePulse((state) => state.cutOff !== undefined);
+  useShortcuts();
+  useCurrentSession(open, connection.label);
+
+  const { screen, ...values } = route;
+  const Shown = (open || screen === 'connections' ? (screens[screen] ?? screens.overview) : NotConnected) as
+    | ComponentType<object>
+    | undefined;
+  return (
+    <I18nProvider locale="en-US">
+      <div className="shell">
+        <Sidebar />
+        <main data-stale={(open && stale) || undefined}>
+          {open && <Banners />}
+          <Contained key={visit}>{Shown && <Shown {...values} />}</Contained>
+        </main>
+        <StatusBar />
+      </div>
+      <Palette />
+      <Questions />
+      <ClosingQuestion />
+      <Toasts />
+    </I18nProvider>
+  );
+}
+
+function useShortcuts(): void {
+  useEffect(() => {
+    const press = (event: KeyboardEvent): void => {
+      const command = commandOfKey(event);
+      if (!command || document.querySelector('.scrim')) return;
+      event.preventDefault();
+      runCommand(command);
+    };
+    window.addEventListener('keydown', press, true);
+    return () => window.removeEventListener('keydown', press, true);
+  }, []);
+}
+
+function useCurrentSession(open: boolean, database: string): void {
+  const { data: session } = useQuery(() => api.status.session(), [database], { enabled: open });
+  useEffect(() => {
+    if (JSON.stringify(session) !== JSON.stringify(useSession.getState().session))
+      useSession.setState({ session });
+  }, [session]);
+}
+
+/** A fault in one screen leaves the rest of the console usable. */
+class Contained extends Component<{ children: ReactNode }, { error?: Error }> {
+  override state: { error?: Error } = {};
+
+  static getDerivedStateFromError(error: Error): { error: Error } {
+    return { error };
+  }
+
+  override render(): ReactNode {
+    if (!this.state.error) return this.props.children;
+    return (
+      <Screen title="Something went wrong">
+        <Failed error={this.state.error} retry={() => this.setState({ error: undefined })} />
+      </Screen>
+    );
+  }
+}

@@ -1,0 +1,95 @@
+import type { ReactNode } from 'react';
+import { api, desktop } from '../data/api.ts';
+import { useDesktop } from '../data/desktop-state.ts';
+import { refresh, usePulse } from '../data/pulse.ts';
+import { Banner } from '../parts/banner.tsx';
+import { Button } from '../parts/button.tsx';
+import { Time } from '../parts/time.tsx';
+
+/** What stops work everywhere is said on every screen. */
+export function Banners(): ReactNode {
+  const { pulse, cutOff } = usePulse();
+  const { doer, mode } = useDesktop();
+  const becomeDoer = (): Promise<void> => desktop.setMode({ mode: 'doer' });
+
+  if (cutOff) {
+    const retry = (
+      <Button size="small" onPress={refresh}>
+        Try now
+      </Button>
+    );
+    return (
+      <Banner flush tone="bad" title="The database is away." actions={retry}>
+        <span title={cutOff}>
+          {pulse ? (
+            <>
+              What you see is from <Time at={pulse.now} />. Belfry keeps trying.
+            </>
+          ) : (
+            cutOff
+          )}
+        </span>
+      </Banner>
+    );
+  }
+  return (
+    <>
+      {doer.status === 'draining' && (
+        <Banner
+          flush
+          tone="warn"
+          title="This Doer is draining."
+          actions={
+            <Button size="small" onPress={() => desktop.forceDoer()}>
+              Kill its jobs
+            </Button>
+          }
+        >
+          It takes nothing new, and stops when its running jobs have ended.
+        </Banner>
+      )}
+      {doer.status === 'failed' && (
+        <Banner
+          flush
+          tone="bad"
+          title="This console is not running jobs."
+          actions={
+            <Button size="small" onPress={becomeDoer}>
+              Try again
+            </Button>
+          }
+        >
+          {doer.message}
+        </Banner>
+      )}
+      {pulse?.doersAlive === 0 && mode === 'talker' && doer.status === 'off' && (
+        <Banner
+          flush
+          tone="bad"
+          title="No Doer is alive."
+          actions={
+            <Button size="small" needs="doer" onPress={becomeDoer}>
+              Run jobs here
+            </Button>
+          }
+        >
+          Nothing runs until one starts.
+        </Banner>
+      )}
+      {pulse?.paused && (
+        <Banner
+          flush
+          tone="warn"
+          title="Scheduling is paused."
+          actions={
+            <Button size="small" needs="settings" onPress={() => api.settings.resume()}>
+              Resume
+            </Button>
+          }
+        >
+          No planned time starts a run until it is resumed.
+        </Banner>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,36 @@
+import type { DesktopState } from '../../src-preload/bridge.ts';
+import { bridge, desktop } from '../data/api.ts';
+import { useDesktop } from '../data/desktop-state.ts';
+import { takePulse, usePulse } from '../data/pulse.ts';
+import { useSession } from '../data/session.ts';
+import { keepSavingViews, restoreViews, useViews } from '../data/view-state.ts';
+import { runCommand } from './commands.ts';
+import { type Route, startAt } from './navigation.ts';
+
+function openDatabase({ connection }: Partial<DesktopState>): string | undefined {
+  return connection?.status === 'open' ? connection.label : undefined;
+}
+
+/** A newly opened database brings its own view, and nothing of the last one. */
+async function takeState(state: DesktopState): Promise<void> {
+  if (openDatabase(state) && openDatabase(state) !== openDatabase(useDesktop.getState())) {
+    usePulse.setState({ pulse: undefined, cutOff: undefined });
+    useSession.setState({ session: undefined });
+    await restoreViews();
+    startAt((useViews.getState().shell as { route?: Route } | undefined)?.route);
+    void desktop.refresh();
+  }
+  useDesktop.setState(state, true);
+}
+
+/** Keeps the stores in step with the desktop. It resolves once there is a state to draw. */
+export async function followDesktop(): Promise<void> {
+  let inOrder = desktop.state().then(takeState);
+  bridge.on('state', (state) => {
+    inOrder = inOrder.then(() => takeState(state));
+  });
+  bridge.on('pulse', takePulse);
+  bridge.on('command', runCommand);
+  await inOrder;
+  keepSavingViews();
+}

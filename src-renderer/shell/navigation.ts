@@ -1,0 +1,76 @@
+import { create } from 'zustand';
+import { setView } from '../data/view-state.ts';
+
+/** Each screen, and what it can be opened with. */
+export interface Routes {
+  overview: object;
+  tasks: { group?: string; task?: string };
+  /** The editor. With neither name, a new task. */
+  task: { name?: string; copyOf?: string; group?: string; tab?: string };
+  runs: { task?: string; group?: string; doer?: string; show?: 'active' | 'completed' | 'failed' };
+  run: { id: number };
+  forecast: { task?: string };
+  holidays: { set?: string };
+  alarms: object;
+  doers: object;
+  maintenance: object;
+  log: object;
+  import: object;
+  settings: { section?: string };
+  secrets: object;
+  users: object;
+  audit: object;
+  connections: object;
+}
+
+export type ScreenName = keyof Routes;
+export type Route<Name extends ScreenName = ScreenName> = {
+  [Each in Name]: { screen: Each } & Routes[Each];
+}[Name];
+
+interface Navigation {
+  route: Route;
+  earlier: Route[];
+  /** Counts moves, so that each one opens its screen afresh. */
+  visit: number;
+}
+
+const HOME: Route = { screen: 'overview' };
+const REMEMBERED_STEPS = 50;
+
+export const useNavigation = create<Navigation>(() => ({ route: HOME, earlier: [], visit: 0 }));
+
+let mayLeave: (() => Promise<boolean>) | undefined;
+
+/** Lets a form with unsaved changes ask before it is left. Returns the function that ends this. */
+export function guardLeaving(ask: () => Promise<boolean>): () => void {
+  mayLeave = ask;
+  return () => {
+    if (mayLeave === ask) mayLeave = undefined;
+  };
+}
+
+function move(route: Route, earlier: Route[]): void {
+  const arrive = (): void => {
+    useNavigation.setState(({ visit }) => ({ route, earlier, visit: visit + 1 }));
+    // A form is not restored, and a list's filters are in its own view.
+    const { screen } = route;
+    setView('shell', { route: screen === 'run' ? route : { screen: screen === 'task' ? 'tasks' : screen } });
+  };
+  if (mayLeave) void mayLeave().then((leave) => leave && arrive());
+  else arrive();
+}
+
+export function navigate(to: Route): void {
+  const { route, earlier } = useNavigation.getState();
+  move(to, [...earlier.slice(-REMEMBERED_STEPS), route]);
+}
+
+export function goBack(otherwise: Route = HOME): void {
+  const { earlier } = useNavigation.getState();
+  move(earlier.at(-1) ?? otherwise, earlier.slice(0, -1));
+}
+
+export function startAt(route: Route = HOME): void {
+  useNavigation.setState(({ visit }) => ({ route, earlier: [], visit: visit + 1 }));
+}

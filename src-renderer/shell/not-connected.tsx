@@ -1,0 +1,86 @@
+import { Lock, Unplug } from 'lucide-react';
+import { type FormEvent, type ReactNode, useState } from 'react';
+import { messageOf } from '../../src-main/model/errors.ts';
+import { desktop } from '../data/api.ts';
+import { useDesktop } from '../data/desktop-state.ts';
+import { Button } from '../parts/button.tsx';
+import { Checkbox, TextField } from '../parts/fields.tsx';
+import { Screen } from '../parts/screen.tsx';
+import { Empty, Loading } from '../parts/states.tsx';
+import { navigate } from './navigation.ts';
+
+/** Stands in for every screen until a database is open. */
+export function NotConnected(): ReactNode {
+  const { status, label, message } = useDesktop((state) => state.connection);
+  const another = (
+    <Button onPress={() => navigate({ screen: 'connections' })}>Choose another database</Button>
+  );
+  if (status === 'needs-password') {
+    return (
+      <Screen title="Log in">
+        <Empty icon={Lock} title={label} actions={<Login another={another} />} />
+      </Screen>
+    );
+  }
+  if (status === 'failed') {
+    const retry = (
+      <Button variant="primary" onPress={() => desktop.connect({})}>
+        Try again
+      </Button>
+    );
+    return (
+      <Screen title="Not connected">
+        <Empty
+          icon={Unplug}
+          title="The database could not be opened"
+          actions={
+            <>
+              {retry}
+              {another}
+            </>
+          }
+        >
+          {message}
+        </Empty>
+      </Screen>
+    );
+  }
+  return (
+    <Screen title="Starting">
+      <Loading label={message ?? 'Opening the database'} />
+    </Screen>
+  );
+}
+
+function Login({ another }: { another: ReactNode }): ReactNode {
+  const canSave = useDesktop((state) => state.canSavePassword);
+  const [password, setPassword] = useState('');
+  const [savePassword, setSavePassword] = useState(false);
+  const [error, setError] = useState<string>();
+
+  function logIn(event: FormEvent): void {
+    event.preventDefault();
+    desktop.connect({ password, savePassword }).catch((failure) => setError(messageOf(failure)));
+  }
+
+  return (
+    <form className="stack login-form" onSubmit={logIn}>
+      <TextField
+        label="Password"
+        type="password"
+        value={password}
+        onChange={setPassword}
+        error={error}
+        hint={!canSave && 'This machine has no keychain, so Belfry asks each time.'}
+        autoFocus
+      />
+      {canSave && (
+        <Checkbox label="Keep it in the keychain" value={savePassword} onChange={setSavePassword} />
+      )}
+      <Button type="submit" variant="primary">
+        Log in
+      </Button>
+      {another}
+    </form>
+  );
+}

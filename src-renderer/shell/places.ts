@@ -1,0 +1,63 @@
+import {
+  Bell,
+  CalendarClock,
+  CalendarOff,
+  Database,
+  FileInput,
+  History,
+  KeyRound,
+  LayoutDashboard,
+  ListChecks,
+  type LucideIcon,
+  ScrollText,
+  Server,
+  Settings,
+  ShieldCheck,
+  Users,
+  Wrench,
+} from 'lucide-react';
+import type { ScreenName } from './navigation.ts';
+
+export interface Place {
+  screen: Exclude<ScreenName, 'run' | 'task'>;
+  title: string;
+  icon: LucideIcon;
+}
+
+/** The sidebar, in its sections. */
+export const PLACES: { heading?: string; places: Place[] }[] = [
+  {
+    places: [
+      { screen: 'overview', title: 'Overview', icon: LayoutDashboard },
+      { screen: 'tasks', title: 'Tasks', icon: ListChecks },
+      { screen: 'runs', title: 'Runs', icon: History },
+      { screen: 'alarms', title: 'Alarms', icon: Bell },
+    ],
+  },
+  {
+    heading: 'Planning',
+    places: [
+      { screen: 'forecast', title: 'Forecast', icon: CalendarClock },
+      { screen: 'holidays', title: 'Holidays', icon: CalendarOff },
+      { screen: 'maintenance', title: 'Maintenance', icon: Wrench },
+      { screen: 'import', title: 'Import', icon: FileInput },
+    ],
+  },
+  {
+    heading: 'System',
+    places: [
+      { screen: 'doers', title: 'Doers', icon: Server },
+      { screen: 'log', title: 'Log', icon: ScrollText },
+    ],
+  },
+  {
+    heading: 'Administration',
+    places: [
+      { screen: 'settings', title: 'Settings', icon: Settings },
+      { screen: 'secrets', title: 'Secrets', icon: KeyRound },
+      { screen: 'users', title: 'Users and roles', icon: Users },
+      { screen: 'audit', title: 'Audit', icon: ShieldCheck },
+      { screen: 'connections', title: 'Connections', icon: Database },
+    ],
+  },
+];

@@ -1,0 +1,49 @@
+import { Search } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button, Link } from 'react-aria-components';
+import icon from '../../resources/icons/belfry.svg';
+import { useDesktop } from '../data/desktop-state.ts';
+import { usePulse } from '../data/pulse.ts';
+import { runCommand } from './commands.ts';
+import { navigate, useNavigation } from './navigation.ts';
+import { PLACES } from './places.ts';
+
+const LIST_OF: Record<string, string> = { task: 'tasks', run: 'runs' };
+
+export function Sidebar(): ReactNode {
+  const current = useNavigation(({ route }) => LIST_OF[route.screen] ?? route.screen);
+  const openAlarms = usePulse((state) => state.pulse?.openAlarms ?? 0);
+  const onMac = useDesktop((state) => state.platform === 'darwin');
+  return (
+    <nav className="sidebar" aria-label="Screens">
+      <div className="brand">
+        <img src={icon} alt="" />
+        Belfry
+      </div>
+      <Button className="place finder" onPress={() => runCommand('palette')}>
+        <Search aria-hidden />
+        <span className="grow">Go to…</span>
+        <kbd>{onMac ? '⌘K' : 'Ctrl K'}</kbd>
+      </Button>
+      {PLACES.map(({ heading = '', places }) => (
+        <div key={heading}>
+          {heading && <p className="places-heading">{heading}</p>}
+          {places.map(({ screen, title, icon: Icon }) => (
+            <Link
+              key={screen}
+              className="place"
+              aria-current={screen === current ? 'page' : undefined}
+              onPress={() => navigate({ screen })}
+            >
+              <Icon aria-hidden />
+              <span className="grow truncate">{title}</span>
+              {screen === 'alarms' && openAlarms > 0 && (
+                <span className="alarm-count">{openAlarms > 99 ? '99+' : openAlarms}</span>
+              )}
+            </Link>
+          ))}
+        </div>
+      ))}
+    </nav>
+  );
+}

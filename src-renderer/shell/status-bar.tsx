@@ -1,0 +1,76 @@
+import { Database, Eye, Globe, RefreshCw, Server, User } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatInstant } from '../../src-main/model/time.ts';
+import { desktop } from '../data/api.ts';
+import { useDesktop, useZone } from '../data/desktop-state.ts';
+import { refresh, useNow, usePulse } from '../data/pulse.ts';
+import { useSession } from '../data/session.ts';
+import { Badge } from '../parts/badges.tsx';
+import { Button } from '../parts/button.tsx';
+import { Menu } from '../parts/menu.tsx';
+import { navigate } from './navigation.ts';
+
+/** Always in view: which database, which mode, and the zone of every time on screen. */
+export function StatusBar(): ReactNode {
+  const { connection, mode, doer, demo } = useDesktop();
+  const login = useSession((state) => state.session?.login);
+  const stale = usePulse((state) => state.cutOff !== undefined);
+  return (
+    <footer className="status-bar">
+      <Button
+        variant="quiet"
+        size="small"
+        icon={Database}
+        onPress={() => navigate({ screen: 'connections' })}
+      >
+        <span className="truncate">{demo ? 'Examples, on a scratch database' : connection.label}</span>
+      </Button>
+      <Menu
+        label="Mode"
+        items={[
+          {
+            label: 'Doer: run jobs on this machine',
+            icon: Server,
+            onAction: () => desktop.setMode({ mode: 'doer' }),
+          },
+          {
+            label: 'Talker: only watch and manage',
+            icon: Eye,
+            onAction: () => desktop.setMode({ mode: 'talker' }),
+          },
+        ]}
+      >
+        <Button variant="quiet" size="small" icon={mode === 'doer' ? Server : Eye}>
+          {mode === 'doer' ? 'Doer' : 'Talker'}
+        </Button>
+      </Menu>
+      {connection.kind === 'shared' && login && (
+        <span className="row login">
+          <User aria-hidden />
+          {login}
+        </span>
+      )}
+      {doer.status === 'draining' && <Badge tone="warn">Draining</Badge>}
+      {stale && <Badge tone="warn">Stale</Badge>}
+      <span className="grow" />
+      <Button
+        variant="quiet"
+        size="small"
+        icon={Globe}
+        onPress={() => navigate({ screen: 'settings', section: 'console' })}
+      >
+        <Clock />
+      </Button>
+      <Button variant="quiet" size="small" icon={RefreshCw} label="Refresh" onPress={refresh} />
+    </footer>
+  );
+}
+
+function Clock(): ReactNode {
+  const zone = useZone();
+  return (
+    <span className="numeric">
+      {formatInstant(useNow(), zone)} {zone}
+    </span>
+  );
+}
