@@ -1,3 +1,4 @@
+import { Socket } from 'node:net';
 import type { Transporter } from 'nodemailer';
 import type { MailServer } from '../model/mail-server.ts';
 import type { TextOrSecret } from '../model/secret.ts';
@@ -11,10 +12,21 @@ export function mailConnection(server: MailServer): { security: keyof typeof USU
   return { security, port: server.port ?? USUAL_PORTS[security] };
 }
 
-/** A transport that sends as `server.from`. Messages cannot make it read files or URLs. */
+function socketUntil(signal: AbortSignal): Socket {
+  const socket = new Socket().on('error', () => {});
+  const cut = (): void => void (signal.aborted && socket.destroy(signal.reason));
+  signal.addEventListener('abort', cut, { once: true });
+  return socket.on('connect', cut);
+}
+
+/**
+ * A transport that sends as `server.from`. Messages cannot make it read files or URLs. With `signal` it
+ * carries one message, and hangs up when that is aborted.
+ */
 export async function createMailTransport(
   server: MailServer,
   secrets: ReadonlyMap<string, string>,
+  signal?: AbortSignal,
 ): Promise<Transporter> {
   const open = (text: TextOrSecret | undefined): string | undefined => {
     if (typeof text !== 'object') return text;
@@ -32,6 +44,7 @@ export async function createMailTransport(
       requireTLS: security === 'starttls',
       ignoreTLS: security === 'none',
       auth: server.user === undefined ? undefined : { user: open(server.user), pass: open(server.password) },
+      socket: signal && socketUntil(signal),
       connectionTimeout: ANSWER_WITHIN_MS,
       greetingTimeout: ANSWER_WITHIN_MS,
       socketTimeout: 4 * ANSWER_WITHIN_MS,

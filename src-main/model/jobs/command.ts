@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { TextOrSecret } from '../secret.ts';
 import { argumentsSchema, filledTextSchema, shown, wordSchema } from './fields.ts';
 import { kindOfJob } from './kind.ts';
 import { processFields } from './process-fields.ts';
@@ -7,7 +8,12 @@ export const SHELLS = ['sh', 'bash', 'cmd', 'powershell'] as const;
 
 export const commandOptionsSchema = z
   .strictObject({
-    command: z.union([filledTextSchema, argumentsSchema.min(1)]),
+    // `true` and `false` are programs.
+    command: z.preprocess(
+      (value: TextOrSecret | TextOrSecret[] | boolean) =>
+        typeof value === 'boolean' ? String(value) : value,
+      z.union([filledTextSchema, argumentsSchema.min(1)]),
+    ),
     shell: wordSchema
       .transform((shell) => SHELLS.find((name) => name === shell.toLowerCase()) ?? shell)
       .optional(),

@@ -9,14 +9,9 @@ const LITERAL_PASSWORD =
   'A password cannot be stored as plain text. Save it with "belfry secret set NAME", and write';
 
 type Scalar = string | number | boolean;
-export type TextInput = Scalar | TextOrSecret;
 
 export function isKeyed(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-function asText(value: unknown): unknown {
-  return typeof value === 'number' || typeof value === 'boolean' ? String(value) : value;
 }
 
 const storableText = z
@@ -25,9 +20,9 @@ const storableText = z
   .refine((text) => !text.includes('\0'), 'Text cannot hold a NUL character.');
 
 /** Text that is never a secret, such as a class name. */
-export const wordSchema = z.preprocess(asText, storableText.trim().min(1)) as z.ZodType<string, Scalar>;
+export const wordSchema = storableText.trim().min(1);
 
-/** Text or `{ secret: NAME }`. What YAML reads as a number or boolean is taken as text. */
+/** Text or `{ secret: NAME }`. The task-file reader passes a number or boolean here as it was spelled. */
 export const textSchema = z.preprocess(
   (value, context) => {
     if (isKeyed(value) && 'file' in value) {
@@ -35,10 +30,10 @@ export const textSchema = z.preprocess(
         'A file cannot be read here. { file: PATH } is for a script, body, envelope or module in a task file.';
       context.issues.push({ code: 'custom', message, input: value });
     }
-    return asText(value);
+    return value;
   },
   z.union([storableText, secretReferenceSchema]),
-) as z.ZodType<TextOrSecret, TextInput>;
+) as z.ZodType<TextOrSecret, TextOrSecret>;
 
 export const filledTextSchema = textSchema.refine(
   (text) => typeof text !== 'string' || text.trim() !== '',
@@ -50,18 +45,15 @@ export const timeoutSchema = durationBetween('100ms');
 
 export function choiceSchema<const Choices extends readonly [string, ...string[]]>(
   choices: Choices,
-): z.ZodType<Choices[number], Scalar> {
-  return z.preprocess(asText, z.string().toLowerCase().pipe(z.enum(choices))) as z.ZodType<
-    Choices[number],
-    Scalar
-  >;
+): z.ZodType<Choices[number], string> {
+  return z.string().toLowerCase().pipe(z.enum(choices)) as z.ZodType<Choices[number], string>;
 }
 
 /** Names and their text. A name that matches `secretOnly` carries a password, so its value must be a secret. */
 export function textMapSchema(
   key: z.ZodString,
   secretOnly?: RegExp,
-): z.ZodType<Record<string, TextOrSecret>, Record<string, TextInput>> {
+): z.ZodType<Record<string, TextOrSecret>, Record<string, TextOrSecret>> {
   return z.record(key, textSchema).superRefine((map, context) => {
     for (const [name, value] of Object.entries(map)) {
       if (name === 'secret') context.addIssue({ code: 'custom', path: [name], message: SECRET_KEY });

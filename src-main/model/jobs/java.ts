@@ -11,6 +11,8 @@ import {
 import { kindOfJob } from './kind.ts';
 import { processFields } from './process-fields.ts';
 
+export const DEFAULT_BRIDGE_TIMEOUT = '5m';
+
 /** How a JVM is started. */
 export const jvmFields = {
   classpath: oneOrMany(filledTextSchema, 1000).optional(),

@@ -1,0 +1,164 @@
+import { randomBytes } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { open, rename, rm, stat } from 'node:fs/promises';
+import { basename, dirname, join, posix } from 'node:path';
+import { finished } from 'node:stream/promises';
+import { messageOf } from '../../model/errors.ts';
+import type { SingleJobs } from '../../model/job.ts';
+import type { TransferOptions } from '../../model/jobs/transfer.ts';
+import { pathPart, urlPart } from '../encodings.ts';
+import type { JobContext } from '../job-context.ts';
+import type { Outcome } from '../job-runner-types.ts';
+import type { FileServer } from '../remote/file-server.ts';
+import { hostOf, runRemote, serverError, serverUrl } from '../remote/run-remote.ts';
+
+const PROGRESS_EVERY_MS = 1000;
+
+export function run({ transfer: job }: SingleJobs['transfer'], context: JobContext): Promise<Outcome> {
+  context.entered();
+  return runRemote(context, job.timeout, async (signal) => {
+    const { values } = context;
+    const url = serverUrl(
+      values.text(job.url, (value) => urlPart(pathPart(value))),
+      ['sftp', 'ftps', 'ftp'],
+    );
+    const remote = decodeURIComponent(url.pathname).replace(/^(\/~(\/|$)|$)/, './');
+    if (/\p{Cc}/u.test(remote)) throw new Error('The path in the URL holds a control character.');
+    const local = values.path(job.upload ?? job.download ?? '');
+    const move = job.upload
+      ? await planUpload(local, remote, context)
+      : await planDownload(remote, local, context);
+    const server = await openServer(job, url, context, signal).catch((error) =>
+      Promise.reject(serverError(url.host, error)),
+    );
+    try {
+      context.reporter.metric('bytes', await move(server));
+      return { status: 'done' };
+    } catch (error) {
+      throw new Error(
+        `Could not ${job.upload ? 'upload to' : 'download'} ${remote} on ${url.host}: ${messageOf(error)}`,
+      );
+    } finally {
+      server.close();
+    }
+  });
+}
+
+async function openServer(
+  job: TransferOptions,
+  url: URL,
+  { values }: JobContext,
+  signal: AbortSignal,
+): Promise<FileServer> {
+  const login = {
+    host: hostOf(url),
+    port: Number(url.port) || undefined,
+    user: values.text(job.user) ?? (decodeURIComponent(url.username) || undefined),
+    password: values.literal(job.password) ?? (decodeURIComponent(url.password) || undefined),
+  };
+  if (url.protocol !== 'sftp:') {
+    const tls = url.protocol === 'ftps:' ? { ca: values.literal(job.ca) } : undefined;
+    return (await import('../remote/ftp-server.ts')).openFtp(login, tls, signal);
+  }
+  const keys = { privateKey: values.literal(job.privateKey), passphrase: values.literal(job.passphrase) };
+  return (await import('../remote/sftp-server.ts')).openSftp(
+    { ...login, ...keys, hostKeys: job.hostKey ?? [] },
+    signal,
+  );
+}
+
+/** Moves the file under a temporary name, then renames it. Returns its size. */
+type Move = (server: FileServer) => Promise<number>;
+
+function partName(name: string): string {
+  return `.${name.slice(0, 60)}.${randomBytes(4).toString('hex')}.part`;
+}
+
+async function withProgress(
+  context: JobContext,
+  done: () => number,
+  total: number | undefined,
+  work: Promise<unknown>,
+): Promise<void> {
+  const timer = setInterval(() => context.reporter.progress(done(), total, 'bytes'), PROGRESS_EVERY_MS);
+  await work.finally(() => clearInterval(timer));
+}
+
+function checkSize(arrived: number | undefined, expected: number | undefined): void {
+  if (arrived !== undefined && expected !== undefined && arrived !== expected)
+    throw new Error(`${arrived} bytes arrived, not ${expected}. The file may have changed on the way.`);
+}
+
+async function planUpload(local: string, remote: string, context: JobContext): Promise<Move> {
+  const facts = await stat(local).catch(() => undefined);
+  if (!facts?.isFile()) throw new Error(`There is no file ${local} to upload.`);
+  const final = remote.endsWith('/') ? remote + basename(local) : remote;
+  const part = posix.join(posix.dirname(final), partName(posix.basename(final)));
+  return async (server) => {
+    // Opened first, so that a file that cannot be read fails here and not as an event nobody hears.
+    const source = (await open(local)).createReadStream();
+    try {
+      await withProgress(context, () => source.bytesRead, facts.size, server.put(source, part));
+      checkSize((await server.size(part)) ?? source.bytesRead, facts.size);
+      await replace(server, part, final);
+    } catch (error) {
+      await server.remove(part).catch(() => {});
+      throw error;
+    } finally {
+      source.destroy();
+    }
+    context.say(`Uploaded ${local} to ${final}: ${facts.size} bytes.`);
+    return facts.size;
+  };
+}
+
+/** Some servers will not rename over a file. The old one is then set aside until the new one is in place. */
+async function replace(server: FileServer, part: string, final: string): Promise<void> {
+  try {
+    await server.rename(part, final);
+  } catch (error) {
+    const isFile =
+      (await server.size(`${final}/.`)) === undefined && (await server.size(final)) !== undefined;
+    if (!isFile) throw error;
+    const old = `${part}.old`;
+    await server.rename(final, old);
+    await server.rename(part, final).catch(async (again) => {
+      await server.rename(old, final);
+      throw again;
+    });
+    await server.remove(old).catch(() => {});
+  }
+}
+
+async function planDownload(remote: string, local: string, context: JobContext): Promise<Move> {
+  if (remote.endsWith('/'))
+    throw new Error(`The URL of a download must name a file, and ${remote} is a folder.`);
+  const isFolder = async (path: string): Promise<boolean> =>
+    (await stat(path).catch(() => undefined))?.isDirectory() === true;
+  const final = (await isFolder(local)) ? join(local, pathPart(posix.basename(remote))) : local;
+  if (!(await isFolder(dirname(final))))
+    throw new Error(`There is no folder ${dirname(final)} to download into.`);
+  const part = join(dirname(final), partName(basename(final)));
+  return async (server) => {
+    const size = await server.size(remote);
+    const target = createWriteStream(part, { flags: 'wx', flush: true });
+    const written = finished(target);
+    try {
+      await withProgress(
+        context,
+        () => target.bytesWritten,
+        size,
+        Promise.all([server.get(remote, target), written]),
+      );
+      checkSize(target.bytesWritten, size);
+      await rename(part, final);
+    } catch (error) {
+      target.destroy();
+      await written.catch(() => {});
+      await rm(part, { force: true });
+      throw error;
+    }
+    context.say(`Downloaded ${remote} to ${final}: ${target.bytesWritten} bytes.`);
+    return target.bytesWritten;
+  };
+}

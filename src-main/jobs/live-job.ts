@@ -1,0 +1,127 @@
+import type { OutputChunk, RunReport } from '../model/run-report.ts';
+import type { JobContext, JobServices } from './job-context.ts';
+import type { JobListener, JobRequest, Outcome, RunningJob } from './job-runner-types.ts';
+import { KeptOutput } from './output/kept-output.ts';
+import { OutputStream } from './output/output-stream.ts';
+import { ReportLines } from './output/report-lines.ts';
+import { Reporter } from './output/reporter.ts';
+import { SecretMask, secretSpellings } from './output/secret-mask.ts';
+import { RunValueSource } from './run-values.ts';
+
+const LONGEST_MESSAGE = 1000;
+
+/** PostgreSQL text cannot hold NUL. */
+function withoutNul(text: string): string {
+  return text.replaceAll('\0', '\ufffd');
+}
+
+/** One running job: a `RunningJob` to the Doer, and a `JobContext` to its kind. */
+export class LiveJob implements RunningJob, JobContext {
+  readonly request: JobRequest;
+  readonly services: JobServices;
+  readonly values: RunValueSource;
+  readonly report: RunReport = {};
+  enteredAt: number | undefined;
+  private readonly listener: JobListener;
+  private state: 'running' | 'killed' | 'forced' | 'ended' = 'running';
+  private stops: ((force: boolean) => void)[] = [];
+  private output: KeptOutput | undefined;
+  private midLine = false;
+  private spellings: string[] | undefined;
+  private ownReporter: Reporter | undefined;
+
+  constructor(request: JobRequest, services: JobServices, listener: JobListener) {
+    this.request = request;
+    this.services = services;
+    this.listener = listener;
+    this.values = new RunValueSource(request);
+  }
+
+  get reporter(): Reporter {
+    this.ownReporter ??= new Reporter(this);
+    return this.ownReporter;
+  }
+
+  get outputSize(): number {
+    return this.output?.size ?? 0;
+  }
+
+  get stopping(): boolean {
+    return this.state === 'killed' || this.state === 'forced';
+  }
+
+  now(): number {
+    return this.services.host.now();
+  }
+
+  entered(at?: number): void {
+    if (this.enteredAt !== undefined) return;
+    this.enteredAt = at ?? this.now();
+    this.changed();
+  }
+
+  changed(): void {
+    if (this.state !== 'ended') this.listener.changed(this);
+  }
+
+  say(line: string): void {
+    this.keep(`${this.midLine ? '\n' : ''}${this.newMask().push(line, true)}\n`);
+  }
+
+  openOutput({ reportLines = false } = {}): OutputStream {
+    const lines = reportLines ? new ReportLines((line) => this.reporter.obey(line)) : undefined;
+    return new OutputStream((text) => this.keep(text), this.newMask(), lines);
+  }
+
+  clean(text: string, longest = LONGEST_MESSAGE): string {
+    const masked = withoutNul(this.newMask().push(text, true));
+    // The trip through bytes mends a character that the cut divided, which JSON in PostgreSQL would refuse.
+    return Buffer.from(masked.length > longest ? `${masked.slice(0, longest - 3)}...` : masked).toString();
+  }
+
+  onStop(stop: (force: boolean) => void): () => void {
+    this.stops.push(stop);
+    if (this.stopping) stop(this.state === 'forced');
+    return () => {
+      this.stops = this.stops.filter((other) => other !== stop);
+    };
+  }
+
+  takeOutput(): OutputChunk[] {
+    return this.output?.take() ?? [];
+  }
+
+  kill(): void {
+    if (this.state === 'running') this.stop('killed');
+  }
+
+  force(): void {
+    if (this.state === 'running' || this.state === 'killed') this.stop('forced');
+  }
+
+  end(outcome: Outcome): void {
+    this.state = 'ended';
+    this.listener.ended(
+      this,
+      outcome.message ? { ...outcome, message: this.clean(outcome.message) } : outcome,
+    );
+  }
+
+  private stop(state: 'killed' | 'forced'): void {
+    this.state = state;
+    for (const stop of this.stops) stop(state === 'forced');
+  }
+
+  private keep(text: string): void {
+    if (this.state === 'ended') return;
+    this.output ??= new KeptOutput(this.request.outputLimitBytes);
+    this.output.write(withoutNul(text));
+    this.midLine = !text.endsWith('\n');
+    this.changed();
+  }
+
+  private newMask(): SecretMask {
+    this.spellings ??= secretSpellings(this.request.secrets.values());
+    return new SecretMask(this.spellings);
+  }
+}

@@ -1,0 +1,70 @@
+import type { OutputChunk } from '../../model/run-report.ts';
+
+const SMALL_PIECE = 2048;
+
+function isContinuation(byte: number | undefined): boolean {
+  return byte !== undefined && (byte & 0xc0) === 0x80;
+}
+
+/** Joins small writes, so that a byte at a time costs no more memory than a page at a time. */
+function append(pieces: Buffer[], bytes: Buffer): void {
+  const last = pieces.at(-1);
+  if (last && last.length + bytes.length < SMALL_PIECE)
+    pieces[pieces.length - 1] = Buffer.concat([last, bytes]);
+  else pieces.push(bytes);
+}
+
+/** Output that has not been taken yet: the first half of the limit, and the latest half. */
+export class KeptOutput {
+  /** Bytes ever written, kept or not. */
+  size = 0;
+  private readonly half: number;
+  private head: Buffer[] = [];
+  private headTaken = 0;
+  private tail: Buffer[] = [];
+  private tailSize = 0;
+
+  constructor(limitBytes: number) {
+    this.half = Math.floor(limitBytes / 2);
+  }
+
+  write(text: string): void {
+    let bytes = Buffer.from(text);
+    const room = this.half - this.size;
+    this.size += bytes.length;
+    if (room > 0) {
+      let cut = Math.min(room, bytes.length);
+      while (isContinuation(bytes[cut])) cut--;
+      append(this.head, bytes.subarray(0, cut));
+      bytes = bytes.subarray(cut);
+    }
+    if (bytes.length === 0) return;
+    append(this.tail, bytes);
+    this.tailSize += bytes.length;
+    this.trimTail();
+  }
+
+  take(): OutputChunk[] {
+    const head = Buffer.concat(this.head);
+    const tail = Buffer.concat(this.tail);
+    const chunks = [
+      { offset: this.headTaken, text: head.toString() },
+      { offset: this.size - tail.length, text: tail.toString() },
+    ];
+    this.headTaken += head.length;
+    this.head = [];
+    this.tail = [];
+    this.tailSize = 0;
+    return chunks.filter(({ text }) => text !== '');
+  }
+
+  private trimTail(): void {
+    for (let first = this.tail[0]; first && this.tailSize > this.half; first = this.tail[0]) {
+      let cut = Math.min(this.tailSize - this.half, first.length);
+      while (isContinuation(first[cut])) cut++;
+      this.tailSize -= cut;
+      if (cut === first.length) this.tail.shift();
+      else this.tail[0] = first.subarray(cut);
+    }
+  }
+}

@@ -1,0 +1,100 @@
+import type { RunReport } from '../../model/run-report.ts';
+
+export const MOST_ITEMS = 1000;
+export const MOST_METRICS = 100;
+const LONGEST_NAME = 200;
+const LONGEST_COMMENT = 1000;
+const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
+const PROGRESS = /^(\d{1,15}(?:\.\d+)?)(?:\s*\/\s*(\d{1,15}(?:\.\d+)?)|(%))?(?:\s+(.*))?$/;
+
+export interface ReporterHost {
+  readonly report: RunReport;
+  now(): number;
+  changed(): void;
+  /** Text fit to store: masked, and no longer than `longest`. */
+  clean(text: string, longest: number): string;
+  say(line: string): void;
+}
+
+/** Keeps what a job says about its work, within limits. */
+export class Reporter {
+  private readonly host: ReporterHost;
+  private readonly items = new Set<string>();
+  private readonly warnings = new Set<string>();
+
+  constructor(host: ReporterHost) {
+    this.host = host;
+  }
+
+  progress(done: number, total?: number, text?: string): void {
+    this.host.report.progress = {
+      done,
+      ...(total ? { total } : {}),
+      ...(text ? { text: this.host.clean(text, LONGEST_NAME) } : {}),
+      at: new Date(this.host.now()).toISOString(),
+    };
+    this.host.changed();
+  }
+
+  metric(name: string, value: number): void {
+    const metrics = { ...this.host.report.metrics, [this.host.clean(name, LONGEST_NAME)]: value };
+    if (Object.keys(metrics).length > MOST_METRICS)
+      this.warn(`Only the first ${MOST_METRICS} metrics are kept.`);
+    else this.host.report.metrics = metrics;
+    this.host.changed();
+  }
+
+  /** Carries out a line, less its `::belfry`. Returns false for one that belongs in the output instead. */
+  obey(line: string): boolean {
+    const [word = ''] = line.split(/\s/, 1);
+    const rest = line.slice(word.length).trim();
+    if (word === 'progress') return this.readProgress(rest);
+    if (word === 'metric') return this.readMetrics(rest);
+    if (word === 'item' && rest) return this.addItem(rest);
+    if (word === 'comment' && rest) this.host.report.comment = this.host.clean(rest, LONGEST_COMMENT);
+    else if (word === 'idle') this.host.report.idle = true;
+    else return false;
+    this.host.changed();
+    return true;
+  }
+
+  private readProgress(text: string): boolean {
+    const [, done, total, percent, label] = PROGRESS.exec(text) ?? [];
+    if (done) this.progress(Number(done), percent ? 100 : Number(total ?? 0), label);
+    return done !== undefined;
+  }
+
+  private readMetrics(text: string): boolean {
+    const pairs = text
+      .split('=')
+      .map((part) => part.trim())
+      .join('=')
+      .split(/\s+/)
+      .map((pair) => pair.split('='));
+    const valid = pairs.every(
+      ([name, value = '', extra]) =>
+        name && extra === undefined && NUMBER.test(value) && Number.isFinite(Number(value)),
+    );
+    if (valid) for (const [name = '', value] of pairs) this.metric(name, Number(value));
+    return valid;
+  }
+
+  private addItem(text: string): boolean {
+    const item = this.host.clean(text, LONGEST_NAME);
+    if (this.items.has(item)) return true;
+    if (this.items.size === MOST_ITEMS) {
+      this.warn(`Only the first ${MOST_ITEMS} items are kept for searching. The rest stay in the output.`);
+      return false;
+    }
+    this.items.add(item);
+    this.host.report.items ??= [];
+    this.host.report.items.push(item);
+    this.host.changed();
+    return true;
+  }
+
+  private warn(text: string): void {
+    if (!this.warnings.has(text)) this.host.say(`Belfry: ${text}`);
+    this.warnings.add(text);
+  }
+}

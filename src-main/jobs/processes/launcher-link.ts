@@ -1,0 +1,124 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { entryCommand } from './entry-command.ts';
+import type { FromLauncher, ProcessEnd, ProcessSpec, ToLauncher } from './launcher-messages.ts';
+import { ordinaryEnvironment } from './ordinary-environment.ts';
+import { TreeStop } from './process-tree.ts';
+
+export interface ProcessWatcher {
+  /** `at` is on `machineClock`. */
+  entered(at: number): void;
+  output(stream: 'stdout' | 'stderr', bytes: Uint8Array): void;
+  ended(end: ProcessEnd): void;
+}
+
+/** The Doer's side of the channel to one launcher. */
+export class LauncherLink {
+  /** Resolves when the launcher has exited and its runs have ended. */
+  readonly gone: Promise<void>;
+  /** False once it has exited, or been told to. */
+  usable = true;
+  private readonly child: ChildProcess;
+  private readonly tagPrefix = randomUUID();
+  private readonly idleTimer: NodeJS.Timeout;
+  private readonly processes = new Map<number, { watcher?: ProcessWatcher; pid?: number }>();
+  private unstarted = 0;
+  private lastId = 0;
+  private outbox: ToLauncher[] = [];
+
+  constructor({ graceMs, idleMs }: { graceMs: number; idleMs: number }) {
+    const { program, args, env } = entryCommand('launcher');
+    // A small heap makes each process cheaper to create.
+    this.child = spawn(program, ['--max-semi-space-size=2', ...args, this.tagPrefix, String(graceMs)], {
+      env: { ...ordinaryEnvironment(), ...env },
+      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+      serialization: 'advanced',
+      // Ctrl-C in the Doer's terminal means "drain", and must not reach the jobs.
+      detached: true,
+      windowsHide: true,
+    });
+    this.idleTimer = setTimeout(() => this.processes.size === 0 && this.close(), idleMs).unref();
+    this.child.on('message', (messages: FromLauncher[]) => {
+      for (const message of messages) this.receive(message);
+    });
+    this.gone = new Promise<string>((resolve) => {
+      this.child.on('error', (error) => resolve(error.message));
+      this.child.on('exit', (code, signal) => resolve(signal ?? `exit code ${code}`));
+    }).then((cause) => this.abandon(cause));
+  }
+
+  /** How many of its processes are yet to start. */
+  get backlog(): number {
+    return this.unstarted;
+  }
+
+  hold(spec: ProcessSpec): number {
+    const id = this.add();
+    this.send({ type: 'hold', id, spec });
+    return id;
+  }
+
+  /** Starts a new process, or the one held under an id. */
+  start(what: ProcessSpec | number, watcher: ProcessWatcher): number {
+    const id = typeof what === 'number' ? what : this.add();
+    this.processes.set(id, { watcher });
+    this.send(typeof what === 'number' ? { type: 'start', id } : { type: 'start', id, spec: what });
+    return id;
+  }
+
+  stop(id: number, force: boolean): void {
+    this.send({ type: 'stop', id, force });
+  }
+
+  keepWarm(): void {
+    this.idleTimer.refresh();
+  }
+
+  close(): void {
+    this.usable = false;
+    if (this.child.connected) this.child.disconnect();
+  }
+
+  private add(): number {
+    this.unstarted++;
+    this.processes.set(++this.lastId, {});
+    return this.lastId;
+  }
+
+  private send(message: ToLauncher): void {
+    if (this.outbox.push(message) > 1) return;
+    queueMicrotask(() => {
+      // A broken channel means that the launcher has died, which its exit reports.
+      if (this.child.connected) this.child.send(this.outbox, () => {});
+      this.outbox = [];
+    });
+  }
+
+  private receive(message: FromLauncher): void {
+    const known = this.processes.get(message.id);
+    if (!known) return;
+    if (message.type === 'output') known.watcher?.output(message.stream, message.bytes);
+    else if (message.type === 'entered') {
+      this.unstarted--;
+      known.pid = message.pid;
+      known.watcher?.entered(message.at);
+    } else {
+      if (known.pid === undefined) this.unstarted--;
+      this.processes.delete(message.id);
+      if (this.processes.size === 0) this.keepWarm();
+      known.watcher?.ended(message.end);
+    }
+  }
+
+  private async abandon(cause: string): Promise<void> {
+    this.usable = false;
+    clearTimeout(this.idleTimer);
+    const ending = [...this.processes].map(async ([id, { watcher, pid }]) => {
+      if (!watcher) return;
+      await new TreeStop(pid, `${this.tagPrefix}.${id}`, 0).finished;
+      const fault = `The launcher that ran this job ended unexpectedly (${cause}), so the job was stopped.`;
+      this.receive({ type: 'ended', id, end: { fault } });
+    });
+    await Promise.all(ending);
+  }
+}

@@ -1,0 +1,40 @@
+/** A process to start. */
+export interface ProcessSpec {
+  program: string;
+  args: string[];
+  /** Written to a private file, whose path becomes the last argument. */
+  script?: { name: string; text: string };
+  /** Windows: pass the arguments unquoted, as cmd needs. */
+  verbatim?: boolean;
+  cwd?: string;
+  /** Added to the ordinary variables. */
+  env: Record<string, string>;
+  stdin?: string;
+  user?: string;
+}
+
+export type ToLauncher =
+  /** Create the process, and run nothing of it until `start`. */
+  | { type: 'hold'; id: number; spec: ProcessSpec }
+  /** Without `spec`, the one that is held. */
+  | { type: 'start'; id: number; spec?: ProcessSpec }
+  | { type: 'stop'; id: number; force: boolean };
+
+export interface ProcessEnd {
+  exitCode?: number;
+  signal?: string;
+  /** It was asked to stop while it ran. */
+  stopped?: boolean;
+  /** Why it could not be started, watched or stopped. */
+  fault?: string;
+}
+
+export type FromLauncher =
+  | { type: 'entered'; id: number; pid: number; at: number }
+  | { type: 'output'; id: number; stream: 'stdout' | 'stderr'; bytes: Uint8Array }
+  | { type: 'ended'; id: number; end: ProcessEnd };
+
+/** Milliseconds on a clock that all processes of this machine share. */
+export function machineClock(): number {
+  return Number(process.hrtime.bigint()) / 1e6;
+}

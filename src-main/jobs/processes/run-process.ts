@@ -1,0 +1,86 @@
+import type { TextOrSecret } from '../../model/secret.ts';
+import type { JobContext } from '../job-context.ts';
+import type { Outcome } from '../job-runner-types.ts';
+import type { OutputStream } from '../output/output-stream.ts';
+import type { RunValueSource } from '../run-values.ts';
+import { machineClock, type ProcessEnd, type ProcessSpec } from './launcher-messages.ts';
+
+export interface ProcessOptions {
+  okExitCodes?: number[];
+  /** Takes standard output, which then is not part of the run's. */
+  capture?(bytes: Uint8Array): void;
+  /** The program is ours, and its last line on standard error is the whole reason for a failure. */
+  explainsItself?: boolean;
+  signal?: AbortSignal;
+}
+
+interface Place {
+  cwd?: TextOrSecret;
+  env?: Record<string, TextOrSecret>;
+  user?: TextOrSecret;
+}
+
+export function placeOf(
+  { cwd, env = {}, user }: Place,
+  values: RunValueSource,
+): Pick<ProcessSpec, 'cwd' | 'env' | 'user'> {
+  const own = Object.entries(env).map(([name, value]) => [name, values.literal(value)]);
+  return {
+    cwd: values.literal(cwd),
+    user: values.literal(user),
+    env: { ...Object.fromEntries(own), ...values.variables() },
+  };
+}
+
+/** Runs a process from a launcher, as the whole of a job or a step in one. */
+export function runProcess(
+  spec: ProcessSpec,
+  context: JobContext,
+  options: ProcessOptions = {},
+): Promise<Outcome> {
+  const { launchers, host } = context.services;
+  const streams: { stdout?: OutputStream; stderr?: OutputStream } = {};
+  return new Promise((resolve) => {
+    const stop = launchers.start(context.request.run.id, spec, {
+      entered: (at) => context.entered(host.now() - (machineClock() - at)),
+      output(name, bytes) {
+        if (name === 'stdout' && options.capture) return options.capture(bytes);
+        streams[name] ??= context.openOutput({ reportLines: name === 'stdout' });
+        streams[name].write(bytes);
+      },
+      ended(end) {
+        withdraw();
+        streams.stdout?.end();
+        streams.stderr?.end();
+        resolve(outcomeOf(end, streams.stderr?.lastLine, options));
+      },
+    });
+    const withdraw = context.onStop(stop);
+    // A kill has its grace period. Any other abort is a time limit.
+    const cutOff = (): void => stop(!context.stopping);
+    if (options.signal?.aborted) cutOff();
+    options.signal?.addEventListener('abort', cutOff, { once: true });
+  });
+}
+
+function outcomeOf(
+  { exitCode, signal, stopped, fault }: ProcessEnd,
+  lastLine: string | undefined,
+  { okExitCodes = [0], explainsItself }: ProcessOptions,
+): Outcome {
+  if (stopped)
+    return {
+      status: 'killed',
+      ...(fault && { message: fault }),
+      ...(exitCode !== undefined && { exitCode }),
+    };
+  if (fault) return { status: 'error', message: fault };
+  const reason = lastLine ? `: ${lastLine}` : '.';
+  if (exitCode === undefined) return { status: 'error', message: `Ended by ${signal}${reason}` };
+  if (okExitCodes.includes(exitCode)) return { status: 'done', exitCode };
+  return {
+    status: 'error',
+    exitCode,
+    message: (explainsItself && lastLine) || `Exit code ${exitCode}${reason}`,
+  };
+}

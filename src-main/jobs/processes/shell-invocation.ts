@@ -1,0 +1,47 @@
+import { win32 } from 'node:path';
+import type { ProcessSpec } from './launcher-messages.ts';
+
+type Invocation = Pick<ProcessSpec, 'program' | 'args' | 'script' | 'verbatim'>;
+
+export const SYSTEM_SHELL = '/bin/sh';
+
+/** Linux takes 128 KB in one argument, and a character may need three bytes. */
+const LONGEST_POSIX_LINE = 40_000;
+const LONGEST_CMD_LINE = 8000;
+/** Without this, a script exits with 0 whatever became of its last command. */
+const POWERSHELL_ENDING = 'if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }';
+
+/** How to have a shell run some text. */
+export function shellInvocation(text: string, shell?: string, platform = process.platform): Invocation {
+  const onWindows = platform === 'win32';
+  const [, interpreter, option] = /^#![ \t]*(\S+)(.*)/.exec(text) ?? [];
+  if (interpreter && !shell && !onWindows)
+    return {
+      program: interpreter,
+      args: option?.trim() ? [option.trim()] : [],
+      script: { name: 'job', text },
+    };
+
+  const named = shell ?? (onWindows ? 'cmd' : 'sh');
+  const family = win32
+    .basename(named)
+    .toLowerCase()
+    .replace(/\.exe$/, '');
+  if (family === 'cmd') {
+    if (!text.trim().includes('\n') && text.length <= LONGEST_CMD_LINE)
+      return { program: named, args: ['/d', '/s', '/c', `"${text.trim()}"`], verbatim: true };
+    const batch = `@echo off\nchcp 65001 >nul\n${text}\n`.replaceAll(/\r?\n/g, '\r\n');
+    return { program: named, args: ['/d', '/c', 'call'], script: { name: 'job.cmd', text: batch } };
+  }
+  if (family === 'powershell' || family === 'pwsh') {
+    return {
+      program: named === 'powershell' && !onWindows ? 'pwsh' : named,
+      args: ['-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass', '-File'],
+      script: { name: 'job.ps1', text: `\ufeff${text}\n${POWERSHELL_ENDING}\n` },
+    };
+  }
+  const program = named === 'sh' && !onWindows ? SYSTEM_SHELL : named;
+  return text.length > LONGEST_POSIX_LINE
+    ? { program, args: [], script: { name: 'job', text } }
+    : { program, args: ['-c', text] };
+}

@@ -1,0 +1,138 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { chownSync, closeSync, existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { homedir, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import type { Account } from './account.ts';
+import type { ProcessSpec } from './launcher-messages.ts';
+import { SESSION_VARIABLES, variableName } from './ordinary-environment.ts';
+import type { PipeSupply } from './pipes.ts';
+import { TAG_VARIABLE } from './process-table.ts';
+
+export interface SpawnSetting {
+  inherited: Record<string, string>;
+  pipes: PipeSupply;
+  tag: string;
+  account: Account | undefined;
+  withInput: boolean;
+}
+
+export interface Spawned {
+  child: ChildProcess;
+  stdin: Writable | null | undefined;
+  stdout: Readable | null | undefined;
+  stderr: Readable | null | undefined;
+  removeScript(): void;
+}
+
+/** The folder that a job starts in, and a value that changes if another folder takes its place. */
+export function workingFolder(
+  { cwd }: ProcessSpec,
+  account: Account | undefined,
+): { path: string; identity?: string } {
+  const home = account?.home ?? homedir();
+  if (cwd === undefined) return { path: existsSync(home) ? home : resolve('/') };
+  const path = resolve(home, cwd.replace(/^~(?=$|[/\\])/, '.'));
+  const facts = statSync(path, { throwIfNoEntry: false });
+  if (!facts?.isDirectory()) throw new Error(`There is no folder ${path} to run the job in.`);
+  return { path, identity: `${facts.dev}:${facts.ino}` };
+}
+
+/** Starts a process in a session of its own. A failure is thrown, or comes as the child's `error` event. */
+export function spawnJob(spec: ProcessSpec, cwd: string, setting: SpawnSetting): Spawned {
+  const folder = spec.script && mkdtempSync(join(setting.account ? '/tmp' : tmpdir(), 'belfry-script-'));
+  const removeScript = (): void => {
+    try {
+      if (folder) rmSync(folder, { recursive: true, force: true });
+    } catch {
+      // Windows keeps a file that a leftover process has open. The result of the run matters more.
+    }
+  };
+  try {
+    const args =
+      folder && spec.script ? [...spec.args, writeScript(folder, spec.script, setting.account)] : spec.args;
+    return { ...spawnWithPipes({ ...spec, args }, cwd, setting), removeScript };
+  } catch (error) {
+    removeScript();
+    throw error;
+  }
+}
+
+function writeScript(folder: string, script: { name: string; text: string }, account?: Account): string {
+  const path = join(folder, script.name);
+  writeFileSync(path, script.text, { mode: 0o600 });
+  if (account) for (const owned of [path, folder]) chownSync(owned, account.uid, account.gid);
+  return path;
+}
+
+function spawnWithPipes(
+  spec: ProcessSpec,
+  cwd: string,
+  setting: SpawnSetting,
+): Omit<Spawned, 'removeScript'> {
+  const { program, args, ids } = asAccount(spec, setting.account);
+  const [out, err, input] = setting.pipes.take(setting.withInput ? 3 : 2) ?? [];
+  const close = (descriptors: (number | undefined)[]): void => {
+    for (const descriptor of descriptors) if (descriptor !== undefined) closeSync(descriptor);
+  };
+  try {
+    const child = spawn(program, args, {
+      ...ids,
+      cwd,
+      env: environmentOf(spec, setting),
+      stdio: [
+        input?.read ?? (setting.withInput ? 'pipe' : 'ignore'),
+        out?.write ?? 'pipe',
+        err?.write ?? 'pipe',
+      ],
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+      windowsVerbatimArguments: spec.verbatim,
+    });
+    return {
+      child,
+      stdin: input ? new Socket({ fd: input.write, readable: false }) : child.stdin,
+      stdout: out ? new Socket({ fd: out.read, writable: false }) : child.stdout,
+      stderr: err ? new Socket({ fd: err.read, writable: false }) : child.stderr,
+    };
+  } catch (error) {
+    close([input?.write, out?.read, err?.read]);
+    throw error;
+  } finally {
+    close([input?.read, out?.write, err?.write]);
+  }
+}
+
+function asAccount(
+  { program, args }: ProcessSpec,
+  account: Account | undefined,
+): { program: string; args: string[]; ids?: { uid: number; gid: number } } {
+  if (!account) return { program, args };
+  const { uid, gid, groups, name } = account;
+  if (process.platform !== 'linux' || groups.every((group) => group === gid))
+    return { program, args, ids: { uid, gid } };
+  // Node drops a user's other groups.
+  const setpriv = ['/usr/bin/setpriv', '/bin/setpriv'].find(existsSync);
+  if (!setpriv) throw new Error(`Giving a job the groups of ${name} needs setpriv, from util-linux.`);
+  return {
+    program: setpriv,
+    args: [`--reuid=${uid}`, `--regid=${gid}`, `--groups=${groups}`, '--', program, ...args],
+  };
+}
+
+function environmentOf(spec: ProcessSpec, { inherited, account, tag }: SpawnSetting): Record<string, string> {
+  const env = { ...inherited };
+  if (account) {
+    for (const name of SESSION_VARIABLES) delete env[name];
+    Object.assign(env, {
+      HOME: account.home,
+      USER: account.name,
+      LOGNAME: account.name,
+      SHELL: account.shell,
+    });
+  }
+  for (const [name, value] of Object.entries(spec.env)) env[variableName(name)] = value;
+  env[TAG_VARIABLE] = tag;
+  return env;
+}

@@ -1,0 +1,21 @@
+import type { Readable, Writable } from 'node:stream';
+
+export interface FileServerLogin {
+  host: string;
+  port: number | undefined;
+  user: string | undefined;
+  password: string | undefined;
+}
+
+/** What a transfer needs of SFTP or FTP. */
+export interface FileServer {
+  put(source: Readable, path: string): Promise<void>;
+  get(path: string, target: Writable): Promise<void>;
+  /** Nothing if the server will not say. */
+  size(path: string): Promise<number | undefined>;
+  rename(from: string, to: string): Promise<void>;
+  remove(path: string): Promise<void>;
+  close(): void;
+}
+
+export const SILENCE_LIMIT_MS = 60_000;

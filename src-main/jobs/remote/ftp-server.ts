@@ -1,0 +1,30 @@
+import { Client } from 'basic-ftp';
+import { type FileServer, type FileServerLogin, SILENCE_LIMIT_MS } from './file-server.ts';
+
+const IMPLICIT_TLS_PORT = 990;
+
+/** With `tls`, FTPS: implicit on port 990, and explicit on any other. */
+export async function openFtp(
+  login: FileServerLogin,
+  tls: { ca?: string } | undefined,
+  signal: AbortSignal,
+): Promise<FileServer> {
+  const client = new Client(SILENCE_LIMIT_MS);
+  const close = (): void => client.close();
+  signal.addEventListener('abort', close, { once: true });
+  try {
+    const secure = tls && (login.port === IMPLICIT_TLS_PORT ? 'implicit' : true);
+    await client.access({ ...login, secure, secureOptions: tls });
+  } catch (error) {
+    close();
+    throw error;
+  }
+  return {
+    put: async (source, path) => void (await client.uploadFrom(source, path)),
+    get: async (path, target) => void (await client.downloadTo(target, path)),
+    size: (path) => client.size(path).catch(() => undefined),
+    rename: async (from, to) => void (await client.rename(from, to)),
+    remove: async (path) => void (await client.remove(path)),
+    close,
+  };
+}

@@ -1,0 +1,111 @@
+import { Agent } from 'node:https';
+import type { Readable } from 'node:stream';
+import axios from 'axios';
+import type { HttpOptions } from '../../model/jobs/http.ts';
+import type { JobContext } from '../job-context.ts';
+import { MASK } from '../output/secret-mask.ts';
+import { serverError, serverUrl } from './run-remote.ts';
+
+const MOST_REDIRECTS = 5;
+const CARRIES_LOGIN = /^((proxy-)?authorization|(set-)?cookie)$/i;
+
+export type WebOptions = Pick<HttpOptions, 'headers' | 'user' | 'password' | 'token' | 'ca'>;
+
+export interface WebRequest {
+  method: string;
+  url: string;
+  /** Names in lower case. */
+  headers: Record<string, string>;
+  body?: Buffer;
+  followRedirects?: boolean;
+  /** How much of the response to return. All of it goes to the output. */
+  keepBytes?: number;
+  /** Leave it out of the run's output. */
+  quiet?: boolean;
+}
+
+export interface WebResponse {
+  status: number;
+  /** `404 Not Found`, and where a redirect leads. */
+  statusLine: string;
+  body: Buffer;
+  /** `body` is only the start. */
+  cutShort: boolean;
+}
+
+/** A job's headers and login, with names in lower case. */
+export function headersOf(job: WebOptions, { values }: JobContext): Record<string, string> {
+  const headers = Object.fromEntries(
+    Object.entries(values.map(job.headers)).map(([name, value]) => [name.toLowerCase(), value.trim()]),
+  );
+  for (const [name, value] of Object.entries(headers))
+    if (/[^\t -~\xa0-\xff]/.test(value))
+      throw new Error(`The header ${name} holds a character that a header cannot.`);
+  if (job.token) headers.authorization = `Bearer ${values.literal(job.token).trim()}`;
+  else if (job.user || job.password) {
+    const login = `${values.text(job.user) ?? ''}:${values.literal(job.password) ?? ''}`;
+    headers.authorization = `Basic ${Buffer.from(login).toString('base64')}`;
+  }
+  return headers;
+}
+
+function headerLines(mark: string, headers: object): string[] {
+  return Object.entries(headers).map(
+    ([name, value]) => `${mark} ${name}: ${CARRIES_LOGIN.test(name) ? MASK : value}`,
+  );
+}
+
+/** Sends one request, and writes it and the response to the run's output. Any status is a response. */
+export async function exchange(
+  request: WebRequest,
+  job: WebOptions,
+  context: JobContext,
+  signal: AbortSignal,
+): Promise<WebResponse> {
+  const { method, headers, body, keepBytes = 0, quiet } = request;
+  const url = serverUrl(request.url, ['http', 'https']);
+  const output = quiet ? undefined : context.openOutput();
+  const say = (lines: string[]): void => void (quiet || context.say(lines.join('\n')));
+  say([`> ${method} ${request.url}`, ...headerLines('>', headers), '']);
+  if (body) output?.write(body);
+  output?.end();
+  try {
+    const response = await axios.request<Readable>({
+      adapter: 'http',
+      method,
+      url: url.href,
+      headers: { 'user-agent': 'Belfry', accept: '*/*', 'content-type': false, ...headers },
+      data: body,
+      responseType: 'stream',
+      validateStatus: null,
+      maxRedirects: request.followRedirects ? MOST_REDIRECTS : 0,
+      // Any of a job's headers may hold a key, so none follows a redirect to another server.
+      sensitiveHeaders: Object.keys(headers),
+      // The Doer's own proxy settings are not the job's.
+      proxy: false,
+      httpsAgent: new Agent({ ca: context.values.literal(job.ca) }),
+      signal,
+    });
+    const { status, statusText, headers: answered } = response;
+    say([`< ${status} ${statusText}`, ...headerLines('<', answered), '']);
+    const kept: Buffer[] = [];
+    let size = 0;
+    for await (const bytes of response.data) {
+      output?.write(bytes);
+      if (size < keepBytes) kept.push(bytes);
+      size += bytes.length;
+      if (quiet && size > keepBytes) break;
+    }
+    const leadsTo = status >= 300 && status < 400 && answered.location ? `, to ${answered.location}` : '';
+    return {
+      status,
+      statusLine: `${status} ${statusText}`.trim() + leadsTo,
+      body: Buffer.concat(kept),
+      cutShort: size > keepBytes,
+    };
+  } catch (error) {
+    throw serverError(url.host, error);
+  } finally {
+    output?.end();
+  }
+}
