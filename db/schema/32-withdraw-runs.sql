@@ -1,0 +1,68 @@
+-- Takes these tasks' unclaimed runs out of their batches. The key-share lock keeps claims off those
+-- batches until the caller commits, so whichever comes first wins whole.
+create function unbatch_runs(task_ids bigint[], wait_for_rows boolean) returns void language plpgsql as $$
+declare
+  ids bigint[];
+begin
+  perform from batches where id = any (array(
+    select batch_id from live_runs where task_id = any (task_ids) and batch_id is not null)) for key share;
+  if wait_for_rows then
+    perform from live_runs where task_id = any (task_ids) and state <> 'started' order by id for update;
+  elsif not found then
+    return;
+  end if;
+  ids := array(
+    select l.id from live_runs l
+    where l.task_id = any (task_ids) and l.batch_position >= (select taken from batches where id = l.batch_id)
+    for update skip locked);
+  insert into batch_withdrawals select batch_id, batch_position from live_runs where id = any (ids);
+  update live_runs set batch_id = null, batch_position = null where id = any (ids);
+end $$;
+
+-- Undoes what Doers did ahead of time for these tasks, so that a change made before the instant wins.
+-- Returns the moment of the change.
+create function rewind_plans(task_ids bigint[]) returns timestamptz language plpgsql as $$
+declare
+  now timestamptz;
+begin
+  perform from plans where task_id = any (task_ids) and closed_at is null order by id for update;
+  perform unbatch_runs(task_ids, wait_for_rows => true);
+  now := clock();
+  with withdrawn as (
+    delete from live_runs where task_id = any (task_ids) and state = 'staged' and planned_at > now
+    returning task_id, planned_at
+  )
+  update plans p set next_at = w.planned_at, plan_at = now
+  from (select task_id, min(planned_at) as planned_at from withdrawn group by 1) w
+  where p.task_id = w.task_id and p.closed_at is null;
+  update plans set version = version + 1,
+    through = case when stale or next_at <= now then least(through, now) else now end
+  where task_id = any (task_ids) and closed_at is null;
+  return now;
+end $$;
+
+-- Ends rewound plans. One with times that no Doer has seen stays until a Doer has recorded them.
+create function close_plans(task_ids bigint[], now timestamptz) returns void language plpgsql as $$
+begin
+  delete from plans where task_id = any (task_ids) and closed_at is null and through >= now;
+  update plans set closed_at = now, stale = true where task_id = any (task_ids) and closed_at is null;
+end $$;
+
+-- What the saver worked out about a schedule, which spares the Doers from planning it at once.
+create type plan_hint as (task_id bigint, next_at timestamptz, calendar_version bigint);
+
+-- Starts a plan for each of these tasks that should have one and has none.
+create function open_plans(hints plan_hint[], now timestamptz) returns void language plpgsql as $$
+declare
+  calendar bigint;
+begin
+  -- Waits for a holiday change in progress, which cannot see these plans to stamp them.
+  lock table holiday_sets in row share mode;
+  select max(id) into calendar from calendar_versions;
+  insert into plans (task_id, revision_id, through, calendar_version, next_at, plan_at, stale)
+  select t.id, t.revision_id, now, calendar, h.next_at, h.next_at - interval '5 seconds',
+    h.calendar_version is distinct from calendar
+  from unnest(hints) h join tasks t on t.id = h.task_id join revisions r on r.id = t.revision_id
+  where r.scheduled and t.status in ('active', 'inactive')
+  on conflict (task_id) where closed_at is null do nothing;
+end $$;
