@@ -1,7 +1,7 @@
 import { createClient } from '../../src-main/model/client.ts';
-import { BelfryError } from '../../src-main/model/errors.ts';
 import type { Operations } from '../../src-main/operations/table.ts';
 import type { Bridge, DesktopCalls } from '../../src-preload/bridge.ts';
+import { valueOfReply } from '../../src-preload/reply.ts';
 
 export const bridge = (window as unknown as { belfry: Bridge }).belfry;
 
@@ -12,10 +12,7 @@ type Desktop = {
 };
 
 async function call(name: keyof DesktopCalls, input: unknown): Promise<unknown> {
-  const reply = await bridge.call(name, input);
-  if ('value' in reply) return reply.value;
-  const { kind, message, problems } = reply.failure;
-  throw kind ? new BelfryError(kind, message, { problems }) : new Error(message);
+  return valueOfReply(await bridge.call(name, input));
 }
 
 /** Files, the clipboard, the connection and the rest of what only the desktop can do. */

@@ -1,0 +1,34 @@
+import { resolve } from 'node:path';
+import react from '@vitejs/plugin-react';
+import { defineConfig } from 'electron-vite';
+
+// The folder must be inside the package, where the bundles find node_modules.
+const out = resolve(process.env.BELFRY_DESKTOP_OUT ?? 'out/desktop');
+
+export default defineConfig({
+  main: {
+    build: {
+      outDir: `${out}/main`,
+      reportCompressedSize: false,
+      rollupOptions: { input: { main: 'src-main/desktop/main.ts', worker: 'src-main/desktop/worker.ts' } },
+    },
+  },
+  preload: {
+    build: {
+      outDir: `${out}/preload`,
+      // A sandboxed preload cannot be an ES module.
+      rollupOptions: { input: 'src-preload/preload.ts', output: { format: 'cjs' } },
+    },
+  },
+  renderer: {
+    root: 'src-renderer',
+    plugins: [react()],
+    build: {
+      outDir: `${out}/renderer`,
+      emptyOutDir: true,
+      assetsInlineLimit: 0,
+      reportCompressedSize: false,
+      rollupOptions: { input: 'src-renderer/index.html' },
+    },
+  },
+});

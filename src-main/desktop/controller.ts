@@ -1,0 +1,193 @@
+import { EventEmitter } from 'node:events';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type {
+  DesktopCalls,
+  DesktopEvents,
+  DesktopState,
+  Mode,
+  Stopping,
+  Target,
+} from '../../src-preload/bridge.ts';
+import { BelfryError, isUnreachable, messageOf } from '../model/errors.ts';
+import { savedPassword, savePassword } from './keychain.ts';
+import type { Memory } from './memory.ts';
+import { WorkerLink } from './worker-link.ts';
+import type { Destination, Opening, WorkerEvent } from './worker-protocol.ts';
+
+type Request = Parameters<DesktopCalls['connect']>[0];
+type Events = { [Name in 'state' | 'pulse' | 'progress']: [DesktopEvents[Name]] } & { doerLeft: [] };
+
+const RETRY_MS = 2000;
+
+/** Which database is open and in which mode. It outlives both the window and the worker. */
+export class Controller extends EventEmitter<Events> {
+  state: DesktopState;
+  readonly worker = new WorkerLink(
+    (event) => this.hear(event),
+    () => this.reopenAfter(RETRY_MS, "Belfry's background process stopped, and is starting again"),
+  );
+  private readonly memory: Memory;
+  /** What is open, or is being waited for. It holds the password for as long as the console runs. */
+  private destination: Destination;
+  private toldMode: Mode | undefined;
+  private scratchHome: string | undefined;
+  private retry: NodeJS.Timeout | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
+  private leaving = false;
+
+  constructor(memory: Memory, state: DesktopState, target: Target, mode: Mode | undefined) {
+    super();
+    this.memory = memory;
+    this.state = state;
+    this.destination = { ...target, home: state.home };
+    this.toldMode = mode;
+  }
+
+  change(change: Partial<DesktopState>): void {
+    this.state = { ...this.state, ...change };
+    this.emit('state', this.state);
+  }
+
+  operate(name: string, input?: unknown, ticket?: number): Promise<unknown> {
+    return this.worker.call('operate', { name, input, ticket, home: this.state.home });
+  }
+
+  /** Opens the database that the console started with, and waits for one that is away. */
+  reopen(): Promise<void> {
+    return this.inTurn(async () => {
+      if (this.leaving || this.state.connection.status === 'open') return;
+      try {
+        const opening = await this.open(this.destination, this.toldMode);
+        if (opening.status !== 'open') this.change({ connection: opening });
+      } catch (error) {
+        this.change({ connection: { status: 'failed', label: 'Not connected', message: messageOf(error) } });
+        if (isUnreachable(error)) this.retry = setTimeout(() => this.reopen(), RETRY_MS);
+      }
+    });
+  }
+
+  connect({ savePassword: keepIt, mode, ...target }: Request): Promise<void> {
+    return this.inTurn(async () => {
+      const again = !target.profile && !target.database && !this.state.demo;
+      const destination = { ...(again && this.destination), ...target, home: this.state.home };
+      const { profile } = loggedIn(
+        await this.open(destination, mode ?? (again ? this.toldMode : undefined)),
+        target,
+      );
+      if (keepIt && profile) savePassword(this.memory, profile, target.password);
+    });
+  }
+
+  async test(target: Target): Promise<{ label: string }> {
+    const destination = await this.withPassword({ ...target, home: this.state.home });
+    return loggedIn(await this.worker.call('open', { ...destination, onlyTest: true }), target);
+  }
+
+  openDemo(): Promise<void> {
+    return this.inTurn(async () => {
+      this.scratchHome ??= mkdtempSync(join(tmpdir(), 'belfry-demo-'));
+      this.destination = { database: 'embedded', home: this.scratchHome };
+      this.change({
+        connection: { status: 'connecting', label: 'Examples', message: 'Setting up the examples' },
+      });
+    }).then(() => this.reopen());
+  }
+
+  setMode(mode: Mode): void {
+    this.toldMode = mode;
+    const { status, label } = this.state.connection;
+    if (status === 'open') this.memory.keep({ modes: { ...this.memory.kept.modes, [label]: mode } });
+    this.takeMode(mode);
+  }
+
+  /** Cuts a drain short. A Doer that was waiting its turn then starts. */
+  async forceDoer(): Promise<void> {
+    await this.worker.call('stopDoer', 'force');
+    if (!this.leaving) this.takeMode(this.state.mode);
+  }
+
+  /** Stops the Doer and closes the database. */
+  async leave(how: Stopping): Promise<void> {
+    this.leaving = true;
+    clearTimeout(this.retry);
+    await this.worker.call('stopDoer', how).catch(() => {});
+    await this.worker.close();
+    if (this.scratchHome)
+      await rm(this.scratchHome, { recursive: true, force: true, maxRetries: 5 }).catch(() => {});
+  }
+
+  private async open(destination: Destination, told: Mode | undefined): Promise<Opening> {
+    const complete = await this.withPassword(destination);
+    const opening = { ...(await this.worker.call('open', complete)), profile: complete.profile };
+    if (opening.status !== 'open') return opening;
+    clearTimeout(this.retry);
+    const demo = destination.home === this.scratchHome;
+    if (demo) await this.operate('examples.load');
+    [this.destination, this.toldMode] = [complete, told];
+    const mode =
+      told ?? this.memory.kept.modes[opening.label] ?? (opening.kind === 'embedded' ? 'doer' : 'talker');
+    this.change({ connection: opening, demo, mode });
+    if (!this.leaving) this.takeMode(mode);
+    return opening;
+  }
+
+  private async withPassword(destination: Destination): Promise<Destination> {
+    const { database, password, home } = destination;
+    const profile = destination.profile ?? (database ? undefined : await chosenProfile(home));
+    return {
+      ...destination,
+      profile,
+      password: password ?? (profile && savedPassword(this.memory, profile)),
+    };
+  }
+
+  private takeMode(mode: Mode): void {
+    this.change({ mode });
+    const asked = mode === 'doer' ? this.worker.call('startDoer') : this.worker.call('stopDoer', 'drain');
+    // It fails only if the worker has gone, and a new one is told the mode again.
+    asked.catch(() => {});
+  }
+
+  private hear(message: WorkerEvent): void {
+    if (message.event === 'doer') this.change({ doer: message.data });
+    else if (message.event === 'pulse') this.emit('pulse', message.data);
+    else if (message.event === 'progress') this.emit('progress', message.data);
+    else if (message.data.restart) void this.worker.close().then(() => this.reopenAfter(0, 'Restarting'));
+    else {
+      this.toldMode = 'talker';
+      this.emit('doerLeft');
+      if (!this.leaving) this.change({ mode: 'talker' });
+    }
+  }
+
+  private reopenAfter(delayMs: number, message: string): void {
+    this.change({
+      connection: { ...this.state.connection, status: 'connecting', message },
+      doer: { status: 'off' },
+    });
+    clearTimeout(this.retry);
+    this.retry = setTimeout(() => this.reopen(), delayMs);
+  }
+
+  private inTurn(work: () => Promise<void>): Promise<void> {
+    const turn = this.queue.then(work);
+    this.queue = turn.catch(() => {});
+    return turn;
+  }
+}
+
+function loggedIn(opening: Opening, { password }: Target): Opening {
+  if (opening.status === 'open') return opening;
+  const { label } = opening;
+  throw new BelfryError(
+    'forbidden',
+    password ? `${label} did not accept the password.` : `${label} needs a password.`,
+  );
+}
+
+async function chosenProfile(_home: string): Promise<string | undefined> {
+  return undefined;
+}

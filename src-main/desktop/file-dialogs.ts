@@ -1,0 +1,43 @@
+import { readFile, stat, writeFile } from 'node:fs/promises';
+import { basename, dirname } from 'node:path';
+import { type BrowserWindow, dialog } from 'electron';
+import type { DesktopCalls, OpenedFile } from '../../src-preload/bridge.ts';
+import { BelfryError, messageOf } from '../model/errors.ts';
+
+const MEGABYTE = 1024 * 1024;
+
+/** The window never names a path: it gets only what the person picks. */
+export async function openFiles(
+  window: BrowserWindow,
+  { title, filters, multiple, maxBytes = 64 * MEGABYTE }: Parameters<DesktopCalls['openFiles']>[0],
+): Promise<OpenedFile[]> {
+  const { filePaths } = await dialog.showOpenDialog(window, {
+    title,
+    filters: filters && [...filters, { name: 'All files', extensions: ['*'] }],
+    properties: multiple ? ['openFile', 'multiSelections'] : ['openFile'],
+  });
+  const files: OpenedFile[] = [];
+  for (const path of filePaths) {
+    try {
+      if ((await stat(path)).size > maxBytes) throw new Error(`it is larger than ${maxBytes / MEGABYTE} MB.`);
+      files.push({ name: basename(path), directory: dirname(path), bytes: await readFile(path) });
+    } catch (error) {
+      throw new BelfryError('input', `${basename(path)} cannot be read: ${messageOf(error)}`);
+    }
+  }
+  return files;
+}
+
+export async function saveFile(
+  window: BrowserWindow,
+  { name, content }: Parameters<DesktopCalls['saveFile']>[0],
+): Promise<boolean> {
+  const { filePath } = await dialog.showSaveDialog(window, {
+    defaultPath: name.replaceAll(/[\\/:*?"<>|]/g, '-'),
+  });
+  if (!filePath) return false;
+  await writeFile(filePath, content).catch((error) => {
+    throw new BelfryError('refused', `${basename(filePath)} could not be saved: ${messageOf(error)}`);
+  });
+  return true;
+}

@@ -1,0 +1,112 @@
+import { mkdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { app, nativeTheme } from 'electron';
+import manifest from '../../package.json' with { type: 'json' };
+import type { DesktopState, Stopping } from '../../src-preload/bridge.ts';
+import { belfryHome } from '../store/home.ts';
+import { answerCalls } from './answer-calls.ts';
+import { bringForward, openWindow, rememberWindow, send, titleOf } from './console-window.ts';
+import { Controller } from './controller.ts';
+import { hasKeychain } from './keychain.ts';
+import { Memory } from './memory.ts';
+import { nativeMenus } from './native-menus.ts';
+import { confineRenderers, serveRenderer } from './serve-renderer.ts';
+
+export async function startConsole(args: string[]): Promise<void> {
+  const takesText = { type: 'string' } as const;
+  // Not strict, because Chromium's switches are among the arguments.
+  const options = { database: takesText, profile: takesText, home: takesText };
+  const { values } = parseArgs({ args, options, strict: false });
+  const given = values as Partial<Record<keyof typeof options, string>>;
+  const home = given.home ? resolve(given.home) : belfryHome();
+
+  // Electron's one-instance lock is in this folder, so each home has its own console.
+  const folder = join(home, values.demo ? 'console-demo' : 'console');
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  app.setName('Belfry');
+  app.setPath('userData', folder);
+  if (!app.requestSingleInstanceLock()) {
+    console.error('Belfry is already open. Its window has been brought forward.');
+    return app.exit(0);
+  }
+  confineRenderers();
+  await app.whenReady();
+
+  const memory = new Memory(join(folder, 'console.json'));
+  nativeTheme.themeSource = memory.kept.preferences.theme;
+  app.setAboutPanelOptions({ applicationName: 'Belfry', applicationVersion: manifest.version });
+  serveRenderer();
+  const state: DesktopState = {
+    connection: { status: 'connecting', label: 'Opening the database' },
+    mode: 'talker',
+    doer: { status: 'off' },
+    demo: false,
+    preferences: memory.kept.preferences,
+    canSavePassword: hasKeychain(),
+    platform: process.platform,
+    version: manifest.version,
+    home,
+  };
+  const mode = values.doer ? 'doer' : values.talker ? 'talker' : undefined;
+  const controller = new Controller(
+    memory,
+    state,
+    { database: given.database, profile: given.profile },
+    mode,
+  );
+  showConsole(controller, memory, Boolean(values.hidden));
+  await (values.demo ? controller.openDemo() : controller.reopen());
+}
+
+function showConsole(controller: Controller, memory: Memory, hidden: boolean): void {
+  const window = openWindow(memory, hidden);
+  const command = (name: string): void => {
+    bringForward(window);
+    send(window, 'command', name);
+  };
+  const updateMenus = nativeMenus({ command, setMode: (mode) => controller.setMode(mode) });
+  const isDoer = (): boolean => ['running', 'draining'].includes(controller.state.doer.status);
+
+  let leaving = false;
+  function leave(how: Stopping | 'tray'): void {
+    rememberWindow(window, memory);
+    if (how === 'tray') return window.hide();
+    leaving = true;
+    void controller.leave(how).finally(() => app.exit(0));
+  }
+
+  function close(event: Electron.Event): void {
+    event.preventDefault();
+    if (!isDoer()) return leave('drain');
+    bringForward(window);
+    controller.worker
+      .call('runningJobs')
+      .then((running) => send(window, 'closing', { running }), console.error);
+  }
+
+  updateMenus(controller.state);
+  controller.on('state', (state) => {
+    window.setTitle(titleOf(state));
+    updateMenus(state);
+    send(window, 'state', state);
+    // Only a Doer has a tray icon to be found by, and a login needs a person.
+    const { status } = state.connection;
+    if (
+      !window.isVisible() &&
+      (status === 'needs-password' || status === 'failed' || (status === 'open' && state.mode === 'talker'))
+    ) {
+      window.show();
+    }
+  });
+  controller.on('pulse', (pulse) => send(window, 'pulse', pulse));
+  controller.on('progress', (progress) => send(window, 'progress', progress));
+  controller.on('doerLeft', () => window.isVisible() || leave('drain'));
+  answerCalls({ window, controller, memory, leave });
+
+  window.on('close', close);
+  app.on('before-quit', close);
+  app.on('second-instance', () => bringForward(window));
+  app.on('activate', () => bringForward(window));
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => leave(leaving ? 'force' : 'drain'));
+}

@@ -1,0 +1,45 @@
+import type {
+  Connection,
+  DesktopEvents,
+  DoerState,
+  Reply,
+  Stopping,
+  Target,
+} from '../../src-preload/bridge.ts';
+
+export interface Destination extends Target {
+  home: string;
+}
+
+/** Both ways of failing that a person can put right are values. */
+export type Opening = Connection & { status: 'open' | 'needs-password' };
+
+/** What the main process asks of the worker. */
+export interface WorkerCalls {
+  /** If it cannot be opened, the present database stays. With `onlyTest`, it stays in any case. */
+  open(input: Destination & { onlyTest?: boolean }): Opening;
+  operate(input: { name: string; input?: unknown; ticket?: number; home: string }): unknown;
+  startDoer(input: undefined): void;
+  /** Answers when the Doer has stopped. */
+  stopDoer(input: Stopping): void;
+  runningJobs(input: undefined): number;
+  refresh(input: undefined): void;
+  close(input: undefined): void;
+}
+
+export interface WorkerEvents extends Pick<DesktopEvents, 'pulse' | 'progress'> {
+  doer: DoerState;
+  /** The Doer was stopped from outside: by `drain`, or by a `shutdown` job. */
+  doerLeft: { restart: boolean };
+}
+
+export interface WorkerRequest {
+  id: number;
+  name: keyof WorkerCalls;
+  input: unknown;
+}
+
+export type WorkerEvent = {
+  [Name in keyof WorkerEvents]: { event: Name; data: WorkerEvents[Name] };
+}[keyof WorkerEvents];
+export type WorkerMessage = { id: number; reply: Reply } | WorkerEvent;

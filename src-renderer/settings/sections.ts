@@ -1,0 +1,7 @@
+import type { ComponentType } from 'react';
+import { ConsoleSettings } from './console-settings.tsx';
+
+/** The tabs of the Settings screen. Each draws `Section`s, and saves its own values. */
+export const sections: { id: string; title: string; Content: ComponentType }[] = [
+  { id: 'console', title: 'This console', Content: ConsoleSettings },
+];
