@@ -1,0 +1,123 @@
+import { longestMonthLength, monthName, WEEKDAY_NAMES, WEEKDAYS, weekdayName } from '../model/day.ts';
+import { durationMs, formatDuration } from '../model/duration.ts';
+import { listOf, type MonthlySchedule, type Schedule } from '../model/schedule.ts';
+import { simplifyCron } from './cron-forms.ts';
+import { describeCron } from './describe-cron.ts';
+import { capitalised, everyCount, joinWords, ordinal, spans } from './plain-words.ts';
+
+const UNIT_WORDS: Record<string, string> = {
+  d: 'day',
+  h: 'hour',
+  m: 'minute',
+  s: 'second',
+  ms: 'millisecond',
+};
+const ALL_MONTHS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12];
+
+function intervalWords(every: string): string {
+  const ms = durationMs(every);
+  // "Every day" would suggest a time on the clock, and an interval drifts from that when clocks change.
+  if (ms === 86_400_000) return '24 hours';
+  const parts = [...formatDuration(ms).matchAll(/(\d+)(\D+)/g)].map(([, count, unit = '']) => ({
+    count: Number(count),
+    unit: UNIT_WORDS[unit] ?? unit,
+  }));
+  return parts
+    .map(({ count, unit }) => `${count === 1 && parts.length > 1 ? '1 ' : ''}${everyCount(count, unit)}`)
+    .join(' ');
+}
+
+function dayInMonth({ day, weekday, nth, businessDay }: MonthlySchedule): string {
+  if (weekday && nth) return `${ordinal(nth)} ${weekdayName(weekday)}`;
+  if (businessDay === undefined) {
+    return joinWords(listOf(day).map((each) => (each === 'last' ? 'last day' : ordinal(each))));
+  }
+  if (businessDay > 0) return `${ordinal(businessDay)} business day`;
+  return businessDay === -1 ? 'last business day' : `${ordinal(-businessDay)}-to-last business day`;
+}
+
+function repeating({ every, between, daily, weekly, monthly, cron, dayRule, once }: Schedule): string {
+  const at = `at ${joinWords(listOf((daily ?? weekly ?? monthly)?.at))}`;
+  if (every)
+    return `every ${intervalWords(every)}${between ? ` between ${between[0]} and ${between[1]}` : ''}`;
+  if (daily) return `every ${everyCount(daily.every ?? 1, 'day')} ${at}`;
+  if (weekly) {
+    const indexes = weekly.days.map((day) => WEEKDAYS.indexOf(day));
+    const days = joinWords(spans(indexes, (index) => WEEKDAY_NAMES[index] ?? ''));
+    return (weekly.every ?? 1) === 1 ? `every ${days} ${at}` : `every ${weekly.every} weeks on ${days} ${at}`;
+  }
+  if (monthly) {
+    const months = monthly.months ? joinWords(spans(monthly.months, monthName)) : 'every month';
+    return `on the ${dayInMonth(monthly)} of ${months} ${at}`;
+  }
+  return cron ? describeCron(cron, dayRule) : `once, at ${once}`;
+}
+
+function holidayPolicy({ onHoliday = 'run', holidays, monthly }: Schedule): string | undefined {
+  const names = listOf(holidays).map((name) => name || 'default');
+  const sets = names.length > 0 ? `the ${joinWords(names)} calendar${names.length > 1 ? 's' : ''}` : '';
+  if (monthly?.businessDay) return sets ? `by ${sets}` : undefined;
+  if (onHoliday === 'run') return undefined;
+  const closed = `weekends and holidays${sets && ` of ${sets}`}`;
+  return onHoliday === 'skip' ? `except on ${closed}` : `moved to the ${onHoliday} business day on ${closed}`;
+}
+
+/** One plain sentence, with no full stop, so that it also suits a table cell. */
+export function describeSchedule(schedule: Schedule | undefined): string {
+  if (!schedule) return 'Standby: runs only on request';
+  const { timezone, start, end } = schedule;
+  const period = [start && `from ${start}`, end && `until ${end}`].filter(Boolean).join(' ');
+  const main = `${repeating(schedule)}${timezone ? ` (${timezone})` : ''}`;
+  return capitalised([main, holidayPolicy(schedule), period].filter(Boolean).join(', '));
+}
+
+/** `repeating; holiday policy; end`, always in three parts. */
+export function scheduleForLog(schedule: Schedule | undefined): string {
+  const policy = schedule && holidayPolicy(schedule);
+  return [
+    schedule ? capitalised(repeating(schedule)) : 'Standby',
+    policy ?? (schedule?.monthly?.businessDay ? 'business days only' : 'runs on holidays'),
+    schedule?.end ? `until ${schedule.end}` : 'no end',
+  ].join('; ');
+}
+
+function monthlyNotes({
+  day,
+  nth,
+  weekday,
+  businessDay = 0,
+  months = ALL_MONTHS,
+}: MonthlySchedule): string[] {
+  if (nth === 5 && weekday) {
+    return [
+      `Most months have no fifth ${weekdayName(weekday)}, and so no run. Choose "last" to run in each.`,
+    ];
+  }
+  if (Math.abs(businessDay) > 18)
+    return [`A month with fewer than ${Math.abs(businessDay)} business days has no run.`];
+  return listOf(day).flatMap((each) => {
+    if (each === 'last') return [];
+    const short = months.filter((month) => longestMonthLength(month) < each).map(monthName);
+    const skipped = each === 29 && months.includes(2) ? ['February outside leap years'] : short;
+    if (skipped.length === 0) return [];
+    return [
+      `There is no run on day ${each} in ${joinWords(skipped)}. Choose "last" for the end of each month.`,
+    ];
+  });
+}
+
+/** What a schedule does that its author may not expect. */
+export function scheduleNotes(schedule: Schedule | undefined): string[] {
+  if (!schedule) return [];
+  const { monthly } = simplifyCron(schedule) ?? schedule;
+  const notes = monthly ? monthlyNotes(monthly) : [];
+  if (schedule.holidays && (schedule.onHoliday ?? 'run') === 'run' && !monthly?.businessDay) {
+    notes.push('The holiday set has no effect, since the task runs on holidays too.');
+  }
+  if (schedule.every && durationMs(schedule.every) % 86_400_000 === 0) {
+    notes.push(
+      'An interval counts elapsed time, so its hour shifts when clocks change. A daily schedule keeps its hour.',
+    );
+  }
+  return notes;
+}

@@ -1,0 +1,88 @@
+import { DAY_MS, formatDay, parseDay, partsOf } from '../model/day.ts';
+import type { HolidaySet, HolidaySetDefinition, PresetSnapshot } from '../model/holiday-set.ts';
+import { didYouMean } from '../model/nearest-word.ts';
+import { inputError } from '../model/parse.ts';
+import { MARKET_PRESETS } from './market-presets.ts';
+
+export interface Preset {
+  code: string;
+  title: string;
+}
+
+const YEARS_BACK = 10;
+const YEARS_AHEAD = 30;
+const HOUR_MS = 3_600_000;
+
+/** Markets, then each country followed by its regions. */
+export async function listPresets(): Promise<Preset[]> {
+  const { default: Holidays } = await import('date-holidays');
+  const library = new Holidays();
+  const within = (parent: Preset, places: Record<string, string> | undefined): Preset[] =>
+    Object.entries(places ?? {}).map(([code, name]) => ({
+      code: `${parent.code}-${code}`,
+      title: `${parent.title}: ${name}`,
+    }));
+  const places = Object.entries(library.getCountries('en')).flatMap(([code, title]) => [
+    { code, title },
+    ...within({ code, title }, library.getStates(code, 'en')).flatMap((state) => [
+      state,
+      ...within(state, library.getRegions(code, state.code.slice(code.length + 1), 'en')),
+    ]),
+  ]);
+  const markets = Object.entries(MARKET_PRESETS).map(([code, { title }]) => ({ code, title }));
+  return [...markets, ...places.filter(({ code }) => !MARKET_PRESETS[code])];
+}
+
+async function placeSnapshot(code: string, thisYear: number): Promise<PresetSnapshot> {
+  const presets = await listPresets();
+  const known = presets.find((preset) => preset.code.toUpperCase() === code);
+  if (!known) {
+    const named = presets.find(({ title }) => title.toUpperCase() === code)?.code;
+    const meant = named ?? presets.find((preset) => preset.code.endsWith(`-${code}`))?.code ?? code;
+    const hint = didYouMean(
+      code === 'UK' ? 'GB' : meant,
+      presets.map((preset) => preset.code),
+    );
+    const message = `"${code}" is not a preset.${hint} "belfry holidays presets" lists them.`;
+    throw inputError([{ path: ['preset'], message }]);
+  }
+  const { default: Holidays } = await import('date-holidays');
+  const [country = '', state, region] = known.code.split('-');
+  const library = new Holidays(
+    { country, state, region },
+    { languages: ['en'], types: ['public'], timezone: 'UTC' },
+  );
+  const years: [number, number] = [thisYear - YEARS_BACK, thisYear + YEARS_AHEAD];
+  const names = new Map<number, string>();
+  for (let year = years[0]; year <= years[1]; year++) {
+    for (const { date, start, end, name } of library.getHolidays(year)) {
+      // A day off begins at midnight or the evening before. One that begins later is an early close.
+      const hours = (end.getTime() - start.getTime()) / HOUR_MS;
+      const first = parseDay(date.slice(0, 10)) + (date.slice(11, 13) === '00' ? 0 : 1);
+      const count = date.slice(11, 13) === '00' ? Math.floor((hours + 6) / 24) : Math.floor(hours / 24);
+      for (let day = first; day < first + count; day++) names.set(day, names.get(day) ?? name);
+    }
+  }
+  const days = [...names]
+    .sort(([one], [other]) => one - other)
+    .map(([day, name]) => ({ date: formatDay(day), name }));
+  return { days, years };
+}
+
+/**
+ * A set as it is stored. Its preset is read when it is first chosen; after that the snapshot of `previous`
+ * is kept. Pass no `previous` to take the data of this version of Belfry.
+ */
+export async function resolvePreset(
+  set: HolidaySetDefinition,
+  previous: HolidaySet | undefined,
+  nowMs: number,
+): Promise<HolidaySet> {
+  if (!set.preset) return set;
+  if (previous?.snapshot && previous.preset === set.preset) return { ...set, snapshot: previous.snapshot };
+  const { year } = partsOf(Math.floor(nowMs / DAY_MS));
+  return {
+    ...set,
+    snapshot: MARKET_PRESETS[set.preset]?.holidays ?? (await placeSnapshot(set.preset, year)),
+  };
+}
