@@ -1,0 +1,37 @@
+import type { Database } from '../database.ts';
+import { pooledDatabase } from '../pooled-database.ts';
+import { FORMAT, storedFormat } from '../schema-format.ts';
+import { hostConnector } from './connect-to-host.ts';
+
+/** The host runs one statement at a time. A second connection lets the next one wait there, ready. */
+const POOL_SIZE = 2;
+
+/** The database in `home`, as it is found. */
+export function connectToEmbedded(home: string): Database {
+  const connect = hostConnector(home);
+  return pooledDatabase({ kind: 'embedded', label: 'Embedded database', poolSize: POOL_SIZE, connect });
+}
+
+/** The database in `home`, which is created or upgraded before its first statement. */
+export function openEmbeddedDatabase(home: string): Database {
+  const db = connectToEmbedded(home);
+  let upgraded: Promise<void> | undefined;
+  const ready = (): Promise<void> => {
+    upgraded ??= upgrade(db).catch((error) => {
+      upgraded = undefined;
+      throw error;
+    });
+    return upgraded;
+  };
+  return {
+    ...db,
+    query: (text, values) => ready().then(() => db.query(text, values)),
+    transaction: (work) => ready().then(() => db.transaction(work)),
+  };
+}
+
+async function upgrade(db: Database): Promise<void> {
+  if ((await storedFormat(db)) >= FORMAT) return;
+  const { migrate } = await import('../migrate.ts');
+  await migrate(db);
+}

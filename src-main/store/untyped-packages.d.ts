@@ -1,0 +1,7 @@
+declare module 'pgpass' {
+  export default function pgpass(login: object, found: (password: string | undefined) => void): void;
+}
+
+declare module 'fs-native-extensions' {
+  export function tryLock(descriptor: number): boolean;
+}
