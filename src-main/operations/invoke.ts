@@ -3,10 +3,20 @@ import { parseInput } from '../model/parse.ts';
 import type { Operation, OperationContext } from './operation.ts';
 import { subjects } from './table.ts';
 
-/** Runs the operation called `subject.name`. Both the name and the input may come from outside. */
-export async function invoke(context: OperationContext, name: string, input: unknown): Promise<unknown> {
+/**
+ * Runs the operation called `subject.name`. Both the name and the input may come from outside. `beforeRun`
+ * is awaited once they are known to be good, so bad input is reported even while the database is away.
+ */
+export async function invoke(
+  context: OperationContext,
+  name: string,
+  input: unknown,
+  beforeRun?: () => Promise<void>,
+): Promise<unknown> {
   const operation = await findOperation(name);
-  return operation.run(context, parseInput(operation.input, input ?? {}));
+  const parsed = parseInput(operation.input, input ?? {});
+  await beforeRun?.();
+  return operation.run(context, parsed);
 }
 
 async function findOperation(fullName: string): Promise<Operation> {
