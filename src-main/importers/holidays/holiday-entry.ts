@@ -1,0 +1,39 @@
+import type { HolidayRule } from '../../model/holiday-set.ts';
+
+/** One event or row of a holiday file. */
+export interface HolidayEntry {
+  name: string;
+  /** The single days that it closes, in order. */
+  dates: string[];
+  /** For a yearly event with no end: what carries it on after `dates`. */
+  rule?: HolidayRule;
+  /** Why it may not be what its reader wants. */
+  flags: string[];
+}
+
+const LONGEST_NAME = 200;
+const LONGEST_USUAL_DAYS = 14;
+const EARLY_CLOSE =
+  /early clos|clos(e|es|ing) (early|at)|half[- ]?day|\d ?[ap]\.?m\b|halb(er|tag)|demi-journée|半日/i;
+const WORKING_DAY = /make-?up|\bwork(ing)? ?day|上班|补班|補班|補行/i;
+
+/** An entry with a name that a set can hold, flagged if its name or length suggests that it is no day off. */
+export function holidayEntry(
+  title: string,
+  dates: string[],
+  lengthInDays: number,
+  flags: string[] = [],
+): HolidayEntry {
+  const words = title.normalize().replaceAll(/[\p{Cc}\s]+/gu, ' ');
+  const name =
+    words
+      .slice(0, LONGEST_NAME)
+      .replace(/\p{Cs}$/u, '')
+      .trim() || 'Holiday';
+  const doubts = [
+    EARLY_CLOSE.test(name) && 'Its name suggests part of a day, not a day off.',
+    WORKING_DAY.test(name) && 'Its name suggests a working day, not a day off.',
+    lengthInDays > LONGEST_USUAL_DAYS && `It lasts ${lengthInDays} days.`,
+  ];
+  return { name, dates, flags: [...flags, ...doubts.filter((doubt) => doubt !== false)] };
+}

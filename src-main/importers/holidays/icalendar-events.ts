@@ -1,0 +1,131 @@
+import ICAL from 'ical.js';
+import * as z from 'zod';
+import { DAY_MS, type Day, existingDay } from '../../model/day.ts';
+import { BelfryError, messageOf } from '../../model/errors.ts';
+import { oneOrMany } from '../../model/one-or-many.ts';
+import { quote } from '../../model/problem-words.ts';
+import { timeOfDayMs } from '../../model/time-of-day.ts';
+import type { Zone } from '../../model/zone.ts';
+import type { Recurrence } from './recurrence.ts';
+
+/** A VEVENT, in whole days. */
+export interface CalendarEvent {
+  uid: string | undefined;
+  title: string;
+  start: Day;
+  lengthInDays: number;
+  isPartOfDay: boolean;
+  isCancelled: boolean;
+  recurrences: Recurrence[];
+  extraDays: Day[];
+  exceptDays: Day[];
+  /** The day of another event with this UID that this one stands in for. */
+  replaces: Day | undefined;
+}
+
+const WEEKDAY_CODES = ['MO', 'TU', 'WE', 'TH', 'FR', 'SA', 'SU'];
+const DATE_OR_TIME = /^(\d{4})-(\d\d)-(\d\d)(?:T::|T(\d\d:\d\d:\d\d)(Z)?)?$/;
+
+const places = oneOrMany(
+  z.int().refine((place) => place !== 0),
+  800,
+).default([]);
+
+/** A rule as ical.js hands it over. Parts that are finer than a day change no date, and are left unread. */
+const ruleSchema = z.object({
+  freq: z.enum(['YEARLY', 'MONTHLY', 'WEEKLY', 'DAILY']),
+  interval: z.int().min(1).default(1),
+  count: z.int().min(1).optional(),
+  until: z.string().optional(),
+  /** 1 is Sunday. */
+  wkst: z.int().default(2),
+  bymonth: places,
+  bymonthday: places,
+  byyearday: places,
+  bysetpos: places,
+  byday: oneOrMany(z.string(), 400).default([]),
+  byweekno: z.never().optional(),
+  rscale: z.never().optional(),
+});
+
+/** A clock reading. One in UTC is read in `zone`; any other is taken as written. */
+function wallOf(value: unknown, zone: Zone): number {
+  const text = String(Array.isArray(value) ? value[0] : value);
+  const [, year, month, dayOfMonth, time = '0:00', utc] = DATE_OR_TIME.exec(text) ?? [];
+  const day = existingDay(Number(year), Number(month), Number(dayOfMonth));
+  if (day === undefined) throw new RangeError(`${quote(text.replace('T::', ''))} is not a date from 1900 on`);
+  const wall = day * DAY_MS + timeOfDayMs(time);
+  return utc ? zone.wallAt(wall) : wall;
+}
+
+function recurrenceOf(value: unknown, startTime: number, zone: Zone): Recurrence {
+  const { data: rule, error } = ruleSchema.safeParse(value);
+  if (!rule)
+    throw new RangeError(
+      `the ${String(error.issues[0]?.path[0]).toUpperCase()} of its RRULE is not supported`,
+    );
+  const untilWall = rule.until === undefined ? undefined : wallOf(rule.until, zone);
+  return {
+    freq: rule.freq,
+    interval: rule.interval,
+    count: rule.count,
+    untilDay: untilWall && Math.floor((untilWall - (rule.until?.includes('T') ? startTime : 0)) / DAY_MS),
+    weekStart: (rule.wkst + 5) % 7,
+    months: rule.bymonth,
+    monthDays: rule.bymonthday,
+    yearDays: rule.byyearday,
+    positions: rule.bysetpos,
+    weekdays: rule.byday.map((code) => ({
+      weekday: WEEKDAY_CODES.indexOf(code.slice(-2)),
+      nth: Number(code.slice(0, -2)) || undefined,
+    })),
+  };
+}
+
+function eventOf(event: ICAL.Component, title: string, zone: Zone): CalendarEvent {
+  // The raw values, since ical.js turns 30 February into 2 March, and refuses a date that lacks VALUE=DATE.
+  const values = (name: string): unknown[] =>
+    event.getAllProperties(name).flatMap(({ jCal }) => jCal.slice(3));
+  const days = (name: string): Day[] => values(name).map((value) => Math.floor(wallOf(value, zone) / DAY_MS));
+  const [[first], [last], [duration]] = [values('dtstart'), values('dtend'), values('duration')];
+  if (!first) throw new RangeError('it has no DTSTART');
+  if (event.hasProperty('exrule')) throw new RangeError('EXRULE is not supported');
+  if (event.getFirstProperty('recurrence-id')?.getParameter('range'))
+    throw new RangeError('RANGE is not supported');
+  const startWall = wallOf(first, zone);
+  const lasts = duration ? ICAL.Duration.fromString(String(duration)).toSeconds() * 1000 : 0;
+  const endWall = last ? wallOf(last, zone) : startWall + lasts;
+  if (endWall < startWall) throw new RangeError('it ends before it starts');
+  const start = Math.floor(startWall / DAY_MS);
+  return {
+    uid: values('uid').map(String)[0],
+    title,
+    start,
+    lengthInDays: Math.max(1, Math.ceil(endWall / DAY_MS) - start),
+    isPartOfDay: startWall % DAY_MS !== 0 || endWall % DAY_MS !== 0,
+    isCancelled: String(values('status')[0]).toUpperCase() === 'CANCELLED',
+    recurrences: values('rrule').map((rule) => recurrenceOf(rule, startWall - start * DAY_MS, zone)),
+    extraDays: days('rdate'),
+    exceptDays: days('exdate'),
+    replaces: days('recurrence-id')[0],
+  };
+}
+
+export function readCalendarEvents(text: string, fileName: string, zone: Zone): CalendarEvent[] {
+  let where = 'This is not a well-formed iCalendar file';
+  try {
+    const parsed = ICAL.parse(text.trim());
+    const calendars: ICAL.Component[] = (typeof parsed[0] === 'string' ? [parsed] : parsed).map(
+      (calendar: unknown[]) => new ICAL.Component(calendar),
+    );
+    return calendars
+      .flatMap((calendar) => calendar.getAllSubcomponents('vevent'))
+      .map((event, index) => {
+        const title = String(event.getFirstPropertyValue('summary') ?? '');
+        where = `Event ${index + 1}, ${quote(title)}, cannot be read`;
+        return eventOf(event, title, zone);
+      });
+  } catch (cause) {
+    throw new BelfryError('input', `${fileName}: ${where}: ${messageOf(cause).slice(0, 300)}.`, { cause });
+  }
+}
