@@ -104,6 +104,7 @@ create table plans (
   revision_id bigint not null,
   -- A Doer advances a plan only from the version that it read.
   version bigint not null default 1,
+  opened_at timestamptz not null,
   -- Every planned time up to here has a run or a record.
   through timestamptz not null,
   -- Nominal times, in epoch milliseconds, that ran early for a holiday since removed.
@@ -121,6 +122,10 @@ create unique index on plans (task_id) where closed_at is null;
 create index on plans (plan_at) where not stale;
 create index on plans (next_at nulls first) where stale;
 create index on plans (next_at, task_id) where closed_at is null;
+
+create function cursor_json(plan plans) returns jsonb language sql stable
+return jsonb_build_object('through', to_ms(plan.through), 'spent', plan.spent, 'since', to_ms(plan.opened_at),
+  'calendarVersion', plan.calendar_version);
 
 -- The ids of the named tasks, locked, once the login is known to have the right over each.
 -- A task that it may not see does not exist for it.

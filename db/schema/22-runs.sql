@@ -51,6 +51,9 @@ create index on live_runs (hold) where hold is not null;
 create index on live_runs (expires_at) where expires_at is not null;
 create index on live_runs (doer_id) where state = 'started';
 
+create function live_status(run live_runs) returns text language sql immutable
+return case when run.state <> 'started' then 'waiting' when run.overdue then 'overdue' else 'started' end;
+
 -- Staged runs that share an instant and have nothing to wait for. Doers read them ahead, so that
 -- starting any number of them takes one update of this row.
 create table batches (

@@ -59,8 +59,8 @@ begin
   -- Waits for a holiday change in progress, which cannot see these plans to stamp them.
   lock table holiday_sets in row share mode;
   select max(id) into calendar from calendar_versions;
-  insert into plans (task_id, revision_id, through, calendar_version, next_at, plan_at, stale)
-  select t.id, t.revision_id, now, calendar, h.next_at, h.next_at - interval '5 seconds',
+  insert into plans (task_id, revision_id, opened_at, through, calendar_version, next_at, plan_at, stale)
+  select t.id, t.revision_id, now, now, calendar, h.next_at, h.next_at - interval '5 seconds',
     h.calendar_version is distinct from calendar
   from unnest(hints) h join tasks t on t.id = h.task_id join revisions r on r.id = t.revision_id
   where r.scheduled and t.status in ('active', 'inactive')

@@ -9,11 +9,12 @@ create type task_save as (
   next_at timestamptz
 );
 
--- Whether a job runs code, or touches files, on a Doer. A kind that is not known to be harmless does.
+-- Whether a job runs code, or touches files, on a Doer. A kind that is not known to be harmless does,
+-- and so does a member that borrows another task's job.
 create function runs_code(job jsonb) returns boolean language sql immutable
 return exists (
   select from jsonb_path_query(coalesce(job -> 'composite', job -> 'retry', job), 'lax $[*]') member
-  where member - '{wait,http,soap,sql,email,task}'::text[] <> '{}' or member @? '$.**.module' or member @? '$.**.path'
+  where member - '{wait,http,soap,sql,email}'::text[] <> '{}' or member @? '$.http.bodyModule' or member @? '$.email.attachments.path'
 );
 
 -- Checks the rights that saving needs beyond `edit` in the task's old group.

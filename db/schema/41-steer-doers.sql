@@ -74,7 +74,7 @@ begin
   perform require('settings');
   update installation set paused_since = null where paused_since is not null;
   if not found then perform fail('refused', 'Scheduling is not paused.'); end if;
-  update plans set through = clock(), stale = true, version = version + 1;
+  update plans set opened_at = clock(), through = clock(), stale = true, version = version + 1;
   insert into audit (action, subject) values ('database.resume', 'database');
   perform changed(), wake_doers('review');
 end $$;

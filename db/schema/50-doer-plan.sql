@@ -48,8 +48,7 @@ begin
       from maintenance_windows where starts_at <= now and ends_at > (select min(through) from unnest(due))),
     'plans', (
       select coalesce(jsonb_agg(jsonb_build_object(
-        'id', id, 'version', version, 'revisionId', revision_id, 'through', to_ms(through), 'spent', spent,
-        'calendarVersion', calendar_version, 'closedAt', to_ms(closed_at),
+        'id', id, 'version', version, 'revisionId', revision_id, 'cursor', cursor_json(p), 'closedAt', to_ms(closed_at),
         'backlog', case when next_at < now then (select count(distinct nominal_at) from live_runs where task_id = p.task_id) else 0 end
       )), '[]')
       from unnest(due) p where (select paused_since is null from installation)));

@@ -1,8 +1,7 @@
 create view task_rows as
 select t.id, t.name, t.group_name, t.status, t.revision, t.timezone, t.error, t.suspended_at, t.suspended_by,
   t.suspended_reason, r.definition, r.saved_by, r.saved_at,
-  (select jsonb_build_object('through', to_ms(through), 'spent', spent, 'calendarVersion', calendar_version)
-   from plans where task_id = t.id and closed_at is null) as cursor
+  (select cursor_json(p) from plans p where task_id = t.id and closed_at is null) as cursor
 from tasks t join revisions r on r.id = t.revision_id;
 
 create view task_list with (security_barrier) as
@@ -45,7 +44,7 @@ create index on tasks using gin ((trigrams(search_text(name, group_name)) collat
 
 -- One page of tasks. A barrier view cannot pass an order and a limit down to an index; a function can.
 -- { names?, group?, status?, search?, system?, sort: 'group' | 'name' | 'next', descending?, after?, limit }
-create function list_tasks(filter jsonb) returns table (task jsonb, key jsonb)
+create function list_tasks(filter jsonb) returns table (task task_list, key jsonb)
 language plpgsql stable security definer set jit = off as $$
 declare
   words text[] := string_to_array(lower(filter ->> 'search'), ' ');
@@ -82,7 +81,7 @@ begin
         select format('(%s) %s (%s)', columns, beyond, string_agg(quote_literal(part), ', ')) from unnest(text_list(after)) part having count(*) > 0)),
       columns, replace(columns, ',', ' ' || direction || ',') || ' ' || direction);
   end if;
-  return query execute format('select (select to_jsonb(r) from task_rows r where r.id = page.id), key from (%s) page order by place', page)
+  return query execute format('select (select row(r.*)::task_list from task_rows r where r.id = page.id), key from (%s) page order by place', page)
   using (filter -> 'limit')::integer;
 end $$;
 

@@ -1,6 +1,3 @@
-create function live_status(run live_runs) returns text language sql immutable
-return case when run.state <> 'started' then 'waiting' when run.overdue then 'overdue' else 'started' end;
-
 create view live_run_rows as
 select l.id, coalesce(t.name, r.name) collate "default" as task, live_status(l) as status, l.planned_at, l.started_at, null::timestamptz as ended_at,
   l.nominal_at, l.business_date, d.name as doer, null::integer as exit_code,

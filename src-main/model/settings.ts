@@ -8,6 +8,8 @@ export const settingsSchema = z.strictObject({
   mail: mailServerSchema.optional(),
   alertTo: recipientsSchema.optional(),
   heartbeat: durationBetween('100ms', '5s').optional(),
+  /** How long a Doer may be silent before it, and its runs, are lost. */
+  lease: durationBetween('1s', '10m').optional(),
   /** The most output kept for one run, in megabytes. */
   outputLimitMb: z.number().min(0.01).max(100).optional(),
 });

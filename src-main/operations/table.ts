@@ -8,6 +8,10 @@ import type { Operation, OperationProgress } from './operation.ts';
 export const subjects = {
   tasks: () => import('./tasks.ts'),
   runs: () => import('./runs.ts'),
+  doers: () => import('./doers.ts'),
+  maintenance: () => import('./maintenance.ts'),
+  settings: () => import('./settings.ts'),
+  status: () => import('./status.ts'),
 };
 
 export interface CallOptions {

@@ -1,0 +1,21 @@
+import * as z from 'zod';
+import { messageOf } from '../model/errors.ts';
+import { localZone, parseInstant } from '../model/time.ts';
+
+export const nothing = z.strictObject({});
+
+/** A time in either spelling of the manual, in this machine's zone unless it has an offset. It becomes RFC 3339. */
+export const instantInput = z.string().transform((text, context) => {
+  try {
+    return new Date(parseInstant(text, localZone())).toISOString();
+  } catch (error) {
+    context.addIssue({ code: 'custom', message: messageOf(error) });
+    return z.NEVER;
+  }
+});
+
+/** '' stands for the tasks that have no group. */
+export const groupInput = z.string().trim().normalize().max(200);
+export const idInput = z.int().min(1);
+export const pageSizeInput = z.int().min(1).max(5000).default(100);
+export const reasonInput = z.string().trim().min(1, 'Give a reason.').max(2000);
