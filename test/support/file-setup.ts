@@ -1,0 +1,4 @@
+import { afterAll } from 'vitest';
+import { cleanUpNow } from './scratch.ts';
+
+afterAll(cleanUpNow);

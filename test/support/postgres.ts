@@ -1,0 +1,130 @@
+import { execFile, execFileSync, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, chownSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { openSharedDatabase } from '../../src-main/store/shared-database.ts';
+import { findProgram, requireProgram } from './programs.ts';
+import { cleanUpLater, exclusively, runFolder, tempFolder } from './scratch.ts';
+
+export interface PostgresServer {
+  port: number;
+  /** The data folder. */
+  folder: string;
+  url(database?: string, user?: string): string;
+  /** Runs one statement as the superuser. */
+  admin<Row>(text: string, database?: string): Promise<Row[]>;
+  /** `immediate` is a crash: the next start must recover. */
+  stop(mode?: 'fast' | 'immediate'): Promise<void>;
+  start(): Promise<void>;
+}
+
+/** Every login is trusted, but for members of the role `needs_password`. */
+const LOGIN_RULES = 'host all +needs_password 127.0.0.1/32 scram-sha-256\nhost all all 127.0.0.1/32 trust\n';
+
+/** The path of one of PostgreSQL's programs, which Debian keeps off the PATH. */
+export function postgresProgram(name: string): string {
+  const debian = '/usr/lib/postgresql';
+  const versions = existsSync(debian) ? readdirSync(debian).sort((a, b) => Number(b) - Number(a)) : [];
+  const configured = (): string => spawnSync('pg_config', ['--bindir'], { encoding: 'utf8' }).stdout?.trim();
+  const initdb =
+    findProgram('initdb') ??
+    versions.map((version) => join(debian, version, 'bin', 'initdb')).find((path) => existsSync(path));
+  return join(initdb ? dirname(initdb) : (configured() ?? ''), name);
+}
+
+export function hasPostgres(): boolean {
+  return requireProgram(postgresProgram('initdb'), 'apt-get install postgresql') !== undefined;
+}
+
+/** Servers refuse to run as root, so root runs them as this user. */
+export function serverUser(): { uid?: number; gid?: number } {
+  if (process.getuid?.() !== 0) return {};
+  const id = (flag: string): number => Number(execFileSync('id', [flag, 'nobody'], { encoding: 'utf8' }));
+  return { uid: id('-u'), gid: id('-g') };
+}
+
+export function giveToServerUser(path: string): void {
+  const { uid, gid } = serverUser();
+  if (uid !== undefined && gid !== undefined) chownSync(path, uid, gid);
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** A server of the test's own, to crash or reconfigure. `settings` are lines of postgresql.conf. */
+export async function startPostgres(settings: string[] = []): Promise<PostgresServer> {
+  const server = await createServerWith(settings);
+  cleanUpLater(() => stopIfRunning(server.folder));
+  return server;
+}
+
+/** The server that the whole test run shares. The first test to need it starts it. */
+export function sharedPostgres(): Promise<PostgresServer> {
+  const note = join(runFolder(), 'server.json');
+  return exclusively(`${note}.lock`, async () => {
+    if (!existsSync(note)) writeFileSync(note, JSON.stringify(await createServerWith(['fsync = off'])));
+    const { folder, port } = JSON.parse(readFileSync(note, 'utf8'));
+    return serverAt(folder, port);
+  });
+}
+
+export async function stopIfRunning(folder: string): Promise<void> {
+  if (!existsSync(join(folder, 'postmaster.pid'))) return;
+  // A test may have killed it, and left that file behind.
+  await control(folder, 'pg_ctl', ['stop', '-m', 'immediate']).catch(() => {});
+}
+
+async function createServerWith(settings: string[]): Promise<PostgresServer> {
+  const folder = tempFolder('postgres');
+  giveToServerUser(folder);
+  await control(folder, 'initdb', [
+    '--no-sync',
+    '-A',
+    'trust',
+    '-U',
+    'postgres',
+    '-E',
+    'UTF8',
+    '--no-locale',
+  ]);
+  const server = serverAt(folder, await freePort());
+  const usual = [`port = ${server.port}`, "listen_addresses = '127.0.0.1'", "unix_socket_directories = ''"];
+  appendFileSync(
+    join(folder, 'postgresql.conf'),
+    [...usual, 'max_connections = 200', ...settings, ''].join('\n'),
+  );
+  writeFileSync(join(folder, 'pg_hba.conf'), LOGIN_RULES);
+  await server.start();
+  await server.admin('create role needs_password; create role owner login createrole');
+  return server;
+}
+
+function serverAt(folder: string, port: number): PostgresServer {
+  const url = (database = 'postgres', user = 'postgres'): string =>
+    `postgres://${encodeURIComponent(user)}@127.0.0.1:${port}/${database}`;
+  return {
+    port,
+    folder,
+    url,
+    async admin<Row>(text: string, database?: string) {
+      const db = openSharedDatabase(url(database));
+      return db.query<Row>(text).finally(() => db.close());
+    },
+    stop: (mode = 'fast') => control(folder, 'pg_ctl', ['stop', '-m', mode]),
+    start: () => control(folder, 'pg_ctl', ['start', '-l', join(folder, 'server.log')]),
+  };
+}
+
+async function control(folder: string, program: string, args: string[]): Promise<void> {
+  await promisify(execFile)(postgresProgram(program), [...args, '-D', folder], {
+    cwd: folder,
+    ...serverUser(),
+  });
+}

@@ -1,0 +1,47 @@
+import { chmodSync, closeSync, mkdtempSync, openSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { tryLock } from 'fs-native-extensions';
+import { until } from './until.ts';
+
+/** Makes the folder that all processes of one test run share. */
+export function createRunFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'belfry-test-'));
+  // Under root, PostgreSQL runs as another user, and must reach its data.
+  chmodSync(folder, 0o711);
+  process.env.BELFRY_TEST_FOLDER = folder;
+  return folder;
+}
+
+export function runFolder(): string {
+  const folder = process.env.BELFRY_TEST_FOLDER;
+  if (!folder) throw new Error('This needs test/support/global-setup.ts as the global setup.');
+  return folder;
+}
+
+/** An empty folder, removed when the test run ends. */
+export function tempFolder(prefix = 'temp'): string {
+  return mkdtempSync(join(runFolder(), `${prefix}-`));
+}
+
+/** Runs `work` while no other process does so with the same lock file. */
+export async function exclusively<Result>(lockFile: string, work: () => Promise<Result>): Promise<Result> {
+  const lock = openSync(lockFile, 'a');
+  try {
+    await until(() => tryLock(lock), { timeoutMs: 300_000 });
+    return await work();
+  } finally {
+    closeSync(lock);
+  }
+}
+
+const cleanUps: (() => unknown)[] = [];
+
+/** For whatever a test might leave behind. Under vitest, it runs after the file's last test. */
+export function cleanUpLater(cleanUp: () => unknown): void {
+  cleanUps.push(cleanUp);
+}
+
+export async function cleanUpNow(): Promise<void> {
+  for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
+}
