@@ -1,4 +1,23 @@
 import type { Command } from 'commander';
+import { addCompletionCommands } from './commands/completion.ts';
+import { addDoersCommands } from './commands/doers.ts';
+import { addFileCommands } from './commands/files.ts';
+import { addImportCommands } from './commands/import.ts';
+import { addMaintenanceCommands } from './commands/maintenance.ts';
+import { addRunCommands } from './commands/run.ts';
+import { addRunsCommands } from './commands/runs.ts';
+import { addTaskStatusCommands } from './commands/task-status.ts';
+import { addTaskCommands } from './commands/tasks.ts';
 
 /** Each file in `commands/` adds one subject's commands. `--help` lists them in this order, under these headings. */
-export const commandList: [heading: string, add: (program: Command) => void][] = [];
+export const commandList: [heading: string, add: (program: Command) => void][] = [
+  ['Tasks', addTaskCommands],
+  ['Tasks', addTaskStatusCommands],
+  ['Files', addFileCommands],
+  ['Files', addImportCommands],
+  ['Runs', addRunCommands],
+  ['Runs', addRunsCommands],
+  ['Doers', addDoersCommands],
+  ['Doers', addMaintenanceCommands],
+  ['Database and set-up', addCompletionCommands],
+];

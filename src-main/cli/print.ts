@@ -2,9 +2,9 @@ import { harmless } from './harmless.ts';
 import { clearProgress } from './progress.ts';
 
 /** Writes text as it is, and waits for a slow reader. False once the reader has gone. */
-export function write(text: string): Promise<boolean> {
+export function write(text: string, to: NodeJS.WriteStream = process.stdout): Promise<boolean> {
   clearProgress();
-  return new Promise((resolve) => process.stdout.write(text, (error) => resolve(!error)));
+  return new Promise((resolve) => to.write(text, (error) => resolve(!error)));
 }
 
 /** A line or more on standard output, with control characters made harmless. */
@@ -23,11 +23,14 @@ export function printJson(value: unknown): void {
 }
 
 /** One JSON list, written a page at a time so that memory stays flat. */
-export async function printJsonPages(pages: AsyncIterable<readonly unknown[]>): Promise<void> {
+export async function printJsonPages<Row>(
+  pages: AsyncIterable<readonly Row[]>,
+  asJson?: (row: Row) => unknown,
+): Promise<void> {
   let opened = false;
   for await (const page of pages) {
     if (page.length === 0) continue;
-    const items = JSON.stringify(page, null, 2).slice(1, -2);
+    const items = JSON.stringify(asJson ? page.map(asJson) : page, null, 2).slice(1, -2);
     if (!(await write(`${opened ? ',' : '['}${items}`))) return;
     opened = true;
   }

@@ -12,7 +12,9 @@ export interface Column<Row> {
   optional?: boolean;
 }
 
-export interface TableOptions extends JsonOption {
+export interface TableOptions<Row = never> extends JsonOption {
+  /** A row's JSON, if that is not the row itself. */
+  asJson?(row: Row): unknown;
   /** Said in place of a table with no rows. */
   empty: string;
 }
@@ -36,10 +38,10 @@ export function timeColumn<Row>(title: string, time: (row: Row) => string | null
 export async function printTable<Row>(
   rows: readonly Row[] | AsyncIterable<readonly Row[]>,
   columns: Column<Row>[],
-  options: TableOptions,
+  options: TableOptions<Row>,
 ): Promise<void> {
   const pages = Symbol.asyncIterator in rows ? rows : onePage(rows);
-  if (options.json) return printJsonPages(pages);
+  if (options.json) return printJsonPages(pages, options.asJson);
   const widths = columns.map(() => 0);
   let titled = false;
   for await (const page of pages) {

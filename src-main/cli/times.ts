@@ -21,3 +21,13 @@ export async function typedTime(text: string | undefined): Promise<string | unde
   const { parseInstant } = await import('../model/time.ts');
   return new Date(parseInstant(text, localZone())).toISOString();
 }
+
+/** `85ms`, `4.2s`, `3m05s` or `2h10m`. */
+export function formatElapsed(from: string, until: string): string {
+  const ms = Math.max(0, Date.parse(until) - Date.parse(from));
+  if (ms < 1000) return `${ms}ms`;
+  if (ms < 60_000) return `${(Math.floor(ms / 100) / 10).toFixed(1)}s`;
+  const [count, large, small] =
+    ms < 3_600_000 ? [Math.floor(ms / 1000), 'm', 's'] : [Math.floor(ms / 60_000), 'h', 'm'];
+  return `${Math.floor(count / 60)}${large}${String(count % 60).padStart(2, '0')}${small}`;
+}

@@ -25,7 +25,11 @@ export interface ReadTaskFile {
 }
 
 /** Reads and checks a task file. The files that its jobs name are looked for in `folder`. */
-export async function readTaskFile(file: SourceFile, folder: string): Promise<ReadTaskFile> {
+export async function readTaskFile(
+  file: SourceFile,
+  folder: string,
+  progress?: (progress: { label: string; done: number; total: number }) => void,
+): Promise<ReadTaskFile> {
   const text = textOf(file);
   const errorAt = (problems: Problem[]): BelfryError => locatedError(problems, text, file.name);
   const top = topLevelOf(readYaml(text, file.name), file.name);
@@ -47,6 +51,7 @@ export async function readTaskFile(file: SourceFile, folder: string): Promise<Re
   const names = new Set<string>();
   for (const [index, item] of written.entries()) {
     if (problems.length >= MOST_PROBLEMS) break;
+    if (index % 1000 === 999) progress?.({ label: 'Reading tasks', done: index + 1, total: written.length });
     const checked = await checkTask(item, folder, (path) => spellingAt(['tasks', index, ...path]));
     const faults = checked.ok ? [] : checked.problems.slice(0, MOST_PROBLEMS);
     if (checked.ok) {

@@ -12,6 +12,7 @@ export const subjects = {
   maintenance: () => import('./maintenance.ts'),
   settings: () => import('./settings.ts'),
   status: () => import('./status.ts'),
+  files: () => import('./files.ts'),
 };
 
 export interface CallOptions {

@@ -1,0 +1,102 @@
+import type { Command } from 'commander';
+import { MOST_FILE_BYTES } from '../../model/file-limits.ts';
+import type { FileChange, FileReport } from '../../operations/file-report.ts';
+import { importCommand } from '../import-command.ts';
+import { examples, type JsonOption, jsonOption } from '../options.ts';
+import { counted, printJson, say } from '../print.ts';
+import { readInputFile } from '../read-file.ts';
+import { printTable, timeColumn } from '../table.ts';
+import { withClient } from '../with-client.ts';
+
+interface ImportOptions extends JsonOption {
+  timezone?: string;
+  group?: string;
+  runOn?: string;
+  activate?: boolean;
+  dryRun?: boolean;
+}
+
+export function addImportCommands(program: Command): void {
+  withImportOptions(
+    importCommand(program)
+      .command('crontab')
+      .description('turn crontabs into tasks, which arrive suspended')
+      .argument('<files...>', '- is standard input')
+      .option('--system', 'the lines have a user column, as in /etc/crontab and /etc/cron.d')
+      .option('--user <user>', "run a user crontab's jobs as this user (default: the Doer's own)"),
+  )
+    .addHelpText(
+      'after',
+      examples('import crontab my.crontab --dry-run', 'import crontab /etc/cron.d/* --system --group Legacy'),
+    )
+    .action((paths: string[], options: ImportOptions, command: Command) =>
+      runImport('importCrontab', paths, options, command),
+    );
+
+  withImportOptions(
+    importCommand(program)
+      .command('windows')
+      .description('turn Task Scheduler exports into tasks, which arrive suspended')
+      .argument('<files...>', "XML: single tasks, or a whole machine's"),
+  )
+    .addHelpText('after', examples('import windows all-tasks.xml --timezone Europe/Paris --dry-run'))
+    .action((paths: string[], options: ImportOptions, command: Command) =>
+      runImport('importWindows', paths, options, command),
+    );
+}
+
+function withImportOptions(command: Command): Command {
+  return command
+    .option('--timezone <zone>', "the zone of the old machine's clock (default: this machine's)")
+    .option('--group <group>', 'the group for the new tasks')
+    .option('--run-on <doer>', "a Doer's name, host, OS or label (default: this host)")
+    .option('--activate', 'make the new tasks active at once')
+    .option('--dry-run', 'show what would be imported, and save nothing')
+    .addOption(jsonOption());
+}
+
+async function runImport(
+  operation: 'importCrontab' | 'importWindows',
+  paths: string[],
+  { json, ...options }: ImportOptions,
+  command: Command,
+): Promise<void> {
+  const files = await Promise.all(paths.map((path) => readInputFile(path, MOST_FILE_BYTES)));
+  await withClient(command, async (belfry) => {
+    const report = await belfry.files[operation]({ ...options, files, nextRuns: json ? 0 : 1 });
+    const added = report.changes.filter(({ change }) => change === 'create').map(({ title }) => title);
+    if (json) printJson({ tasks: report.changes.map(({ after }) => after), added, notes: report.notes });
+    else await printImport(report, added.length, options);
+  });
+}
+
+async function printImport(
+  { changes, notes }: FileReport,
+  added: number,
+  options: ImportOptions,
+): Promise<void> {
+  await printTable<FileChange>(
+    changes,
+    [
+      { title: 'NAME', cell: ({ title }) => title },
+      { title: 'RESULT', cell: ({ change }) => (change === 'create' ? 'new' : 'already here') },
+      timeColumn('NEXT', ({ nextRuns }) => nextRuns?.[0]),
+      { title: 'SCHEDULE', cell: ({ schedule }) => schedule },
+    ],
+    { empty: 'No tasks were found.' },
+  );
+  const noteLines = notes.map(({ where, text }, index) => {
+    const heading = where === notes[index - 1]?.where ? '' : `${where}\n`;
+    return `${heading}  ${text.replaceAll('\n', '\n  ')}`;
+  });
+  if (notes.length > 0) say(`\nNeeds a look:\n${noteLines.join('\n')}`);
+  say(`\n${outcome(added, options)}`);
+}
+
+function outcome(added: number, { dryRun, activate }: ImportOptions): string {
+  if (added === 0) return 'There is nothing new to import.';
+  if (dryRun) return `${counted(added, 'task')} would be imported. This was a dry run: nothing was saved.`;
+  if (activate)
+    return `Imported ${counted(added, 'task')}. Turn the old jobs off, so that nothing runs twice.`;
+  return `Imported ${counted(added, 'task')}, suspended. Turn the old jobs off, then use "belfry activate".`;
+}

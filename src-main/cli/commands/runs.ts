@@ -1,0 +1,104 @@
+import { type Command, Option } from 'commander';
+import type { Run, RunStatus } from '../../model/run.ts';
+import type { RunKey } from '../../store/runs.ts';
+import { outputOf, printOutput } from '../follow-output.ts';
+import { examples, type JsonOption, jsonOption, wholeNumber } from '../options.ts';
+import { pagesOf } from '../pages.ts';
+import { counted, printJsonPages, write } from '../print.ts';
+import { type Column, printTable, timeColumn } from '../table.ts';
+import { formatElapsed } from '../times.ts';
+import { withClient } from '../with-client.ts';
+
+interface RunsOptions extends JsonOption {
+  task?: string;
+  group?: string;
+  status?: RunStatus[];
+  doer?: string;
+  item?: string;
+  maintenance?: number;
+  since?: string;
+  until?: string;
+  system?: boolean;
+  limit: number;
+  csv?: boolean;
+}
+
+const DEFAULT_LIMIT = 50;
+
+const COLUMNS: Column<Run>[] = [
+  { title: 'ID', cell: ({ id }) => id },
+  { title: 'TASK', cell: ({ task, target }) => (target ? `${task} [${target}]` : task) },
+  {
+    title: 'STATUS',
+    cell: ({ status, count }) => (count > 1 ? `${status} (${counted(count, 'time')})` : status),
+  },
+  timeColumn('PLANNED', ({ plannedAt }) => plannedAt),
+  {
+    title: 'TOOK',
+    cell: ({ startedAt, endedAt }) => startedAt && endedAt && formatElapsed(startedAt, endedAt),
+  },
+  { title: 'DOER', cell: ({ doer }) => doer },
+  { title: 'MESSAGE', cell: ({ message, report }) => message ?? report?.comment ?? report?.progress?.text },
+];
+
+export function addRunsCommands(program: Command): void {
+  program
+    .command('runs')
+    .description('list runs, newest first')
+    .option('--task <task>', 'only this task')
+    .option('--group <group>', 'only this group')
+    .option('--status <statuses>', 'only these, separated by commas', (text, earlier: string[] = []) => [
+      ...earlier,
+      ...text.split(/\s*,\s*/),
+    ])
+    .option('--doer <doer>', 'only those that this Doer ran')
+    .option('--item <item>', 'only those that reported this item')
+    .option('--maintenance <window>', 'only those that this window passed over', wholeNumber)
+    .option('--since <time>', 'planned at or after this')
+    .option('--until <time>', 'planned before this')
+    .option('--system', "include the runs of Belfry's own tasks")
+    .option('--limit <count>', 'at most this many; 0 is all', wholeNumber, DEFAULT_LIMIT)
+    .addOption(new Option('--csv', 'print CSV').conflicts('json'))
+    .addOption(jsonOption())
+    .addHelpText(
+      'after',
+      examples(
+        'runs --status error,lost --since 2030-03-01',
+        'runs --item INV-20417',
+        'runs --task payroll --limit 0 --csv > payroll.csv',
+      ),
+    )
+    .action(listRuns);
+
+  program
+    .command('output')
+    .description("print a run's output")
+    .argument('<run>', 'its id', wholeNumber)
+    .option('-f, --follow', 'go on until the run ends')
+    .addOption(jsonOption())
+    .addHelpText('after', examples('output 8812 --follow'))
+    .action((id: number, { follow = false, json }: JsonOption & { follow?: boolean }, command: Command) =>
+      withClient(command, async (belfry) => {
+        const pages = outputOf(belfry, id, follow);
+        await (json ? printJsonPages(pages) : printOutput(pages));
+      }),
+    );
+}
+
+function listRuns(
+  { json, csv, limit, maintenance, ...filter }: RunsOptions,
+  command: Command,
+): Promise<void> {
+  return withClient(command, async (belfry) => {
+    const pages = pagesOf<Run, RunKey>(limit, (page) =>
+      belfry.runs.list({ ...filter, maintenanceId: maintenance, ...page }),
+    );
+    if (!csv) return printTable(pages, COLUMNS, { json, empty: 'There are no such runs.' });
+    const { runsCsv } = await import('../../operations/run-csv.ts');
+    let first = true;
+    for await (const page of pages) {
+      if (!(await write(runsCsv(page, { first })))) return;
+      first = false;
+    }
+  });
+}

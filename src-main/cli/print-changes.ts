@@ -1,0 +1,28 @@
+import { structuredPatch } from 'diff';
+import { yamlText } from '../importers/task-file-text.ts';
+import type { FileChange, FileReport } from '../operations/file-report.ts';
+import { say } from './print.ts';
+
+const LONGEST_COMPARISON_MS = 500;
+const MARKS = { create: '+', update: '~', delete: '-', none: ' ' };
+
+/** What an `apply` changed, or for a dry run would change, with the differences. */
+export function printChanges({ changes }: FileReport, dryRun: boolean): void {
+  const lines = changes
+    .filter(({ change }) => change !== 'none')
+    .flatMap((item) => [`${MARKS[item.change]} ${item.title}`, ...(dryRun ? differences(item) : [])]);
+  const count = (kind: FileChange['change']): string =>
+    changes.filter(({ change }) => change === kind).length.toLocaleString('en-US');
+  const totals = `${count('create')} new, ${count('update')} changed, ${count('delete')} deleted, ${count('none')} unchanged.`;
+  say([...lines, dryRun ? `${totals} This was a dry run: nothing was saved.` : totals].join('\n'));
+}
+
+function differences({ change, before, after }: FileChange): string[] {
+  if (change !== 'update') return [];
+  const options = { context: 2, timeout: LONGEST_COMPARISON_MS };
+  const patch = structuredPatch('', '', yamlText(before), yamlText(after), '', '', options);
+  if (!patch) return ['    (too different to compare)'];
+  return patch.hunks
+    .flatMap(({ lines }, index) => (index > 0 ? [' ...', ...lines] : lines))
+    .map((line) => `    ${line[0]} ${line.slice(1)}`);
+}
