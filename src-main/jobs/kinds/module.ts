@@ -1,10 +1,10 @@
 import type { SingleJobs } from '../../model/job.ts';
 import type { ModuleOptions } from '../../model/jobs/module.ts';
+import { entryCommand } from '../../store/package-files.ts';
 import { pathPart } from '../encodings.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';
 import type { ModuleCall } from '../module-context.ts';
-import { entryCommand } from '../processes/entry-command.ts';
 import type { ProcessSpec } from '../processes/launcher-messages.ts';
 import { placeOf, runProcess } from '../processes/run-process.ts';
 
@@ -53,7 +53,7 @@ function moduleProcess(
     },
     resultOnly,
   };
-  const { program, args, env } = entryCommand('module-host');
+  const { command: program, args, env } = entryCommand('module-host');
   const place = placeOf(job, values);
   const script = job.source === undefined ? undefined : { name: 'job.js', text: values.literal(job.source) };
   return { program, args, script, ...place, env: { ...place.env, ...env }, stdin: JSON.stringify(call) };

@@ -72,11 +72,10 @@ export class LaunchedProcess {
         this.dropGate();
       const { gate, spec } = this;
       this.gate = undefined;
-      this.spawned =
-        gate?.spawned ?? this.spawn(spec, workingFolder(spec, this.account).path, spec.stdin !== undefined);
-      const { child, stdin, stdout, stderr } = this.spawned;
+      this.spawned = gate?.spawned ?? this.spawn(spec, workingFolder(spec, this.account).path, false);
+      const { child, gate: opener, stdout, stderr } = this.spawned;
       const at = machineClock();
-      stdin?.write(`${gate ? '\n' : ''}${spec.stdin ?? ''}`, () => stdin.destroy());
+      opener?.write('\n', () => opener.destroy());
       if (stdout) this.relay('stdout', stdout);
       if (stderr) this.relay('stderr', stderr);
       if (child.pid !== undefined) this.setting.tell({ type: 'entered', id: this.id, pid: child.pid, at });
@@ -110,17 +109,16 @@ export class LaunchedProcess {
     return `${this.setting.tagPrefix}.${this.id}`;
   }
 
-  private spawn(spec: ProcessSpec, cwd: string, withInput: boolean): Spawned {
+  private spawn(spec: ProcessSpec, cwd: string, gated: boolean): Spawned {
     const { inherited, pipes } = this.setting;
     const spawned = spawnJob(spec, cwd, {
       inherited,
       pipes,
       tag: this.tag,
       account: this.account,
-      withInput,
+      gated,
     });
-    // A job need not read its input.
-    for (const stream of [spawned.stdin, spawned.stdout, spawned.stderr]) stream?.on('error', () => {});
+    for (const stream of [spawned.gate, spawned.stdout, spawned.stderr]) stream?.on('error', () => {});
     spawned.child.on('error', (error) => spawned === this.spawned && this.fail(error));
     spawned.child.on('exit', (exitCode, signal) => {
       if (spawned === this.gate?.spawned) this.dropGate();
@@ -134,9 +132,9 @@ export class LaunchedProcess {
   }
 
   private dropGate(): void {
-    const { stdin, stdout, stderr } = this.gate?.spawned ?? {};
+    const { gate, stdout, stderr } = this.gate?.spawned ?? {};
     this.gate = undefined;
-    for (const stream of [stdin, stdout, stderr]) stream?.destroy();
+    for (const stream of [gate, stdout, stderr]) stream?.destroy();
   }
 
   private relay(stream: 'stdout' | 'stderr', source: Readable): void {
@@ -167,7 +165,7 @@ export class LaunchedProcess {
     this.ended = true;
     clearTimeout(this.linger);
     this.dropGate();
-    this.spawned?.stdin?.destroy();
+    this.spawned?.child.stdin?.destroy();
     this.spawned?.removeScript();
     this.setting.tell({ type: 'ended', id: this.id, end });
   }

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { entryCommand } from './entry-command.ts';
+import { entryCommand } from '../../store/package-files.ts';
 import type { FromLauncher, ProcessEnd, ProcessSpec, ToLauncher } from './launcher-messages.ts';
 import { ordinaryEnvironment } from './ordinary-environment.ts';
 import { TreeStop } from './process-tree.ts';
@@ -27,9 +27,9 @@ export class LauncherLink {
   private outbox: ToLauncher[] = [];
 
   constructor({ graceMs, idleMs }: { graceMs: number; idleMs: number }) {
-    const { program, args, env } = entryCommand('launcher');
+    const { command, args, env } = entryCommand('launcher', [this.tagPrefix, String(graceMs)]);
     // A small heap makes each process cheaper to create.
-    this.child = spawn(program, ['--max-semi-space-size=2', ...args, this.tagPrefix, String(graceMs)], {
+    this.child = spawn(command, ['--max-semi-space-size=2', ...args], {
       env: { ...ordinaryEnvironment(), ...env },
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
       serialization: 'advanced',

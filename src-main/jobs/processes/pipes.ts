@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { closeSync, constants, mkdtempSync, openSync, rmSync } from 'node:fs';
+import { chmodSync, closeSync, constants, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -11,7 +11,7 @@ export interface Pipe {
 const LARGEST_BATCH = 96;
 
 /**
- * Real pipes for a job's input and output. Node's own are sockets, on which `echo >/dev/stderr` fails under
+ * Real pipes for a job's output. Node's own are sockets, on which `echo >/dev/stderr` fails under
  * Linux. Node cannot make a pipe, so they are named ones, made in batches and unlinked at once.
  */
 export class PipeSupply {
@@ -50,5 +50,25 @@ function openPipe(path: string): Pipe {
   } catch (error) {
     closeSync(read);
     throw error;
+  }
+}
+
+/**
+ * A job's input as a nameless file in memory, which it can reopen as /dev/stdin. A socket cannot be reopened,
+ * and a named pipe would wait for ever. Nothing where Node's own pipe must do.
+ */
+export function inputFile(text: string): number | undefined {
+  let folder: string | undefined;
+  try {
+    if (process.platform !== 'linux') return undefined;
+    folder = mkdtempSync('/dev/shm/belfry-input-');
+    const path = join(folder, 'input');
+    writeFileSync(path, text);
+    chmodSync(path, 0o444);
+    return openSync(path, 'r');
+  } catch {
+    return undefined;
+  } finally {
+    if (folder) rmSync(folder, { recursive: true, force: true });
   }
 }

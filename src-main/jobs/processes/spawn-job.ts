@@ -7,7 +7,7 @@ import type { Readable, Writable } from 'node:stream';
 import type { Account } from './account.ts';
 import type { ProcessSpec } from './launcher-messages.ts';
 import { SESSION_VARIABLES, variableName } from './ordinary-environment.ts';
-import type { PipeSupply } from './pipes.ts';
+import { inputFile, type PipeSupply } from './pipes.ts';
 import { TAG_VARIABLE } from './process-table.ts';
 
 export interface SpawnSetting {
@@ -15,12 +15,13 @@ export interface SpawnSetting {
   pipes: PipeSupply;
   tag: string;
   account: Account | undefined;
-  withInput: boolean;
+  gated: boolean;
 }
 
 export interface Spawned {
   child: ChildProcess;
-  stdin: Writable | null | undefined;
+  /** A line written here lets a gated process go on. */
+  gate: Writable | undefined;
   stdout: Readable | null | undefined;
   stderr: Readable | null | undefined;
   removeScript(): void;
@@ -72,7 +73,8 @@ function spawnWithPipes(
   setting: SpawnSetting,
 ): Omit<Spawned, 'removeScript'> {
   const { program, args, ids } = asAccount(spec, setting.account);
-  const [out, err, input] = setting.pipes.take(setting.withInput ? 3 : 2) ?? [];
+  const [out, err] = setting.pipes.take(2) ?? [];
+  const input = spec.stdin === undefined ? undefined : inputFile(spec.stdin);
   const close = (descriptors: (number | undefined)[]): void => {
     for (const descriptor of descriptors) if (descriptor !== undefined) closeSync(descriptor);
   };
@@ -82,25 +84,28 @@ function spawnWithPipes(
       cwd,
       env: environmentOf(spec, setting),
       stdio: [
-        input?.read ?? (setting.withInput ? 'pipe' : 'ignore'),
+        input ?? (spec.stdin === undefined ? 'ignore' : 'pipe'),
         out?.write ?? 'pipe',
         err?.write ?? 'pipe',
+        setting.gated ? 'pipe' : 'ignore',
       ],
       detached: process.platform !== 'win32',
       windowsHide: true,
       windowsVerbatimArguments: spec.verbatim,
     });
+    // A job need not read its input.
+    child.stdin?.on('error', () => {}).end(spec.stdin);
     return {
       child,
-      stdin: input ? new Socket({ fd: input.write, readable: false }) : child.stdin,
+      gate: child.stdio?.[3] as Writable | undefined,
       stdout: out ? new Socket({ fd: out.read, writable: false }) : child.stdout,
       stderr: err ? new Socket({ fd: err.read, writable: false }) : child.stderr,
     };
   } catch (error) {
-    close([input?.write, out?.read, err?.read]);
+    close([out?.read, err?.read]);
     throw error;
   } finally {
-    close([input?.read, out?.write, err?.write]);
+    close([input, out?.write, err?.write]);
   }
 }
 

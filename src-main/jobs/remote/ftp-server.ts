@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { Readable } from 'node:stream';
+import { TLSSocket } from 'node:tls';
 import { Client } from 'basic-ftp';
 import { type FileServer, type FileServerLogin, SILENCE_LIMIT_MS } from './file-server.ts';
 
@@ -19,8 +22,14 @@ export async function openFtp(
     close();
     throw error;
   }
+  /** An empty file would otherwise close the data connection in the middle of its TLS handshake. */
+  async function* onceSecure(source: Readable): AsyncIterable<Buffer> {
+    const socket = client.ftp.dataSocket;
+    if (socket instanceof TLSSocket && !socket.authorized) await once(socket, 'secureConnect', { signal });
+    yield* source;
+  }
   return {
-    put: async (source, path) => void (await client.uploadFrom(source, path)),
+    put: async (source, path) => void (await client.uploadFrom(Readable.from(onceSecure(source)), path)),
     get: async (path, target) => void (await client.downloadTo(target, path)),
     size: (path) => client.size(path).catch(() => undefined),
     rename: async (from, to) => void (await client.rename(from, to)),

@@ -2,9 +2,9 @@ import { readFile } from 'node:fs/promises';
 import type { EjbOptions } from '../../model/jobs/ejb.ts';
 import { DEFAULT_BRIDGE_TIMEOUT } from '../../model/jobs/java.ts';
 import type { TextOrSecret } from '../../model/secret.ts';
+import { packageFile } from '../../store/package-files.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';
-import { resourcePath } from '../processes/entry-command.ts';
 import { type JvmOptions, jvmInvocation } from '../processes/jvm-invocation.ts';
 import { runProcess } from '../processes/run-process.ts';
 import { runRemote } from './run-remote.ts';
@@ -29,7 +29,7 @@ export function runBridge(
     const { values } = context;
     const common = values.map({ ...prefixed('jndi', job.jndi), ...prefixed('argument', job.arguments) });
     const request = new URLSearchParams({ kind, ...fields, ...common });
-    const script = { name: BRIDGE, text: await readFile(resourcePath('java', BRIDGE), 'utf8') };
+    const script = { name: BRIDGE, text: await readFile(packageFile('resources', 'java', BRIDGE), 'utf8') };
     const spec = {
       ...jvmInvocation(job, values),
       script,

@@ -3,6 +3,7 @@ import type { ConnectionOptions } from 'node:tls';
 import pg from 'pg';
 import { messageOf } from '../../model/errors.ts';
 import type { SqlOptions } from '../../model/jobs/sql.ts';
+import { isLocalHost } from '../../store/connection-settings.ts';
 import { urlPart } from '../encodings.ts';
 import type { RunValueSource } from '../run-values.ts';
 import { hostOf, serverError, serverUrl } from './run-remote.ts';
@@ -16,12 +17,14 @@ interface ClientInternals {
   secretKey: number;
 }
 
-function tlsOf(mode: string, ca: string | undefined): ConnectionOptions | false {
-  if (mode === 'disable') return false;
-  if (mode === 'verify-full') return { ca };
-  if (mode === 'verify-ca' || (mode === 'require' && ca)) return { ca, checkServerIdentity: () => undefined };
-  if (mode === 'require' || mode === 'prefer') return { rejectUnauthorized: false };
-  throw new Error(`sslmode is disable, prefer, require, verify-ca or verify-full, not "${mode}".`);
+/** As for Belfry's own connection, a certificate is checked unless the URL says not to. */
+function tlsOf(url: URL, ca: string | undefined): ConnectionOptions | false {
+  const mode = url.searchParams.get('sslmode') ?? 'prefer';
+  if (mode === 'disable' || (mode === 'prefer' && !ca && isLocalHost(hostOf(url)))) return false;
+  if (mode === 'no-verify') return { rejectUnauthorized: false };
+  if (mode === 'verify-ca') return { ca, checkServerIdentity: () => undefined };
+  if (['prefer', 'require', 'verify-full'].includes(mode)) return { ca, host: hostOf(url) };
+  throw new Error(`sslmode is disable, prefer, require, verify-ca, verify-full or no-verify, not "${mode}".`);
 }
 
 /**
@@ -35,37 +38,37 @@ export async function connectAsJob(job: SqlOptions, values: RunValueSource): Pro
   const user = values.text(job.user) ?? decodeURIComponent(url.username);
   if (!user) throw new Error('The job needs a login of its own. Name it in "user" or in the URL.');
   const password = values.literal(job.password) ?? decodeURIComponent(url.password);
-  const ca = values.literal(job.ca);
-
-  const attempt = async (mode: string): Promise<pg.Client> => {
-    const client = new pg.Client({
-      host: hostOf(url),
-      port: Number(url.port || 5432),
-      database: decodeURIComponent(url.pathname.slice(1)) || user,
-      user,
-      password: async () =>
-        password || Promise.reject(new Error(`it asks for the password of ${user}, and the job has none.`)),
-      ssl: tlsOf(mode, ca),
-      application_name: 'Belfry job',
-      connectionTimeoutMillis: CONNECT_WITHIN_MS,
-      keepAlive: true,
-    });
-    Object.assign((client as unknown as ClientInternals).connectionParameters, {
-      options: undefined,
-      replication: undefined,
-    });
-    // A broken connection also fails the statement in progress, which reports it.
-    client.on('error', () => {});
-    try {
-      await client.connect();
-      return client;
-    } catch (error) {
-      void client.end();
-      if (mode === 'prefer' && /does not support SSL/.test(messageOf(error))) return attempt('disable');
-      throw serverError(url.host, error);
-    }
-  };
-  return attempt(url.searchParams.get('sslmode') ?? (ca ? 'verify-full' : 'prefer'));
+  const client = new pg.Client({
+    host: hostOf(url),
+    port: Number(url.port || 5432),
+    database: decodeURIComponent(url.pathname.slice(1)) || user,
+    user,
+    password: async () =>
+      password || Promise.reject(new Error(`it asks for the password of ${user}, and the job has none.`)),
+    ssl: tlsOf(url, values.literal(job.ca)),
+    application_name: 'Belfry job',
+    connectionTimeoutMillis: CONNECT_WITHIN_MS,
+    keepAlive: true,
+  });
+  Object.assign((client as unknown as ClientInternals).connectionParameters, {
+    options: undefined,
+    replication: undefined,
+  });
+  // A broken connection also fails the statement in progress, which reports it.
+  client.on('error', () => {});
+  try {
+    await client.connect();
+    return client;
+  } catch (error) {
+    void client.end();
+    const noTls = /does not support SSL/.test(messageOf(error));
+    throw serverError(
+      url.host,
+      noTls
+        ? new Error('it does not offer TLS. To connect without, add ?sslmode=disable to the URL.')
+        : error,
+    );
+  }
 }
 
 /** Asks the server to cancel the statement in progress, as Ctrl-C does in psql, and then hangs up. */

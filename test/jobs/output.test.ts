@@ -1,0 +1,149 @@
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import fc from 'fast-check';
+import { expect, test, vi } from 'vitest';
+import { KeptOutput } from '../../src-main/jobs/output/kept-output.ts';
+import { ReportLines } from '../../src-main/jobs/output/report-lines.ts';
+import { SecretMask, secretSpellings } from '../../src-main/jobs/output/secret-mask.ts';
+import { PATIENCE, useRunner } from './harness.ts';
+
+vi.setConfig({ testTimeout: 2 * PATIENCE });
+const { run } = useRunner();
+const seeded = { seed: 7, numRuns: 500 };
+const textOf = (...units) => fc.string({ unit: fc.constantFrom(...units) });
+const streamed = (filter, pieces) =>
+  pieces.map((piece) => filter.push(piece)).join('') + filter.push('', true);
+
+test('a gigabyte on one line leaves memory flat, and keeps the head and the tail', async () => {
+  const program = fileURLToPath(new URL('one-job-doer.ts', import.meta.url));
+  const command = `echo first; yes ${'x'.repeat(4000)} | tr -d '\\n' | head -c 1000000000; echo; grep VmHWM /proc/$PPID/status`;
+  const { stdout } = await promisify(execFile)(process.execPath, ['--import', 'tsx', program, command]);
+  const { outcome, chunks, peakMb } = JSON.parse(stdout);
+  expect(outcome.status).toBe('done');
+  expect(chunks.map(({ text }) => text.length)).toEqual([1000, 1000]);
+  expect(chunks[0].text).toMatch(/^first\nxxx/);
+  expect(chunks[1].offset).toBeGreaterThan(999_999_000);
+  const launcherMb = Number(/VmHWM:\s*(\d+)/.exec(chunks[1].text)[1]) / 1024;
+  expect(Math.max(peakMb, launcherMb)).toBeLessThan(300);
+});
+
+test('bytes that are not text become storable text, and a divided character survives', async () => {
+  const { output } = await run({ command: String.raw`printf 'a\000b\377c\303'; sleep 0.1; printf '\251'` });
+  expect(output).toBe('a\ufffdb\ufffdcé');
+});
+
+test('every chunk is the right text for its offset, the two ends are kept, and no take passes the limit', () => {
+  const steps = fc.array(fc.tuple(textOf('a', 'é', '€', '😀'), fc.boolean()));
+  fc.assert(
+    fc.property(steps, fc.integer({ min: 16, max: 80 }), (writes, limit) => {
+      const kept = new KeptOutput(limit);
+      const whole = Buffer.from(writes.map(([text]) => text).join(''));
+      const covered = new Set();
+      for (const [text, take] of [...writes, ['', true]]) {
+        kept.write(text);
+        const chunks = take ? kept.take() : [];
+        expect(Buffer.byteLength(chunks.map((chunk) => chunk.text).join(''))).toBeLessThanOrEqual(limit + 3);
+        for (const chunk of chunks) {
+          const end = chunk.offset + Buffer.byteLength(chunk.text);
+          expect(whole.toString('utf8', chunk.offset, end)).toBe(chunk.text);
+          for (let at = chunk.offset; at < end; at++) covered.add(at);
+        }
+      }
+      const mustKeep = (at) =>
+        whole.length <= limit - 4 || Math.min(at, whole.length - 1 - at) < limit / 2 - 4;
+      expect([...whole.keys()].filter((at) => mustKeep(at) && !covered.has(at))).toEqual([]);
+    }),
+    seeded,
+  );
+});
+
+test('masking is the same however the writes divide the text, and leaves no secret', () => {
+  const secret = fc.string({ unit: fc.constantFrom('a', 'b'), minLength: 1, maxLength: 4 });
+  fc.assert(
+    fc.property(fc.array(secret, { maxLength: 3 }), fc.array(textOf('a', 'b', 'c')), (secrets, pieces) => {
+      const shown = streamed(new SecretMask(secrets), pieces);
+      expect(shown).toBe(new SecretMask(secrets).push(pieces.join(''), true));
+      expect(secrets.filter((one) => shown.includes(one))).toEqual([]);
+      expect(shown.replaceAll(/[^c]/g, '')).toBe(pieces.join('').replaceAll(/[^c]/g, ''));
+    }),
+    seeded,
+  );
+});
+
+test('common encodings of a secret, its lines, and the password within a URL are masked', () => {
+  const secret = 'p@ss "w&rd"/ü+1';
+  const mask = (text, value = secret) => new SecretMask(secretSpellings([value])).push(text, true);
+  const base64 = (text) => Buffer.from(text).toString('base64');
+  for (const text of [base64(secret), Buffer.from(secret).toString('hex'), encodeURIComponent(secret)])
+    expect(mask(text)).toBe('***');
+  expect(mask(JSON.stringify({ secret }))).toBe('{"secret":"***"}');
+  for (const user of ['a:', 'ab:', 'abc:'])
+    expect(mask(base64(user + secret))).toMatch(/^.{0,6}\*\*\*.{0,3}$/);
+  expect(mask('  second line\r\n', 'first line\nsecond line\n')).toBe('  ***\r\n');
+  expect(mask('bad password p@ss', 'postgres://me:p%40ss@db/x')).toBe('bad password ***');
+});
+
+test('a secret is masked in output, message, comment, item and progress', async () => {
+  const command = `printf hunt; sleep 0.1; echo er2
+    for word in comment item 'progress 1/2'; do echo "::belfry $word is $KEY"; done; sleep 0.1; echo "bad $KEY" >&2; exit 1`;
+  const result = await run({ command, env: { KEY: { secret: 'key' } } }, { secrets: { key: 'hunter2' } });
+  expect(result).toMatchObject({
+    output: '***\nbad ***\n',
+    message: 'Exit code 1: bad ***',
+    report: { comment: 'is ***', items: ['is ***'], progress: { text: 'is ***' } },
+  });
+});
+
+test('::belfry lines become the report, and one that is not understood stays in the output', async () => {
+  const kept = [
+    '::belfry metric rows=many',
+    '::belfry progres 1/2',
+    'said ::belfry idle',
+    `::belfry item ${'x'.repeat(5000)}`,
+    '',
+  ];
+  const stdin = [
+    '::belfry progress 40/200 Posting invoices',
+    '::belfry metric rows=1200 total=-1.5e3\r',
+    '::belfry comment Batch 7731, two rows set aside',
+    '::belfry item INV-20417',
+    '::belfry item INV-20417',
+    `${kept.join('\n')}::belfry idle`,
+  ].join('\n');
+  const { report, output } = await run({ command: 'cat', stdin });
+  expect(report).toEqual({
+    progress: { done: 40, total: 200, text: 'Posting invoices', at: expect.stringMatching(/^\d{4}-.*Z$/) },
+    metrics: { rows: 1200, total: -1500 },
+    comment: 'Batch 7731, two rows set aside',
+    items: ['INV-20417'],
+    idle: true,
+  });
+  expect(output).toBe(kept.join('\n'));
+  expect((await run({ command: 'echo ::belfry idle >&2' })).report).toEqual({});
+});
+
+test('items and metrics stop at their limits, and the output says so', async () => {
+  const { report, output } = await run({
+    command: 'for i in $(seq 1001); do echo ::belfry item $i; echo ::belfry metric m$i=1; done',
+  });
+  expect([report.items.length, Object.keys(report.metrics).length]).toEqual([1000, 100]);
+  expect(output).toMatch(/first 100 metrics.*first 1000 items.*::belfry item 1001/s);
+});
+
+test('report lines are found however the writes divide them', () => {
+  const line = fc.constantFrom('::belfry yes', '::belfry no', 'x::belfry yes', '::bel', '', 'text');
+  fc.assert(
+    fc.property(fc.array(line), fc.integer({ min: 1, max: 15 }), (lines, size) => {
+      let obeyed = 0;
+      const filter = new ReportLines((said) => said === 'yes' && ++obeyed > 0);
+      const joined = (list) => list.map((text) => `${text}\n`).join('');
+      const others = lines.filter((text) => text !== '::belfry yes');
+      expect(streamed(filter, joined(lines).match(new RegExp(`.{1,${size}}`, 'gs')) ?? [])).toBe(
+        joined(others),
+      );
+      expect(obeyed).toBe(lines.length - others.length);
+    }),
+    seeded,
+  );
+});
