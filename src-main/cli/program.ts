@@ -17,7 +17,7 @@ export function buildProgram(): Command {
       'a PostgreSQL URL, or "embedded" (default: BELFRY_DATABASE_URL, else the saved choice)',
     )
     .option('--profile <name>', 'a saved connection')
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, subcommandTerm })
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride()
     .addHelpText(
@@ -27,6 +27,11 @@ export function buildProgram(): Command {
     .addHelpText('after', EXIT_STATUS_HELP);
   for (const [heading, add] of commandList) add(program.commandsGroup(`${heading}:`));
   return program.commandsGroup('Help:').helpCommand(true);
+}
+
+/** Nearly every command has options, so the list leaves that word out and has room for descriptions. */
+function subcommandTerm(command: Command): string {
+  return `${command.name()} ${command.usage().replace('[options]', '').replace('[command]', '...').trim()}`.trim();
 }
 
 /** Runs one command line, and leaves its result in `process.exitCode`. */

@@ -1,0 +1,55 @@
+import type { ReactNode } from 'react';
+import { localZone } from '../../src-main/model/time.ts';
+import { ComboField, Select } from '../parts/choices.tsx';
+import { Checkbox, TextField } from '../parts/fields.tsx';
+import { FILE_KINDS, type ImportChoices } from './import-request.ts';
+
+interface ImportOptionsProps {
+  choices: ImportChoices;
+  onChange(changed: Partial<ImportChoices>): void;
+}
+
+export function ImportOptions({ choices, onChange }: ImportOptionsProps): ReactNode {
+  return (
+    <div className="toolbar import-options">
+      <Select
+        label="Kind of file"
+        width={190}
+        options={FILE_KINDS}
+        value={choices.kind}
+        onChange={(kind) => onChange({ kind })}
+      />
+      {choices.kind !== 'taskFile' && (
+        <>
+          <TextField
+            label="Group"
+            width={130}
+            placeholder={choices.kind === 'windows' ? 'Its folder' : 'None'}
+            value={choices.group}
+            onChange={(group) => onChange({ group })}
+          />
+          <TextField
+            label="Run on"
+            width={130}
+            placeholder="This machine"
+            value={choices.runOn}
+            onChange={(runOn) => onChange({ runOn })}
+          />
+          <ComboField
+            label="Time zone"
+            width={180}
+            placeholder={localZone()}
+            options={Intl.supportedValuesOf('timeZone')}
+            value={choices.timezone}
+            onChange={(timezone) => onChange({ timezone })}
+          />
+          <Checkbox
+            label="Activate at once"
+            value={choices.activate}
+            onChange={(activate) => onChange({ activate })}
+          />
+        </>
+      )}
+    </div>
+  );
+}

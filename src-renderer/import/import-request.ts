@@ -1,0 +1,54 @@
+import type { FileReport } from '../../src-main/operations/file-report.ts';
+import type { OperationProgress } from '../../src-main/operations/operation.ts';
+import type { OpenedFile } from '../../src-preload/bridge.ts';
+import { api } from '../data/api.ts';
+
+const NEXT_RUNS_SHOWN = 5;
+
+export const FILE_KINDS = [
+  { value: 'crontab', label: 'User crontab', hint: 'From crontab -l' },
+  { value: 'system', label: 'System crontab', hint: 'With a user column, as in /etc/cron.d' },
+  { value: 'windows', label: 'Task Scheduler export' },
+  { value: 'taskFile', label: 'Belfry task file' },
+] as const;
+export type FileKind = (typeof FILE_KINDS)[number]['value'];
+
+/** What the person has chosen. Empty text stands for the default. */
+export interface ImportChoices {
+  kind: FileKind;
+  group: string;
+  runOn: string;
+  timezone: string;
+  activate: boolean;
+}
+
+export function likelyKind({ name, directory }: OpenedFile): FileKind {
+  if (/\.xml$/i.test(name)) return 'windows';
+  if (/\.(ya?ml|json)$/i.test(name)) return 'taskFile';
+  return directory.endsWith('/cron.d') || (directory === '/etc' && name === 'crontab') ? 'system' : 'crontab';
+}
+
+export async function requestImport(
+  opened: OpenedFile[],
+  { kind, group, runOn, timezone, activate }: ImportChoices,
+  { dryRun, onProgress }: { dryRun: boolean; onProgress?(progress: OperationProgress): void },
+): Promise<FileReport> {
+  const files = opened.map(({ name, bytes }) => ({ name, bytes }));
+  const common = { dryRun, nextRuns: dryRun ? NEXT_RUNS_SHOWN : 0 };
+  if (kind === 'taskFile') {
+    const [file, another] = files;
+    if (!file || another) throw new Error('Task files are applied one at a time. Choose one.');
+    return api.files.apply({ ...common, file, folder: opened[0]?.directory }, { onProgress });
+  }
+  const given = (text: string): string | undefined => text.trim() || undefined;
+  const input = {
+    ...common,
+    files,
+    activate,
+    group: given(group),
+    runOn: given(runOn),
+    timezone: given(timezone),
+  };
+  if (kind === 'windows') return api.files.importWindows(input, { onProgress });
+  return api.files.importCrontab({ ...input, system: kind === 'system' }, { onProgress });
+}

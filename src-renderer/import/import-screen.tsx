@@ -1,0 +1,121 @@
+import { FileInput, FolderOpen } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { MOST_FILE_BYTES } from '../../src-main/model/file-limits.ts';
+import type { OperationProgress } from '../../src-main/operations/operation.ts';
+import type { OpenedFile } from '../../src-preload/bridge.ts';
+import { desktop } from '../data/api.ts';
+import { useDebounced } from '../data/use-debounced.ts';
+import { useQuery } from '../data/use-query.ts';
+import { Banner } from '../parts/banner.tsx';
+import { Button } from '../parts/button.tsx';
+import { Body, Screen } from '../parts/screen.tsx';
+import { Empty, Loading } from '../parts/states.tsx';
+import { toast } from '../parts/toast.tsx';
+import { navigate } from '../shell/navigation.ts';
+import { ImportOptions } from './import-options.tsx';
+import { ImportPreview } from './import-preview.tsx';
+import { type ImportChoices, likelyKind, requestImport } from './import-request.ts';
+import './import.css';
+
+const FIRST_CHOICES: ImportChoices = { kind: 'crontab', group: '', runOn: '', timezone: '', activate: false };
+
+export function ImportScreen(): ReactNode {
+  const [opened, setOpened] = useState<{ files: OpenedFile[]; count: number }>();
+
+  async function choose(): Promise<void> {
+    const files = await desktop.openFiles({ title: 'Import', multiple: true, maxBytes: MOST_FILE_BYTES });
+    if (files.length > 0) setOpened((before) => ({ files, count: (before?.count ?? 0) + 1 }));
+  }
+
+  if (opened) return <ChosenFiles key={opened.count} files={opened.files} chooseAgain={choose} />;
+  return (
+    <Screen title="Import">
+      <Empty
+        icon={FileInput}
+        title="Bring your jobs in"
+        actions={
+          <Button icon={FolderOpen} variant="primary" onPress={choose}>
+            Choose files
+          </Button>
+        }
+      >
+        Choose a crontab, exports from Windows Task Scheduler, or a Belfry task file. You will see each task
+        and its next runs before anything is saved.
+      </Empty>
+    </Screen>
+  );
+}
+
+function ChosenFiles({
+  files,
+  chooseAgain,
+}: {
+  files: OpenedFile[];
+  chooseAgain(): Promise<void>;
+}): ReactNode {
+  const [choices, setChoices] = useState({
+    ...FIRST_CHOICES,
+    kind: files[0] ? likelyKind(files[0]) : 'crontab',
+  });
+  const [progress, setProgress] = useState<OperationProgress>();
+  const settled = useDebounced(choices, 300);
+  const preview = useQuery(() => requestImport(files, settled, { dryRun: true }), [settled], { live: false });
+  const count = preview.data?.changes.filter(({ change }) => change !== 'none').length ?? 0;
+  const isTaskFile = choices.kind === 'taskFile';
+  const counted = `${count.toLocaleString('en-US')} ${isTaskFile ? 'change' : 'task'}${count === 1 ? '' : 's'}`;
+  const isCurrent = settled === choices && !preview.loading;
+
+  async function save(): Promise<void> {
+    await requestImport(files, settled, { dryRun: false, onProgress: setProgress }).finally(() =>
+      setProgress(undefined),
+    );
+    const reminder = choices.activate ? '' : ', suspended. Turn the old jobs off, then activate these';
+    toast(isTaskFile ? `Applied ${counted}.` : `Imported ${counted}${reminder}.`, { tone: 'good' });
+    navigate({ screen: 'tasks' });
+  }
+
+  return (
+    <Screen
+      title="Import"
+      detail={
+        <span className="truncate">{files.length === 1 ? files[0]?.name : `${files.length} files`}</span>
+      }
+      actions={
+        <>
+          <Button icon={FolderOpen} onPress={chooseAgain}>
+            Choose other files
+          </Button>
+          <Button variant="primary" disabled={!isCurrent || count === 0} onPress={save}>
+            {`${isTaskFile ? 'Apply' : 'Import'}${count > 0 ? ` ${counted}` : ''}`}
+          </Button>
+        </>
+      }
+    >
+      <ImportOptions choices={choices} onChange={(changed) => setChoices({ ...choices, ...changed })} />
+      {preview.error ? (
+        <Body>
+          <Banner tone="bad" title="This cannot be imported yet.">
+            <div className="mono import-faults">{preview.error.message}</div>
+          </Banner>
+        </Body>
+      ) : preview.data ? (
+        <ImportPreview
+          report={preview.data}
+          summary={
+            progress
+              ? `${progress.label}: ${progress.done.toLocaleString('en-US')}`
+              : whatWillHappen(settled, count)
+          }
+        />
+      ) : (
+        <Loading label="Reading" />
+      )}
+    </Screen>
+  );
+}
+
+function whatWillHappen({ kind, activate }: ImportChoices, count: number): string {
+  if (count === 0) return 'There is nothing new to save.';
+  if (kind === 'taskFile') return 'Tasks that the file leaves out are kept.';
+  return activate ? 'New tasks start running at their next time.' : 'New tasks arrive suspended.';
+}
