@@ -14,4 +14,5 @@ export const screens: { [Name in ScreenName]?: ComponentType<Routes[Name]> } = {
   doers: DoersScreen,
   maintenance: MaintenanceScreen,
   settings: SettingsScreen,
+  import: ImportScreen,
 };
