@@ -7,7 +7,11 @@ import type { Operation, OperationProgress } from './operation.ts';
  */
 export const subjects = {
   tasks: () => import('./tasks.ts'),
+  forecast: () => import('./forecast.ts'),
+  holidays: () => import('./holidays.ts'),
   runs: () => import('./runs.ts'),
+  database: () => import('./database.ts'),
+  runExport: () => import('./run-export.ts'),
   doers: () => import('./doers.ts'),
   maintenance: () => import('./maintenance.ts'),
   settings: () => import('./settings.ts'),

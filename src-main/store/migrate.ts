@@ -18,6 +18,7 @@ interface Script {
 }
 
 const OLDEST_POSTGRES = 15;
+const FINISH = 'db/finish.sql';
 
 /** Keeps apart any two migrations or restores of one database. The key is "belfry" in ASCII. */
 const LOCK = 'select pg_advisory_xact_lock(108187599729273);';
@@ -54,6 +55,11 @@ export async function applyFormats(transaction: Transaction, migration: Migratio
   }
 }
 
+/** Sets the schema's grants again. Every migration ends with this. */
+export function finishSchema(transaction: Transaction): Promise<void> {
+  return transaction.script(readFileSync(packageFile(FINISH), 'utf8'));
+}
+
 /** What `migrate` would run, for a database administrator to read and run. */
 export function migrationSql(from: number): string {
   const scripts = scriptsFor({ from, to: FORMAT }).map(({ name, text }) => `-- ${name}\n${text.trim()}`);
@@ -68,7 +74,7 @@ function scriptsFor({ from, to }: Migration): Script[] {
     first.sort().map((name) => `db/schema/${name}`),
     ...LATER_FORMATS.map((name) => [`db/migrations/${name}`]),
   ];
-  const names = [...formats.slice(from, to).flat(), ...(to === FORMAT ? ['db/finish.sql'] : [])];
+  const names = [...formats.slice(from, to).flat(), ...(to === FORMAT ? [FINISH] : [])];
   return [
     ...names.map((name) => ({ name, text: readFileSync(packageFile(name), 'utf8') })),
     { name: 'the format number', text: `update belfry.installation set format = ${to};` },

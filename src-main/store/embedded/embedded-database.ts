@@ -17,7 +17,7 @@ export function openEmbeddedDatabase(home: string): Database {
   const db = connectToEmbedded(home);
   let upgraded: Promise<void> | undefined;
   const ready = (): Promise<void> => {
-    upgraded ??= upgrade(db).catch((error) => {
+    upgraded ??= upgrade(db, home).catch((error) => {
       upgraded = undefined;
       throw error;
     });
@@ -30,8 +30,13 @@ export function openEmbeddedDatabase(home: string): Database {
   };
 }
 
-async function upgrade(db: Database): Promise<void> {
-  if ((await storedFormat(db)) >= FORMAT) return;
+async function upgrade(db: Database, home: string): Promise<void> {
+  const format = await storedFormat(db);
+  if (format >= FORMAT) return;
+  if (format > 0) {
+    const { backUp } = await import('../backup/back-up.ts');
+    await backUp(db, { home });
+  }
   const { migrate } = await import('../migrate.ts');
   await migrate(db);
 }

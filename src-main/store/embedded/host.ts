@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, mkdtempSync, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { createConnection, createServer, type Server, type Socket } from 'node:net';
-import { tmpdir } from 'node:os';
+import { tmpdir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { tryLock } from 'fs-native-extensions';
@@ -30,6 +30,8 @@ export async function runHost(home: string): Promise<void> {
 
   const { openDurablePGlite } = await import('./durable-pglite.ts');
   const pglite = await openDurablePGlite(files.data, fail);
+  // There is one login, so the audit trail names the OS user.
+  await pglite.query("select set_config('belfry.os_user', $1, false)", [osUser()]);
   const session = new SharedSession(pglite);
   const upkeep = (): Promise<void> =>
     keepUp(pglite).catch((error) => log(`Upkeep failed: ${messageOf(error)}`));
@@ -47,6 +49,15 @@ export async function runHost(home: string): Promise<void> {
 export function fail(reason: string): never {
   log(reason);
   process.exit(1);
+}
+
+function osUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run as an id that has no name.
+    return `uid ${process.getuid?.()}`;
+  }
 }
 
 function log(text: string): void {
