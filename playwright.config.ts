@@ -3,7 +3,7 @@ import { defineConfig } from '@playwright/test';
 export default defineConfig({
   testDir: 'test/console',
   testMatch: '*.spec.ts',
-  globalSetup: './test/console/support/set-up.ts',
+  globalSetup: ['./test/support/global-setup.ts', './test/console/support/set-up.ts'],
   outputDir: `${process.env.BELFRY_DESKTOP_OUT ?? 'test-results/console'}-results`,
   workers: 1,
   forbidOnly: Boolean(process.env.CI),

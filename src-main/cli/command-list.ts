@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { addCompletionCommands } from './commands/completion.ts';
+import { addConsoleCommands } from './commands/console.ts';
 import { addDoersCommands } from './commands/doers.ts';
 import { addFileCommands } from './commands/files.ts';
 import { addImportCommands } from './commands/import.ts';
@@ -17,6 +18,7 @@ export const commandList: [heading: string, add: (program: Command) => void][] =
   ['Files', addImportCommands],
   ['Runs', addRunCommands],
   ['Runs', addRunsCommands],
+  ['Doers', addConsoleCommands],
   ['Doers', addDoersCommands],
   ['Doers', addMaintenanceCommands],
   ['Database and set-up', addCompletionCommands],

@@ -1,8 +1,4 @@
 import { EventEmitter } from 'node:events';
-import { mkdtempSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type {
   DesktopCalls,
   DesktopEvents,
@@ -11,7 +7,9 @@ import type {
   Stopping,
   Target,
 } from '../../src-preload/bridge.ts';
+import { chooseDatabase } from '../library/choose-database.ts';
 import { BelfryError, isUnreachable, messageOf } from '../model/errors.ts';
+import { createScratchHome, removeScratchHome } from '../store/scratch-home.ts';
 import { savedPassword, savePassword } from './keychain.ts';
 import type { Memory } from './memory.ts';
 import { WorkerLink } from './worker-link.ts';
@@ -88,7 +86,7 @@ export class Controller extends EventEmitter<Events> {
 
   openDemo(): Promise<void> {
     return this.inTurn(async () => {
-      this.scratchHome ??= mkdtempSync(join(tmpdir(), 'belfry-demo-'));
+      this.scratchHome ??= createScratchHome();
       this.destination = { database: 'embedded', home: this.scratchHome };
       this.change({
         connection: { status: 'connecting', label: 'Examples', message: 'Setting up the examples' },
@@ -113,20 +111,21 @@ export class Controller extends EventEmitter<Events> {
   async leave(how: Stopping): Promise<void> {
     this.leaving = true;
     clearTimeout(this.retry);
-    await this.worker.call('stopDoer', how).catch(() => {});
+    // One of the examples is a server, which never ends by itself.
+    await this.worker.call('stopDoer', this.state.demo ? 'force' : how).catch(() => {});
     await this.worker.close();
-    if (this.scratchHome)
-      await rm(this.scratchHome, { recursive: true, force: true, maxRetries: 5 }).catch(() => {});
+    if (this.scratchHome) await removeScratchHome(this.scratchHome);
   }
 
   private async open(destination: Destination, told: Mode | undefined): Promise<Opening> {
     const complete = await this.withPassword(destination);
-    const opening = { ...(await this.worker.call('open', complete)), profile: complete.profile };
+    const opening = await this.worker.call('open', complete);
     if (opening.status !== 'open') return opening;
     clearTimeout(this.retry);
+    if (this.state.demo) await this.worker.call('stopDoer', 'force');
     const demo = destination.home === this.scratchHome;
     if (demo) await this.operate('examples.load');
-    [this.destination, this.toldMode] = [complete, told];
+    [this.destination, this.toldMode] = [{ ...complete, profile: opening.profile }, told];
     const mode =
       told ?? this.memory.kept.modes[opening.label] ?? (opening.kind === 'embedded' ? 'doer' : 'talker');
     this.change({ connection: opening, demo, mode });
@@ -135,13 +134,9 @@ export class Controller extends EventEmitter<Events> {
   }
 
   private async withPassword(destination: Destination): Promise<Destination> {
-    const { database, password, home } = destination;
-    const profile = destination.profile ?? (database ? undefined : await chosenProfile(home));
-    return {
-      ...destination,
-      profile,
-      password: password ?? (profile && savedPassword(this.memory, profile)),
-    };
+    const { profile } = await chooseDatabase(destination.home, destination);
+    const saved = profile === undefined ? undefined : savedPassword(this.memory, profile);
+    return { ...destination, password: destination.password ?? saved };
   }
 
   private takeMode(mode: Mode): void {
@@ -186,8 +181,4 @@ function loggedIn(opening: Opening, { password }: Target): Opening {
     'forbidden',
     password ? `${label} did not accept the password.` : `${label} needs a password.`,
   );
-}
-
-async function chosenProfile(_home: string): Promise<string | undefined> {
-  return undefined;
 }

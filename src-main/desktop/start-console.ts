@@ -1,10 +1,9 @@
-import { mkdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { app, nativeTheme } from 'electron';
 import manifest from '../../package.json' with { type: 'json' };
 import type { DesktopState, Stopping } from '../../src-preload/bridge.ts';
-import { belfryHome } from '../store/home.ts';
+import { belfryHome, privateFolder } from '../store/home.ts';
 import { answerCalls } from './answer-calls.ts';
 import { bringForward, openWindow, rememberWindow, send, titleOf } from './console-window.ts';
 import { Controller } from './controller.ts';
@@ -13,17 +12,19 @@ import { Memory } from './memory.ts';
 import { nativeMenus } from './native-menus.ts';
 import { confineRenderers, serveRenderer } from './serve-renderer.ts';
 
+/** A second signal forces, unless it is npm passing on the first. */
+const ECHO_MS = 500;
+
 export async function startConsole(args: string[]): Promise<void> {
   const takesText = { type: 'string' } as const;
   // Not strict, because Chromium's switches are among the arguments.
   const options = { database: takesText, profile: takesText, home: takesText };
   const { values } = parseArgs({ args, options, strict: false });
   const given = values as Partial<Record<keyof typeof options, string>>;
-  const home = given.home ? resolve(given.home) : belfryHome();
+  const home = belfryHome(given.home);
 
   // Electron's one-instance lock is in this folder, so each home has its own console.
-  const folder = join(home, values.demo ? 'console-demo' : 'console');
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const folder = privateFolder(join(home, values.demo ? 'console-demo' : 'console'));
   app.setName('Belfry');
   app.setPath('userData', folder);
   if (!app.requestSingleInstanceLock()) {
@@ -68,17 +69,15 @@ function showConsole(controller: Controller, memory: Memory, hidden: boolean): v
   const updateMenus = nativeMenus({ command, setMode: (mode) => controller.setMode(mode) });
   const isDoer = (): boolean => ['running', 'draining'].includes(controller.state.doer.status);
 
-  let leaving = false;
   function leave(how: Stopping | 'tray'): void {
     rememberWindow(window, memory);
     if (how === 'tray') return window.hide();
-    leaving = true;
     void controller.leave(how).finally(() => app.exit(0));
   }
 
   function close(event: Electron.Event): void {
     event.preventDefault();
-    if (!isDoer()) return leave('drain');
+    if (!isDoer() || controller.state.demo) return leave('drain');
     bringForward(window);
     controller.worker
       .call('runningJobs')
@@ -108,5 +107,11 @@ function showConsole(controller: Controller, memory: Memory, hidden: boolean): v
   app.on('before-quit', close);
   app.on('second-instance', () => bringForward(window));
   app.on('activate', () => bringForward(window));
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => leave(leaving ? 'force' : 'drain'));
+  let signalledAt: number | undefined;
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, () => {
+      signalledAt ??= Date.now();
+      leave(Date.now() - signalledAt > ECHO_MS ? 'force' : 'drain');
+    });
+  }
 }

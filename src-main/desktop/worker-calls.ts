@@ -27,12 +27,19 @@ async function tryToOpen(destination: Destination): Promise<{ opening: Opening; 
   try {
     const session = await openSession({
       ...destination,
+      applicationName: 'Belfry console',
       askPassword(label): Promise<string> {
         asked = label;
         return Promise.reject(new PasswordWanted());
       },
     });
-    return { session, opening: { status: 'open', label: session.db.label, kind: session.db.kind } };
+    // This proves the login, its role and the schema, before the present database is given up.
+    await session.invoke('status.pulse').catch(async (error) => {
+      await session.close();
+      throw error;
+    });
+    const { db, profile } = session;
+    return { session, opening: { status: 'open', label: db.label, kind: db.kind, profile } };
   } catch (error) {
     if (asked === undefined) throw error;
     return { opening: { status: 'needs-password', label: asked, kind: 'shared' } };
@@ -62,12 +69,9 @@ export function workerCalls(emit: (event: WorkerEvent) => void): Handlers {
         if (ticket !== undefined) emit({ event: 'progress', data: { ...step, ticket } });
       };
       // Saved connections belong to the person's own home, also while the examples are open.
-      const ownHome = !session || name.startsWith('profiles.');
-      return invoke(
-        { db: session?.db ?? NO_DATABASE, home: ownHome ? home : (session?.home ?? home), progress },
-        name,
-        input,
-      );
+      if (!session || name.startsWith('profiles.'))
+        return invoke({ db: NO_DATABASE, home, progress }, name, input);
+      return session.invoke(name, input, { onProgress: progress });
     },
     startDoer: () => session && doer.start(session),
     stopDoer: (how) => doer.stop(how),

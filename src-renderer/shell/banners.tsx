@@ -4,6 +4,7 @@ import { useDesktop } from '../data/desktop-state.ts';
 import { refresh, usePulse } from '../data/pulse.ts';
 import { Banner } from '../parts/banner.tsx';
 import { Button } from '../parts/button.tsx';
+import { Link } from '../parts/link.tsx';
 import { Time } from '../parts/time.tsx';
 
 /** What stops work everywhere is said on every screen. */
@@ -76,18 +77,23 @@ export function Banners(): ReactNode {
           Nothing runs until one starts.
         </Banner>
       )}
-      {pulse?.paused && (
+      {pulse?.pausedSince && (
         <Banner
           flush
           tone="warn"
           title="Scheduling is paused."
           actions={
-            <Button size="small" needs="settings" onPress={() => api.settings.resume()}>
+            <Button size="small" needs="settings" onPress={() => api.database.resume()}>
               Resume
             </Button>
           }
         >
           No planned time starts a run until it is resumed.
+        </Banner>
+      )}
+      {pulse?.inMaintenance && (
+        <Banner flush title="A maintenance window is open.">
+          Planned times are passed over. <Link to={{ screen: 'maintenance' }}>See which</Link>
         </Banner>
       )}
     </>

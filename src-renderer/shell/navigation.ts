@@ -7,7 +7,13 @@ export interface Routes {
   tasks: { group?: string; task?: string };
   /** The editor. With neither name, a new task. */
   task: { name?: string; copyOf?: string; group?: string; tab?: string };
-  runs: { task?: string; group?: string; doer?: string; show?: 'active' | 'completed' | 'failed' };
+  runs: {
+    task?: string;
+    group?: string;
+    doer?: string;
+    show?: 'all' | 'active' | 'completed' | 'failed';
+    period?: { since: number; until: number };
+  };
   run: { id: number };
   forecast: { task?: string };
   holidays: { set?: string };

@@ -2,6 +2,7 @@ import type { ComponentType } from 'react';
 import { DoersScreen } from '../doers/doers-screen.tsx';
 import { ImportScreen } from '../import/import-screen.tsx';
 import { MaintenanceScreen } from '../maintenance/maintenance-screen.tsx';
+import { OverviewScreen } from '../overview/overview-screen.tsx';
 import { RunScreen } from '../run/run-screen.tsx';
 import { RunsScreen } from '../runs/runs-screen.tsx';
 import { SettingsScreen } from '../settings/settings-screen.tsx';
@@ -9,6 +10,7 @@ import type { Routes, ScreenName } from './navigation.ts';
 
 /** The component of each screen. It gets its route's values as props. */
 export const screens: { [Name in ScreenName]?: ComponentType<Routes[Name]> } = {
+  overview: OverviewScreen,
   runs: RunsScreen,
   run: RunScreen,
   doers: DoersScreen,

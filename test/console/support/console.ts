@@ -1,6 +1,4 @@
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
 import { _electron, test as base, type ElectronApplication, expect, type Page } from '@playwright/test';
@@ -8,13 +6,15 @@ import { electronCommand } from '../../../src-main/cli/electron-command.ts';
 import { createClient } from '../../../src-main/model/client.ts';
 import type { Operations } from '../../../src-main/operations/table.ts';
 import { valueOfReply } from '../../../src-preload/reply.ts';
+import { copyEmbeddedInto } from '../../support/embedded.ts';
+import { cleanUpNow, tempFolder } from '../../support/scratch.ts';
 
 export { expect };
 
 export interface LaunchOptions {
   /** A PostgreSQL URL. Without one, the embedded database. */
   database?: string;
-  /** Without one, a new empty home. */
+  /** Without one, a new home. */
   home?: string;
   /** Such as `--doer`, `--talker` or `--demo`. */
   args?: string[];
@@ -127,10 +127,12 @@ export async function launchConsole({
 export const test = base.extend<{ launch(options?: LaunchOptions): Promise<Console> }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   launch: async ({}, use) => {
-    const homes = mkdtempSync(join(tmpdir(), 'belfry-'));
     const consoles: Console[] = [];
     await use(async (options) => {
-      const opened = await launchConsole({ home: join(homes, `${consoles.length}`), ...options });
+      const home = options?.home ?? tempFolder('home');
+      // A copy opens much sooner than a new database.
+      if (!options?.home && !options?.database) await copyEmbeddedInto(home, {});
+      const opened = await launchConsole({ ...options, home });
       consoles.push(opened);
       return opened;
     });
@@ -140,7 +142,7 @@ export const test = base.extend<{ launch(options?: LaunchOptions): Promise<Conso
       }
       await opened.close();
     }
-    rmSync(homes, { recursive: true, force: true, maxRetries: 10 });
+    await cleanUpNow();
     expect(consoles.flatMap(({ faults }) => faults)).toEqual([]);
   },
 });

@@ -1,17 +1,11 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { buildDesktop } from '../../../scripts/build-steps.js';
+import { bundle } from '../../../scripts/bundle.js';
 
 /** Builds the desktop program and, on Linux, gives the tests a display of their own. */
 export default async function setUp() {
-  if (!process.env.BELFRY_DESKTOP_BUILT) {
-    execFileSync(
-      process.execPath,
-      ['node_modules/electron-vite/bin/electron-vite.js', 'build', '--logLevel', 'error'],
-      {
-        stdio: 'inherit',
-      },
-    );
-  }
+  if (!process.env.BELFRY_DESKTOP_BUILT) await bundle().then(buildDesktop);
   if (process.platform !== 'linux') return;
   const display = spawn(
     'Xvfb',

@@ -1,0 +1,5 @@
+import type { ReactNode } from 'react';
+
+export function Attention(): ReactNode {
+  return null;
+}

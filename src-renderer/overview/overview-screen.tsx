@@ -1,0 +1,129 @@
+import type { ReactNode } from 'react';
+import { api, type Result } from '../data/api.ts';
+import { useQuery } from '../data/use-query.ts';
+import { DoerStatus, isAtWork } from '../doers/doer-status.tsx';
+import { Body, Screen } from '../parts/screen.tsx';
+import { Loaded } from '../parts/states.tsx';
+import { Relative, Time } from '../parts/time.tsx';
+import { Attention } from './attention.tsx';
+import { Entry, Panel } from './panel.tsx';
+import { Running } from './running.tsx';
+import { Timeline } from './timeline.tsx';
+import { Welcome } from './welcome.tsx';
+import './overview.css';
+
+const MOST_SHOWN = 8;
+
+function taskCounts(groups: Result<typeof api.tasks.groups>): string {
+  return (['active', 'suspended', 'error'] as const)
+    .map((status) => ({ status, count: groups.reduce((sum, group) => sum + group[status], 0) }))
+    .filter(({ status, count }) => count > 0 || status === 'active')
+    .map(
+      ({ status, count }) =>
+        `${count.toLocaleString('en')} ${{ active: count === 1 ? 'active task' : 'active tasks', suspended: 'suspended', error: 'in error' }[status]}`,
+    )
+    .join(' · ');
+}
+
+export function OverviewScreen(): ReactNode {
+  const groups = useQuery(async () => (await api.tasks.groups()).filter(({ system }) => !system), []);
+  return (
+    <Screen title="Overview" detail={groups.data?.length ? taskCounts(groups.data) : undefined}>
+      <Loaded query={groups}>
+        {({ length }) => (
+          <Body>
+            {length === 0 ? (
+              <Welcome />
+            ) : (
+              <div className="overview">
+                <Timeline />
+                <div className="stack">
+                  <Attention />
+                  <Running />
+                </div>
+                <div className="stack">
+                  <Upcoming />
+                  <DoerHealth />
+                </div>
+              </div>
+            )}
+          </Body>
+        )}
+      </Loaded>
+    </Screen>
+  );
+}
+
+function Upcoming(): ReactNode {
+  const query = useQuery(
+    async () => {
+      const { rows } = await api.tasks.list({ status: 'active', sort: 'next', limit: MOST_SHOWN });
+      return rows
+        .flatMap(({ name, nextAt }) => (nextAt ? [{ name, nextAt }] : []))
+        .sort((one, other) => one.nextAt.localeCompare(other.nextAt));
+    },
+    [],
+    { everyMs: 60_000 },
+  );
+  return (
+    <Panel
+      title="Coming next"
+      more={{ label: 'Forecast', to: { screen: 'forecast' } }}
+      query={query}
+      empty="Nothing is planned."
+    >
+      {({ name, nextAt }) => (
+        <Entry
+          key={name}
+          to={{ screen: 'tasks', task: name }}
+          title={name}
+          aside={
+            <>
+              <span className="when-roomy">
+                <Time at={nextAt} />
+              </span>
+              <span className="countdown">
+                <Relative at={nextAt} />
+              </span>
+            </>
+          }
+        />
+      )}
+    </Panel>
+  );
+}
+
+function DoerHealth(): ReactNode {
+  const query = useQuery(
+    async () => (await api.doers.list()).filter(({ status }) => status !== 'stopped'),
+    [],
+  );
+  const lostFirst = query.data?.toSorted((one, other) => Number(isAtWork(one)) - Number(isAtWork(other)));
+  return (
+    <Panel
+      title="Doer health"
+      count={query.data && `${query.data.filter(({ status }) => status === 'alive').length} alive`}
+      more={{ label: 'All Doers', to: { screen: 'doers' } }}
+      query={{ ...query, data: lostFirst?.slice(0, MOST_SHOWN) }}
+      empty="No Doer is running."
+    >
+      {(doer) => (
+        <Entry
+          key={doer.id}
+          to={{ screen: 'doers' }}
+          icon={<DoerStatus doer={doer} iconOnly />}
+          title={doer.name}
+          aside={
+            isAtWork(doer) ? (
+              `${doer.status === 'draining' ? 'draining, ' : ''}${doer.running} of ${doer.slots} slots`
+            ) : (
+              <span>
+                lost, last heard <Relative at={doer.lastSeen} />
+              </span>
+            )
+          }
+        />
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,31 @@
+import type { ReactNode } from 'react';
+import { api } from '../data/api.ts';
+import { useNow } from '../data/pulse.ts';
+import { useQuery } from '../data/use-query.ts';
+import { HOUR_MS, HourChart, Legend } from '../runs/hour-chart.tsx';
+import { isoText } from '../runs/run-filter.ts';
+import { navigate } from '../shell/navigation.ts';
+
+const HOURS_EACH_WAY = 12;
+
+export function Timeline(): ReactNode {
+  const now = useNow(60_000);
+  const thisHour = Math.floor(now / HOUR_MS) * HOUR_MS;
+  const [since, until] = [thisHour - HOURS_EACH_WAY * HOUR_MS, thisHour + HOURS_EACH_WAY * HOUR_MS];
+  const ended = useQuery(() => api.runs.perHour({ since: isoText(since), until: isoText(until) }), [since]);
+  return (
+    <figure className="timeline">
+      <figcaption className="row">
+        <h2 className="grow">The last and next {HOURS_EACH_WAY} hours</h2>
+        <Legend names={['done', 'failed', 'missed', 'skipped', 'planned']} />
+      </figcaption>
+      <HourChart
+        {...{ since, until, now }}
+        counts={[...(ended.data ?? [])]}
+        onChoose={(period) =>
+          navigate(period.since > now ? { screen: 'forecast' } : { screen: 'runs', period })
+        }
+      />
+    </figure>
+  );
+}

@@ -1,0 +1,162 @@
+import { X } from 'lucide-react';
+import { type ReactNode, useEffect, useState } from 'react';
+import { RUN_STATUSES } from '../../src-main/model/run.ts';
+import { formatInstant, parseInstant } from '../../src-main/model/time.ts';
+import { api } from '../data/api.ts';
+import { useZone } from '../data/desktop-state.ts';
+import { databaseNow } from '../data/pulse.ts';
+import { useDebounced } from '../data/use-debounced.ts';
+import { useQuery } from '../data/use-query.ts';
+import { RUN_LOOKS } from '../parts/badges.tsx';
+import { Button } from '../parts/button.tsx';
+import { ComboField, Select } from '../parts/choices.tsx';
+import { Dialog } from '../parts/dialog.tsx';
+import { SearchField, TextField } from '../parts/fields.tsx';
+import { Toolbar } from '../parts/screen.tsx';
+import { HOUR_MS, type Period } from './hour-chart.tsx';
+import { isFiltered, NO_FILTERS, type RunsView, STATUSES_SHOWN } from './run-filter.ts';
+
+interface Props {
+  view: RunsView;
+  setView(change: Partial<RunsView>): void;
+}
+
+const PERIODS = [
+  { value: '', label: 'Any time' },
+  { value: '1', label: 'Last hour' },
+  { value: '24', label: 'Last 24 hours' },
+  { value: '168', label: 'Last 7 days' },
+  { value: '720', label: 'Last 30 days' },
+  { value: 'between', label: 'Between…' },
+];
+
+/** The chosen name stays on offer, even when nothing has it any more. */
+function anyOr(label: string, chosen: string, names: string[] = []): { value: string; label: string }[] {
+  return [...new Set(['', ...names, chosen])].map((value) => ({ value, label: value || label }));
+}
+
+export function RunFilters({ view, setView }: Props): ReactNode {
+  const zone = useZone();
+  const groups = useQuery(() => api.tasks.groups(), []).data?.map(({ name }) => name);
+  const doers = useQuery(() => api.doers.list(), []).data?.map(({ name }) => name);
+  const [typingPeriod, setTypingPeriod] = useState(false);
+  const statuses = (STATUSES_SHOWN[view.show] ?? RUN_STATUSES).map((value) => ({
+    value,
+    label: RUN_LOOKS[value].label,
+  }));
+  const { period } = view;
+  return (
+    <Toolbar>
+      <TaskFilter task={view.task} onChange={(task) => setView({ task })} />
+      <Select
+        label="Group"
+        hideLabel
+        width={112}
+        options={anyOr('Any group', view.group, groups)}
+        value={view.group}
+        onChange={(group) => setView({ group })}
+      />
+      <Select
+        label="Status"
+        hideLabel
+        width={108}
+        options={[{ value: '', label: 'Any status' }, ...statuses]}
+        value={view.status}
+        onChange={(status) => setView({ status })}
+      />
+      <Select
+        label="Doer"
+        hideLabel
+        width={108}
+        options={anyOr('Any Doer', view.doer, doers)}
+        value={view.doer}
+        onChange={(doer) => setView({ doer })}
+      />
+      <Select
+        label="Period"
+        hideLabel
+        width={124}
+        options={PERIODS}
+        value={view.hours}
+        onChange={(hours) =>
+          hours === 'between' ? setTypingPeriod(true) : setView({ hours, period: undefined })
+        }
+      />
+      <SearchField
+        label="Item handled"
+        width={132}
+        value={view.item}
+        onChange={(item) => setView({ item })}
+      />
+      {period && (
+        <Button icon={X} onPress={() => setView({ period: undefined })}>
+          <span className="numeric">
+            {formatInstant(period.since, zone)} to {formatInstant(period.until, zone)}
+          </span>
+        </Button>
+      )}
+      {isFiltered(view) && (
+        <Button variant="quiet" icon={X} label="Clear filters" onPress={() => setView(NO_FILTERS)} />
+      )}
+      {typingPeriod && (
+        <PeriodDialog
+          period={period}
+          onChoose={(typed) => setView({ period: typed, hours: '' })}
+          onClose={() => setTypingPeriod(false)}
+        />
+      )}
+    </Toolbar>
+  );
+}
+
+/** Filters once the text is a task's whole name. */
+function TaskFilter({ task, onChange }: { task: string; onChange(task: string): void }): ReactNode {
+  const [typed, setTyped] = useState(task);
+  useEffect(() => setTyped(task), [task]);
+  const search = useDebounced(typed);
+  const found = useQuery(() => api.tasks.list({ search, sort: 'name', limit: 30 }), [search], {
+    live: false,
+  });
+  const names = found.data?.rows.map(({ name }) => name) ?? [];
+  const settled = search === typed && !found.loading && (typed === '' || names.includes(typed));
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only what is typed here changes the filter
+  useEffect(() => void (settled && typed !== task && onChange(typed)), [settled, typed]);
+  return (
+    <ComboField
+      label="Task"
+      hideLabel
+      width={140}
+      placeholder="Any task"
+      options={names}
+      value={typed}
+      onChange={setTyped}
+    />
+  );
+}
+
+function PeriodDialog({
+  period,
+  onChoose,
+  onClose,
+}: {
+  period?: Period;
+  onChoose(period: Period): void;
+  onClose(): void;
+}): ReactNode {
+  const zone = useZone();
+  const [from, setFrom] = useState(formatInstant(period?.since ?? databaseNow() - 24 * HOUR_MS, zone));
+  const [to, setTo] = useState(formatInstant(period?.until ?? databaseNow(), zone));
+  function run(): void {
+    const [since, until] = [parseInstant(from, zone), parseInstant(to, zone)];
+    if (until <= since) throw new Error('The end must come after the start.');
+    onChoose({ since, until });
+  }
+  return (
+    <Dialog title="Runs planned between" onClose={onClose} submit={{ label: 'Show', run }}>
+      <div className="columns">
+        <TextField label="From" hint={zone} value={from} onChange={setFrom} autoFocus />
+        <TextField label="Until" value={to} onChange={setTo} />
+      </div>
+    </Dialog>
+  );
+}

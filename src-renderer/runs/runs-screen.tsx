@@ -1,0 +1,131 @@
+import { Download, History, SearchX } from 'lucide-react';
+import { type ReactNode, useLayoutEffect } from 'react';
+import type { Run } from '../../src-main/model/run.ts';
+import { api, desktop } from '../data/api.ts';
+import { databaseNow, useNow } from '../data/pulse.ts';
+import { useDebounced } from '../data/use-debounced.ts';
+import { usePagedQuery } from '../data/use-paged-query.ts';
+import { useQuery } from '../data/use-query.ts';
+import { useViewState } from '../data/view-state.ts';
+import { Button } from '../parts/button.tsx';
+import { Screen } from '../parts/screen.tsx';
+import { Empty } from '../parts/states.tsx';
+import { Tabs } from '../parts/tabs.tsx';
+import { toast } from '../parts/toast.tsx';
+import type { Routes } from '../shell/navigation.ts';
+import { DurationChart } from './duration-chart.tsx';
+import { HOUR_MS, HourChart, Legend } from './hour-chart.tsx';
+import {
+  filterOf,
+  isFiltered,
+  isoText,
+  NO_FILTERS,
+  type RunsView,
+  STATUSES_SHOWN,
+  scopeOf,
+} from './run-filter.ts';
+import { RunFilters } from './run-filters.tsx';
+import { RunTable } from './run-table.tsx';
+
+const TABS = [
+  { id: 'all', title: 'All', none: 'No runs yet' },
+  { id: 'active', title: 'Active', none: 'Nothing is running or waiting' },
+  { id: 'completed', title: 'Completed', none: 'No run has completed' },
+  { id: 'failed', title: 'Failed', none: 'No run has failed' },
+] as const;
+
+export function RunsScreen(asked: Routes['runs']): ReactNode {
+  const [view, setView] = useViewState<RunsView>('runs', { show: 'all', ...NO_FILTERS, selected: [] });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a link sets the filters once, on arrival
+  useLayoutEffect(
+    () => void (Object.keys(asked).length > 0 && setView({ show: 'all', ...NO_FILTERS, ...asked })),
+    [],
+  );
+  const filters = { ...view, item: useDebounced(view.item), selected: [] };
+  const query = usePagedQuery(
+    (after?: [string, number]) => api.runs.list({ ...filterOf(filters, databaseNow()), after }),
+    [filters],
+  );
+
+  async function exportCsv(): Promise<void> {
+    const { text, rows, complete } = await api.runExport.csv(filterOf(view, databaseNow()));
+    if (!(await desktop.saveFile({ name: 'runs.csv', content: text }))) return;
+    const saved = `${rows.toLocaleString('en')} ${rows === 1 ? 'run' : 'runs'}`;
+    if (complete) toast(`Saved ${saved}.`);
+    else toast(`Saved only the newest ${saved}. Choose a shorter period for the rest.`, { tone: 'warn' });
+  }
+
+  const empty = isFiltered(view) ? (
+    <Empty
+      icon={SearchX}
+      title="No run matches"
+      actions={<Button onPress={() => setView(NO_FILTERS)}>Show all</Button>}
+    />
+  ) : (
+    <Empty icon={History} title={TABS.find(({ id }) => id === view.show)?.none ?? ''}>
+      {view.show === 'all' && 'Each time a task starts, or should have, it is listed here.'}
+    </Empty>
+  );
+  return (
+    <Screen
+      title="Runs"
+      actions={
+        <Button icon={Download} disabled={query.rows.length === 0} onPress={exportCsv}>
+          Export CSV
+        </Button>
+      }
+    >
+      <Tabs
+        fill
+        label="Runs"
+        tabs={TABS}
+        value={view.show}
+        onChange={(show) => setView({ show, status: '' })}
+      >
+        <RunFilters view={view} setView={setView} />
+        {view.show !== 'active' && (
+          <Charts view={view} runs={query.rows} onChoose={(period) => setView({ period })} />
+        )}
+        <RunTable
+          key={JSON.stringify(filters)}
+          query={query}
+          empty={empty}
+          selection={{ keys: view.selected, onChange: (selected) => setView({ selected }) }}
+        />
+      </Tabs>
+    </Screen>
+  );
+}
+
+function Charts({
+  view,
+  runs,
+  onChoose,
+}: {
+  view: RunsView;
+  runs: Run[];
+  onChoose(period: RunsView['period']): void;
+}): ReactNode {
+  const until = Math.ceil(useNow(60_000) / HOUR_MS) * HOUR_MS;
+  const since = until - Math.max(24, Number(view.hours) || 48) * HOUR_MS;
+  const request = { ...scopeOf(view), since: isoText(since), until: isoText(until) };
+  const counts = useQuery(() => api.runs.perHour(request), [request]).data ?? [];
+  const statuses = view.status ? [view.status] : STATUSES_SHOWN[view.show];
+  return (
+    <div className="charts columns">
+      <figure className="stack tight">
+        <figcaption className="row small">
+          <span className="strong grow">Runs per hour</span>
+          <Legend names={['done', 'failed', 'missed', 'skipped']} />
+        </figcaption>
+        <HourChart
+          {...{ since, until }}
+          counts={counts.filter(({ status }) => statuses?.includes(status) ?? true)}
+          chosen={view.period}
+          onChoose={(period) => onChoose(period.since === view.period?.since ? undefined : period)}
+        />
+      </figure>
+      {view.task && <DurationChart runs={runs} />}
+    </div>
+  );
+}
