@@ -125,8 +125,8 @@ language plpgsql security definer set jit = off set plan_cache_mode = force_cust
 begin
   perform require_member();
   perform apply_each_change(changes);
-  if dry_run then raise sqlstate 'BF000'; end if;
+  if dry_run then raise sqlstate 'BF001'; end if;
   perform changed(), wake_doers('review');
-exception when sqlstate 'BF000' then
+exception when sqlstate 'BF001' then
   return;
 end $$;
