@@ -71,17 +71,18 @@ function showConsole(controller: Controller, memory: Memory, hidden: boolean): v
 
   function leave(how: Stopping | 'tray'): void {
     rememberWindow(window, memory);
-    if (how === 'tray') return window.hide();
-    void controller.leave(how).finally(() => app.exit(0));
+    if (how === 'tray') window.hide();
+    else void controller.leave(how).finally(() => app.exit(0));
   }
 
   function close(event: Electron.Event): void {
     event.preventDefault();
-    if (!isDoer() || controller.state.demo) return leave('drain');
-    bringForward(window);
-    controller.worker
-      .call('runningJobs')
-      .then((running) => send(window, 'closing', { running }), console.error);
+    if (isDoer() && !controller.state.demo) {
+      bringForward(window);
+      controller.worker
+        .call('runningJobs')
+        .then((running) => send(window, 'closing', { running }), console.error);
+    } else leave('drain');
   }
 
   updateMenus(controller.state);

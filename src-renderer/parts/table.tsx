@@ -1,3 +1,6 @@
+// biome-ignore-all lint/a11y/useSemanticElements: a virtual grid places its own rows, which a <table> cannot
+// biome-ignore-all lint/a11y/useFocusableInteractive: the grid holds the focus, and names its active row
+// biome-ignore-all lint/a11y/useKeyWithClickEvents: the grid takes the keys for its rows
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown, ArrowUp, Check, Minus } from 'lucide-react';
 import { type CSSProperties, type ReactNode, useEffect, useId, useMemo, useRef } from 'react';
