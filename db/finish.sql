@@ -22,3 +22,6 @@ revoke all on schema belfry from public;
 revoke all on all tables in schema belfry from public;
 revoke all on all sequences in schema belfry from public;
 revoke all on all routines in schema belfry from public;
+
+-- A migration may have added or replaced what logins use, or made private what they could once reach.
+select revoke_access(name), grant_access(name) from admitted_logins;

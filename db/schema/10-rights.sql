@@ -5,14 +5,25 @@ create table roles (
 );
 
 insert into roles (name, rights, built_in) values
-  ('Admin', '{view,view-output,run,kill,suspend,edit,delete,edit-code,holidays,settings,secrets,roles,audit,doer}', true),
-  ('Manager', '{view,view-output,run,kill,suspend,edit,delete,edit-code,holidays}', true),
+  ('Admin', '{view,view-output,run,kill,suspend,edit,delete,edit-code,use-secrets,holidays,settings,secrets,roles,audit,doer}', true),
+  ('Manager', '{view,view-output,run,kill,suspend,edit,delete,edit-code,use-secrets,holidays}', true),
   ('Operator', '{view,view-output,run,kill,suspend}', true),
   ('Auditor', '{view,view-output,audit}', true),
   ('Doer', '{doer}', true);
 
+-- The logins that Belfry let in. Each also has a grant on the schema, which PostgreSQL ties to the login
+-- itself and not to its name: one that is dropped and made again has lost it, and reaches nothing.
+create table logins (
+  name name primary key,
+  -- Belfry changes the password of, or drops, only a login that it made.
+  made_here boolean not null default false,
+  -- Which login of which server it was, for a restore to tell a namesake by.
+  server text,
+  role_id bigint not null
+);
+
 create table role_grants (
-  login name not null,
+  login name not null references logins on delete cascade,
   role text not null references roles on update cascade,
   -- Null: every group. Tasks without a group are in the group ''.
   group_name text,
@@ -22,9 +33,15 @@ create table role_grants (
 -- The group of Belfry's own tasks, which only Admins see.
 create function system_group() returns text language sql immutable return 'Belfry';
 
+-- These are over things that belong to no group, so a role held for some groups does not give them.
+create function whole_database_rights() returns text[] language sql immutable return '{holidays,settings,roles,doer}'::text[];
+
+create function schema_owner() returns oid language sql stable
+return (select nspowner from pg_namespace where nspname = 'belfry');
+
 create function is_owner() returns boolean language plpgsql stable as $$
 begin
-  return pg_has_role(session_user, (select nspowner from pg_namespace where nspname = 'belfry'), 'member');
+  return pg_has_role(session_user, (select nspowner from pg_catalog.pg_namespace where nspname = 'belfry'), 'member');
 end $$;
 
 -- The groups in which this login has a right, for `covers`. A query reads it once: `(select scope('view'))`.
@@ -40,6 +57,7 @@ begin
       case when g.group_name is null and g.role = 'Admin' then 'group:' || system_group() end
     ]) key
     where g.login = session_user and needed = any (r.rights) and key is not null
+      and (g.group_name is null or needed <> all (whole_database_rights()))
   );
 end $$;
 
@@ -59,8 +77,14 @@ begin
   if not may(needed, group_name) then
     perform fail('forbidden', format('%s lacks the right "%s"%s.', session_user, needed, case
       when group_name = '' then ' for tasks without a group'
-      when group_name is not null then format(' in the group "%s"', group_name) end));
+      when group_name is not null then format(' in the group "%s"', group_name)
+      when scope(needed) <> '{}' then ' for all groups' end));
   end if;
+end $$;
+
+create function require_somewhere(needed text) returns void language plpgsql as $$
+begin
+  if scope(needed) = '{}' then perform require(needed); end if;
 end $$;
 
 create function require_member() returns void language plpgsql as $$

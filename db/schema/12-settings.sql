@@ -29,6 +29,7 @@ begin
   select value into old from settings for update;
   select coalesce(jsonb_object_agg(key, value), '{}') into new from jsonb_each(old || patch) where value <> 'null';
   if new = old then return; end if;
+  perform require_secrets_in_settings(old, new);
   update settings set value = new, version = version + 1;
   insert into audit (action, subject, before, after) values ('settings.edit', 'settings', old, new);
 end $$;

@@ -9,27 +9,6 @@ create type task_save as (
   next_at timestamptz
 );
 
--- Whether a job runs code, or touches files, on a Doer. A kind that is not known to be harmless does,
--- and so does a member that borrows another task's job.
-create function runs_code(job jsonb) returns boolean language sql immutable
-return exists (
-  select from jsonb_path_query(coalesce(job -> 'composite', job -> 'retry', job), 'lax $[*]') member
-  where member - '{wait,http,soap,sql,email}'::text[] <> '{}' or member @? '$.http.bodyModule' or member @? '$.email.attachments.path'
-);
-
--- Checks the rights that saving needs beyond `edit` in the task's old group.
-create function require_rights_to_save(saves task_save[]) returns void language plpgsql as $$
-begin
-  perform require(needed, group_name) from (
-    select distinct needed, coalesce(s.definition ->> 'group', '') as group_name
-    from unnest(saves) s, unnest(array['edit', case
-      when runs_code(s.definition -> 'job') and (s.definition -> 'job', s.definition -> 'runOn', s.definition -> 'forEach', s.definition -> 'group')
-        is distinct from (s.old_definition -> 'job', s.old_definition -> 'runOn', s.old_definition -> 'forEach', s.old_definition -> 'group')
-      then 'edit-code' end]) needed
-    where needed is not null order by 1
-  ) rights;
-end $$;
-
 -- Each item is { id?, expectedRevision, definition, timezone, suspended?, nextAt }; without an id it is new.
 create function save_tasks(items jsonb, calendar_version bigint) returns void language plpgsql as $$
 declare
@@ -82,12 +61,16 @@ begin
   insert into audit (action, group_name, subject, task_id, before, after)
   select case when is_new then 'task.create' else 'task.edit' end, coalesce(definition ->> 'group', ''),
     definition ->> 'name', id, old_definition, definition
-  from unnest(saves);
+  from unnest(saves)
+  -- Whoever audits the group that a task left sees that it went.
+  union all select 'task.move', coalesce(old_definition ->> 'group', ''), old_definition ->> 'name', id, old_definition, null
+  from unnest(saves) where not is_new and definition -> 'group' is distinct from old_definition -> 'group';
 
   select r.name, set_name into fault from unnest(ids) s (id) join tasks t using (id) join revisions r on r.id = t.revision_id,
     unnest(r.holiday_sets) set_name where set_name <> '' and not exists (select from holiday_sets where name = set_name) limit 1;
   if found then perform fail_task(fault.name, 'schedule', format('there is no holiday set named "%s".', fault.set_name)); end if;
   perform link_tasks(ids);
+  perform link_secrets(saves);
 
   -- Last, so that Doers are kept from these tasks' runs for as short a time as can be.
   now := rewind_plans(edited);

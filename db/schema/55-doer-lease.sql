@@ -20,7 +20,7 @@ declare
 begin
   select * into old from doers where id = doer;
   update doers set last_seen = now, skew_ms = (beat ->> 'skewMs')::double precision,
-    has_key = (select doer_key is null or beat -> 'keys' ? doer_key from installation),
+    keys = coalesce(text_list(beat -> 'keys'), '{}'), has_key = opens_secrets(coalesce(text_list(beat -> 'keys'), '{}')),
     status = case when status = 'stopped' then status
       when stop_request is not null or (beat -> 'draining')::boolean then 'draining' else 'alive' end,
     steady_since = case when (beat -> 'afterBreak')::boolean or last_seen < now - (select 2 * heartbeat + interval '1 second' from settings)

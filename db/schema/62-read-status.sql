@@ -3,7 +3,8 @@ create view doer_list with (security_barrier) as
 select * from (
   select d.id, d.name, d.host, d.os, d.version, d.pid, d.login, d.labels, d.tags, d.slots, d.has_key, d.skew_ms, d.started_at, d.last_seen,
     case when d.status <> 'stopped' and d.last_seen <= now() - (select lease from settings) then 'lost' else d.status end as status,
-    (select count(*) from live_runs where doer_id = d.id and state = 'started') as running
+    (select count(*) from live_runs where doer_id = d.id and state = 'started'
+      and covers((select scope('view') || scope('doer')), group_name)) as running
   from doers d where d.only_request is null and (select is_member())
 ) listed
 where status in ('alive', 'draining') or not exists (select from doers where name = listed.name and id > listed.id and only_request is null);

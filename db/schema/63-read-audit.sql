@@ -1,0 +1,53 @@
+-- Every action that the trail holds, found by hopping along the index.
+create function audit_actions() returns setof text language sql stable as $$
+  with recursive hop (action) as (
+    select min(action) from audit
+    union all select (select min(action) from audit where action > hop.action) from hop where hop.action is not null)
+  select action from hop where action is not null
+$$;
+
+-- One page of the trail, newest first. `action` is one, such as "task.edit", or a kind, such as "task".
+-- `subject` also finds what was done to a task under its other names. `before` and `after` need `details`.
+-- { id?, login?, action?, group?, subject?, since?, until?, details?, before?: [at, id], limit }
+create function list_audit(filter jsonb) returns setof audit language plpgsql stable security definer set jit = off as $$
+declare
+  groups jsonb := scope('audit');
+  actions text[];
+  subjects text[];
+  strands text[];
+  conditions text;
+begin
+  perform require_somewhere('audit');
+  if filter ? 'action' then
+    actions := array(select action from audit_actions() action where filter ->> 'action' in (action, split_part(action, '.', 1)));
+  end if;
+  if filter ? 'subject' then
+    subjects := array(select distinct 'task_id = ' || task_id from revisions where name = filter ->> 'subject' and covers(groups, group_name))
+      || format('task_id is null and left(subject, 200) = left(%L, 200)', filter ->> 'subject');
+  end if;
+  conditions := concat_ws(' and ',
+    case when covers(groups, null) and not covers(groups, system_group()) then format('group_name is distinct from %L', system_group())
+      else visible_groups_sql('audit') end,
+    case when filter ? 'id' then format('id = %L', filter ->> 'id') end,
+    case when filter ? 'login' then format('login = %L', filter ->> 'login') end,
+    case when filter ? 'action' then format('action = any (%L::text[])', actions) end,
+    case when filter ? 'group' then format('group_name = %L', filter ->> 'group') end,
+    case when filter ? 'since' then format('at >= %L', filter ->> 'since') end,
+    case when filter ? 'until' then format('at < %L', filter ->> 'until') end,
+    case when filter ? 'before' then format('(at, id) < (%L::timestamptz, %L::bigint)', filter #>> '{before,0}', filter #>> '{before,1}') end);
+  -- As in list_runs, each value of a list is read in order from its index, and the pages are merged.
+  strands := case
+    when filter ? 'subject' then subjects
+    when filter ? 'action' then array(select format('action = %L', action) from unnest(actions) action)
+    when not filter ? 'group' and not covers(groups, null) and (select count(*) from jsonb_object_keys(groups)) <= 20
+      then array(select format('group_name = %L', substr(key, 7)) from jsonb_object_keys(groups) key)
+    else '{true}' end;
+  if strands = '{}' then return; end if;
+  return query execute format($page$
+    select id, at, login, application, action, group_name, subject, task_id, case when $2 then before end, case when $2 then after end
+    from audit where id = any (array(select id from (%s) merged order by at desc, id desc limit $1)) order by at desc, id desc
+  $page$, (
+    select string_agg(format('(select id, at from audit where %s and %s order by at desc, id desc limit $1)', strand, conditions), ' union all ')
+    from unnest(strands) strand))
+  using (filter -> 'limit')::integer, (filter -> 'details')::boolean;
+end $$;
