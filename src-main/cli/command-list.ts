@@ -3,7 +3,10 @@ import { addCompletionCommands } from './commands/completion.ts';
 import { addConsoleCommands } from './commands/console.ts';
 import { addDoersCommands } from './commands/doers.ts';
 import { addFileCommands } from './commands/files.ts';
+import { addForecastCommands } from './commands/forecast.ts';
+import { addHolidayCommands } from './commands/holidays.ts';
 import { addImportCommands } from './commands/import.ts';
+import { addHolidayImportCommand } from './commands/import-holidays.ts';
 import { addMaintenanceCommands } from './commands/maintenance.ts';
 import { addRunCommands } from './commands/run.ts';
 import { addRunsCommands } from './commands/runs.ts';
@@ -16,6 +19,9 @@ export const commandList: [heading: string, add: (program: Command) => void][] =
   ['Tasks', addTaskStatusCommands],
   ['Files', addFileCommands],
   ['Files', addImportCommands],
+  ['Files', addHolidayImportCommand],
+  ['Calendar', addForecastCommands],
+  ['Calendar', addHolidayCommands],
   ['Runs', addRunCommands],
   ['Runs', addRunsCommands],
   ['Doers', addConsoleCommands],

@@ -8,6 +8,7 @@ import { dateSchema } from './time.ts';
 export const OBSERVED_RULES = ['nearest-weekday', 'sunday-to-monday', 'next-free-weekday'] as const;
 export const DEFAULT_WEEKEND: Weekday[] = ['sat', 'sun'];
 export const MOST_HOLIDAYS = 20_000;
+export const MOST_HOLIDAY_FILE_BYTES = 5 * 1024 * 1024;
 
 export const yearSchema = z.int().min(1900).max(9999);
 

@@ -2,10 +2,11 @@ import { formatDay } from '../model/day.ts';
 import { joinWords } from './plain-words.ts';
 import type { Occurrence, Summary, Timetable } from './timetable.ts';
 
-/** The nominal times of one closed day that a `skip` policy passes over. */
-export interface SkippedDay extends Summary {
-  /** `Skipped on 2030-01-01, New Year's Day`. */
-  reason: string;
+/** A task's times on one of its own days, and what holidays did to them. */
+export interface DayOutcome extends Summary {
+  /** `runs` and `moved-here` happen on this day. `moved-away` and `skipped` are nominal times that do not. */
+  outcome: 'runs' | 'moved-here' | 'moved-away' | 'skipped';
+  reason: string | undefined;
 }
 
 /** `Moved from 2030-01-01, New Year's Day`, and what else the run stands for. Nothing for an ordinary run. */
@@ -26,14 +27,28 @@ export function explainRun(
   return parts.join('. ') || undefined;
 }
 
-/** The times with `fromMs <= time < untilMs` that the policy skips, a day at a time. */
-export function* skippedDays(timetable: Timetable, fromMs: number, untilMs: number): Iterable<SkippedDay> {
+/** What becomes of the planned and nominal times with `fromMs <= time < untilMs`, a day at a time. */
+export function* explainDays(timetable: Timetable, fromMs: number, untilMs: number): Iterable<DayOutcome> {
   const { zone, calendar, nominal } = timetable;
-  if (!nominal || timetable.movable) return;
   for (let day = zone.dayAt(fromMs); zone.startOf(day) < untilMs; day++) {
-    if (calendar.isOpen(day)) continue;
-    const [from, until] = [Math.max(fromMs, zone.startOf(day)), Math.min(untilMs, zone.startOf(day + 1))];
-    const summary = nominal.summarize(from - 1, until - 1);
-    if (summary) yield { ...summary, reason: `Skipped on ${formatDay(day)}, ${calendar.whyClosed(day)}` };
+    const [after, through] = [
+      Math.max(fromMs, zone.startOf(day)) - 1,
+      Math.min(untilMs, zone.startOf(day + 1)) - 1,
+    ];
+    const runs = timetable.summarize(after, through);
+    if (runs) {
+      const outcome = runs.first.at === runs.first.nominalAt ? 'runs' : 'moved-here';
+      yield { ...runs, outcome, reason: explainRun(runs.first, timetable) };
+    }
+    const passed = nominal && !calendar.isOpen(day) && nominal.summarize(after, through);
+    if (!passed) continue;
+    const [landing, why] = [timetable.landingDay(day), calendar.whyClosed(day)];
+    if (landing === undefined) yield { ...passed, outcome: 'skipped', reason: `Skipped for ${why}` };
+    else if (timetable.summarize(zone.startOf(landing) - 1, zone.startOf(landing + 1) - 1)) {
+      yield { ...passed, outcome: 'moved-away', reason: `Moved to ${formatDay(landing)} for ${why}` };
+    } else {
+      const reason = `Skipped for ${why}: it has run already, or ${formatDay(landing)} is outside its start and end`;
+      yield { ...passed, outcome: 'skipped', reason };
+    }
   }
 }

@@ -1,0 +1,41 @@
+import { parseDay, partsOf } from '../model/day.ts';
+import { BelfryError } from '../model/errors.ts';
+import {
+  type DatedHoliday,
+  type HolidaySet,
+  type HolidaySetDefinition,
+  setTitle,
+  withoutSnapshot,
+} from '../model/holiday-set.ts';
+import { holidaysBeforeRemovals } from './holiday-rules.ts';
+
+/** A set with single days closed and opened, in as few words as will last. */
+export function withDaysEdited(
+  set: HolidaySet,
+  add: readonly DatedHoliday[],
+  remove: readonly string[],
+): HolidaySetDefinition {
+  const days = new Map(set.days?.map((day) => [day.date, day]));
+  const except = new Set(set.except);
+  const standing = holidaysBeforeRemovals({ ...set, days: [] });
+  const isStanding = (date: string): boolean => standing(partsOf(parseDay(date)).year).has(parseDay(date));
+  for (const date of remove) {
+    const wasAdded = days.delete(date);
+    // A dated day can push a rule's observed day along, so a rule may close this date only with the others in place.
+    const isRuled =
+      isStanding(date) ||
+      (!wasAdded && holidaysBeforeRemovals(set)(Number(date.slice(0, 4))).has(parseDay(date)));
+    if (isRuled) except.add(date);
+    else if (!wasAdded) throw new BelfryError('input', `${date} is not a holiday in ${setTitle(set.name)}.`);
+  }
+  for (const day of add) {
+    const isRestored = except.delete(day.date) && (isStanding(day.date) || days.has(day.date));
+    if (!isRestored) days.set(day.date, day);
+  }
+  return {
+    ...withoutSnapshot(set),
+    days:
+      days.size > 0 ? [...days.values()].sort((one, other) => one.date.localeCompare(other.date)) : undefined,
+    except: except.size > 0 ? [...except].sort() : undefined,
+  };
+}
