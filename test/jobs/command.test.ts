@@ -3,13 +3,13 @@ import { chmodSync, writeFileSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import { describe, expect, test, vi } from 'vitest';
 import { shellInvocation } from '../../src-main/jobs/processes/shell-invocation.ts';
-import { isRunning, PATIENCE, pidsIn, scratchFolder, useRunner } from './harness.ts';
+import { tempFolder } from '../support/scratch.ts';
+import { isRunning, jobRunnerForTests, pidsIn } from './harness.ts';
 
-vi.setConfig({ testTimeout: PATIENCE });
 vi.stubEnv('BELFRY_DATABASE_URL', 'postgres://doer:pw@localhost/belfry');
 vi.stubEnv('PGPASSWORD', 'pw');
 vi.stubEnv('BELFRY_HOME', '/var/lib/belfry');
-const { run } = useRunner();
+const { run } = jobRunnerForTests();
 
 test('text runs in the shell, and a list runs as it is', async () => {
   expect(await run({ command: 'echo $((2 + 3))' })).toMatchObject({
@@ -77,7 +77,7 @@ test('a run value is never read as part of the line', async () => {
 });
 
 test('it starts in the home folder, or in cwd', async () => {
-  const cwd = scratchFolder();
+  const cwd = tempFolder();
   expect((await run({ command: 'pwd', cwd })).output).toBe(`${cwd}\n`);
   for (const job of [{}, { cwd: '~' }])
     expect((await run({ command: 'pwd', ...job })).output).toBe(`${homedir()}\n`);
@@ -150,7 +150,7 @@ describe.runIf(process.getuid() === 0)('as root', () => {
   );
 
   test("another user cannot read the Doer's files", async () => {
-    const folder = scratchFolder();
+    const folder = tempFolder();
     writeFileSync(`${folder}/key`, 'private', { mode: 0o600 });
     chmodSync(folder, 0o755);
     expect((await run({ command: ['cat', `${folder}/key`], user: 'nobody' })).message).toMatch(

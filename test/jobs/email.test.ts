@@ -1,13 +1,16 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how a job names a run value
+
 import { writeFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { SMTPServer } from 'smtp-server';
-import { expect, test, vi } from 'vitest';
-import { PATIENCE, until, useRunner } from './harness.ts';
-import { useServers } from './servers.ts';
+import { expect, test } from 'vitest';
+import { tempFolder } from '../support/scratch.ts';
+import { until } from '../support/until.ts';
+import { jobRunnerForTests, NEVER_MS } from './harness.ts';
+import { listen } from './servers.ts';
 
-vi.setConfig({ testTimeout: PATIENCE });
-const { run, start } = useRunner({ graceMs: 10 * PATIENCE });
-const { listen, folder } = useServers();
+const { run, start } = jobRunnerForTests({ graceMs: NEVER_MS });
+const folder = tempFolder();
 const inbox = [];
 let stalled = false;
 const server = new SMTPServer({

@@ -1,12 +1,11 @@
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { afterAll, onTestFinished, vi } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { afterAll, vi } from 'vitest';
 import { createJobRunner } from '../../src-main/jobs/job-runner.ts';
 import { jobSchema } from '../../src-main/model/job.ts';
+import { until } from '../support/until.ts';
 
-export const PATIENCE = 60_000;
-export const until = (condition) => vi.waitUntil(condition, { timeout: PATIENCE, interval: 20 });
+/** For a grace period that a test must never reach. */
+export const NEVER_MS = 3_600_000;
 
 let lastId = 0;
 
@@ -33,22 +32,24 @@ export function requestFor(job, { secrets = {}, memberJobs = {}, run = {}, ...re
 }
 
 /** A job runner for one test file, with ways to drive it as a Doer would. */
-export function useRunner(options = {}) {
+export function jobRunnerForTests(options = {}) {
   const host = { now: () => performance.timeOrigin + performance.now(), shutdown: vi.fn() };
   const runner = createJobRunner(host, options);
   afterAll(() => runner.close());
 
   function startRequest(request) {
-    let running;
+    let finish: (outcome) => void;
+    const outcome = new Promise((resolve) => {
+      finish = resolve;
+    });
+    const running = runner.start(request, { changed() {}, ended: (_job, result) => finish(result) });
     const chunks = [];
     const output = () => {
       chunks.push(...running.takeOutput());
       return chunks.map((chunk) => chunk.text).join('');
     };
-    const ended = new Promise((resolve) => {
-      running = runner.start(request, { changed() {}, ended: (_job, outcome) => resolve(outcome) });
-    }).then((outcome) => ({
-      ...outcome,
+    const ended = outcome.then((result) => ({
+      ...result,
       output: output(),
       chunks,
       report: running.report,
@@ -58,12 +59,6 @@ export function useRunner(options = {}) {
   }
   const start = (job, extras) => startRequest(requestFor(job, extras));
   return { host, runner, startRequest, start, run: (job, extras) => start(job, extras).ended };
-}
-
-export function scratchFolder(cleanUp = onTestFinished) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'belfry-test-')));
-  cleanUp(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
 }
 
 /** A zombie has ended, whether or not anything has collected it. */

@@ -1,13 +1,15 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how a job names a run value
+
 import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { text } from 'node:stream/consumers';
-import { beforeEach, expect, test, vi } from 'vitest';
-import { PATIENCE, until, useRunner } from './harness.ts';
-import { unusedPort, useServers } from './servers.ts';
+import { beforeEach, expect, test } from 'vitest';
+import { freePort } from '../support/postgres.ts';
+import { until } from '../support/until.ts';
+import { jobRunnerForTests } from './harness.ts';
+import { certificate, listen } from './servers.ts';
 
-vi.setConfig({ testTimeout: PATIENCE });
-const { run, start } = useRunner();
-const { listen, certificate } = useServers();
+const { run, start } = jobRunnerForTests();
 let seen = [];
 beforeEach(() => {
   seen = [];
@@ -126,7 +128,7 @@ test('a certificate must be trusted', async () => {
 });
 
 test('a refused connection, a cut answer and the time limit each name the cause', async () => {
-  expect((await run({ http: `http://127.0.0.1:${await unusedPort()}` })).message).toMatch(
+  expect((await run({ http: `http://127.0.0.1:${await freePort()}` })).message).toMatch(
     /connection was refused/,
   );
   expect((await run({ http: `${base}/cut` })).message).toMatch(/connection was cut/);

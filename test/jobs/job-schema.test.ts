@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { inlineJobFiles } from '../../src-main/importers/job-files.ts';
 import { JOB_KINDS, jobKind, jobSchema, memberTasksOf, summarizeJob } from '../../src-main/model/job.ts';
 import { checkInput, describeProblem } from '../../src-main/model/parse.ts';
-import { scratchFolder } from './harness.ts';
+import { tempFolder } from '../support/scratch.ts';
 
 const url = 'https://example.com/a';
 const problemsOf = (job) => checkInput(jobSchema, job).problems?.map(describeProblem);
@@ -54,8 +54,8 @@ test('a summary is one short line, and each member task is named once', () => {
 
 test.each([
   [{ comand: 'ls' }, /^comand: .*Did you mean "command"/],
-  [{ command: 'ls', cdw: '/' }, /^cdw: .*Did you mean "cwd"/],
-  [{ http: { url, hedaers: {} } }, /^http.hedaers: .*Did you mean "headers"/],
+  [{ command: 'ls', cdw: '/' }, /^"cdw" .*Did you mean "cwd"/],
+  [{ http: { url, hedaers: {} } }, /^http: "hedaers" .*Did you mean "headers"/],
   [{ http: 'example.com' }, /^http: Expected a URL/],
   [{ http: { url }, url }, /^url: "url" is given twice/],
   [{ http: { url, body: 'a', json: 1 } }, /^http.json: Give "body" or "json", not both/],
@@ -95,7 +95,7 @@ test.each([
 });
 
 test('files that define a job are copied into it, however they were saved', async () => {
-  const folder = scratchFolder();
+  const folder = tempFolder();
   writeFileSync(`${folder}/a.sh`, '\ufeffecho é\r\necho b\r\n');
   writeFileSync(`${folder}/b`, '\ufeff<é/>\r\n', 'utf16le');
   const [script, other] = [{ file: 'a.sh' }, { file: 'b' }];
@@ -124,7 +124,7 @@ test.each([
   ['big', 'larger than 1 MB'],
   ['binary', 'is not UTF-8'],
 ])('a file that is %s is refused with its place', async (file, message) => {
-  const folder = scratchFolder();
+  const folder = tempFolder();
   mkdirSync(`${folder}/folder`);
   writeFileSync(`${folder}/big`, 'x'.repeat(1_000_001));
   writeFileSync(`${folder}/binary`, Buffer.from([0xc3, 0x28]));

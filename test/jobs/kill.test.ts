@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { expect, test, vi } from 'vitest';
-import { isRunning, PATIENCE, pidsIn, scratchFolder, until, useRunner } from './harness.ts';
+import { expect, test } from 'vitest';
+import { tempFolder } from '../support/scratch.ts';
+import { until } from '../support/until.ts';
+import { isRunning, jobRunnerForTests, NEVER_MS, pidsIn } from './harness.ts';
 
-vi.setConfig({ testTimeout: PATIENCE });
-const patient = useRunner({ graceMs: 10 * PATIENCE });
-const hasty = useRunner({ graceMs: 300, launcherIdleMs: 200 });
+const patient = jobRunnerForTests({ graceMs: NEVER_MS });
+const hasty = jobRunnerForTests({ graceMs: 300, launcherIdleMs: 200 });
 
 /** Five processes: the shell, a grandchild, one deaf to signals, one orphaned in a new session, one with no environment. */
 const FAMILY = `echo pid $$
@@ -49,7 +50,7 @@ test('force does not wait for the grace period', async () => {
 });
 
 test('a job killed as it starts never runs', async () => {
-  const cwd = scratchFolder();
+  const cwd = tempFolder();
   const job = patient.start({ command: 'touch ran', cwd });
   job.running.kill();
   expect(await job.ended).toMatchObject({ status: 'killed', enteredAt: undefined });
@@ -75,7 +76,7 @@ test('an idle launcher goes, and another comes when needed', async () => {
 });
 
 test("a Doer's death by kill -9 stops its jobs and its launcher", async () => {
-  const log = `${scratchFolder()}/log`;
+  const log = `${tempFolder()}/log`;
   const program = fileURLToPath(new URL('one-job-doer.ts', import.meta.url));
   const doer = spawn(process.execPath, [
     '--import',

@@ -1,8 +1,7 @@
-import { expect, test, vi } from 'vitest';
-import { PATIENCE, useRunner } from './harness.ts';
+import { expect, test } from 'vitest';
+import { jobRunnerForTests } from './harness.ts';
 
-vi.setConfig({ testTimeout: PATIENCE });
-const { run, start } = useRunner();
+const { run, start } = jobRunnerForTests();
 const say = (text, exitCode = 0) => ({ command: `echo ${text}; exit ${exitCode}` });
 const statuses = ({ report }) => report.members.map(({ status }) => status);
 

@@ -1,12 +1,14 @@
-import { writeFileSync } from 'node:fs';
-import { expect, test, vi } from 'vitest';
-import { PATIENCE, scratchFolder, useRunner } from './harness.ts';
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how a job names a run value
 
-vi.setConfig({ testTimeout: PATIENCE });
-const { run, start } = useRunner({ graceMs: 10 * PATIENCE });
+import { writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { tempFolder } from '../support/scratch.ts';
+import { jobRunnerForTests, NEVER_MS } from './harness.ts';
+
+const { run, start } = jobRunnerForTests({ graceMs: NEVER_MS });
 
 test('a function runs in its own process, with arguments, run values and ways to report', async () => {
-  const cwd = scratchFolder();
+  const cwd = tempFolder();
   writeFileSync(`${cwd}/rate.mjs`, 'export const rate = 3;');
   writeFileSync(
     `${cwd}/job.mjs`,

@@ -2,14 +2,13 @@ import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { KeptOutput } from '../../src-main/jobs/output/kept-output.ts';
 import { ReportLines } from '../../src-main/jobs/output/report-lines.ts';
 import { SecretMask, secretSpellings } from '../../src-main/jobs/output/secret-mask.ts';
-import { PATIENCE, useRunner } from './harness.ts';
+import { jobRunnerForTests } from './harness.ts';
 
-vi.setConfig({ testTimeout: 2 * PATIENCE });
-const { run } = useRunner();
+const { run } = jobRunnerForTests();
 const seeded = { seed: 7, numRuns: 500 };
 const textOf = (...units) => fc.string({ unit: fc.constantFrom(...units) });
 const streamed = (filter, pieces) =>

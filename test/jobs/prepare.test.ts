@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
-import { expect, test, vi } from 'vitest';
-import { isRunning, PATIENCE, requestFor, scratchFolder, until, useRunner } from './harness.ts';
+import { expect, test } from 'vitest';
+import { tempFolder } from '../support/scratch.ts';
+import { until } from '../support/until.ts';
+import { isRunning, jobRunnerForTests, NEVER_MS, requestFor } from './harness.ts';
 
-vi.setConfig({ testTimeout: PATIENCE });
-const { runner, startRequest, host, run } = useRunner({ holdMs: 10 * PATIENCE });
-const forgetful = useRunner({ holdMs: 1000 });
+const { runner, startRequest, host, run } = jobRunnerForTests({ holdMs: NEVER_MS });
+const forgetful = jobRunnerForTests({ holdMs: 1000 });
 
 function waitingProcess(request) {
   const variable = `BELFRY_TASK=${request.run.task}\0`;
@@ -27,7 +28,7 @@ test.each([
   ['text', { command: 'touch ran; echo $$; cat', stdin: 'one\ntwo' }, 'one\ntwo'],
   ['a list', { command: ['bash', '-c', 'touch ran; echo $$; cat; echo -n "$1"', '-', 'a "b"'] }, 'a "b"'],
 ])('%s has its process made ahead, and runs nothing until it starts', async (_form, job, rest) => {
-  const cwd = scratchFolder();
+  const cwd = tempFolder();
   const { request, pid } = await prepared({ ...job, cwd });
   await run({ command: 'true' });
   expect(existsSync(`${cwd}/ran`)).toBe(false);
@@ -38,7 +39,7 @@ test.each([
 });
 
 test('a job edited after it was made ready runs as edited', async () => {
-  const cwd = scratchFolder();
+  const cwd = tempFolder();
   const { request, pid } = await prepared({ command: 'touch old', cwd });
   await startRequest({ ...request, job: { command: 'touch new', cwd } }).ended;
   await until(() => !isRunning(pid));
@@ -46,7 +47,7 @@ test('a job edited after it was made ready runs as edited', async () => {
 });
 
 test('a process that is never started goes, having run nothing', async () => {
-  const cwd = scratchFolder();
+  const cwd = tempFolder();
   const { request, pid } = await prepared({ command: 'touch ran', cwd }, forgetful.runner);
   await until(() => !isRunning(pid));
   expect(readdirSync(cwd)).toEqual([]);
@@ -54,7 +55,7 @@ test('a process that is never started goes, having run nothing', async () => {
 });
 
 test('a job starts in the folder that cwd leads to at its start', async () => {
-  const root = scratchFolder();
+  const root = tempFolder();
   for (const release of ['v1', 'v2']) mkdirSync(`${root}/${release}`);
   symlinkSync('v1', `${root}/current`);
   const { request } = await prepared({ command: 'pwd -P', cwd: `${root}/current` });

@@ -1,17 +1,18 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how a job names a run value
+
 import { createServer } from 'node:http';
 import { listen as serveSoap } from 'soap';
-import { expect, test, vi } from 'vitest';
-import { PATIENCE, useRunner } from './harness.ts';
-import { useServers } from './servers.ts';
+import { expect, test } from 'vitest';
+import { jobRunnerForTests } from './harness.ts';
+import { listen } from './servers.ts';
 
-vi.setConfig({ testTimeout: PATIENCE });
-const { run } = useRunner();
+const { run } = jobRunnerForTests();
 const FAULT_12 = `<e:Envelope xmlns:e="http://www.w3.org/2003/05/soap-envelope"><e:Body><e:Fault><e:Code><e:Value>e:Sender</e:Value></e:Code>
   <e:Reason><e:Text xml:lang="en">Too &lt;late&gt;</e:Text></e:Reason></e:Fault></e:Body></e:Envelope>`;
 const server = createServer((request, response) =>
   response.end(request.url === '/fault' ? FAULT_12 : '<html>Log in</html>'),
 );
-const base = `http://127.0.0.1:${await useServers().listen(server)}`;
+const base = `http://127.0.0.1:${await listen(server)}`;
 const url = `${base}/ledger`;
 const element = (name, ...fields) =>
   `<xs:element name="${name}"><xs:complexType><xs:sequence>${fields.map((field) => `<xs:element name="${field}" type="xs:string"/>`).join('')}</xs:sequence></xs:complexType></xs:element>`;

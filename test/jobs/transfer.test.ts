@@ -1,15 +1,20 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: this is how a job names a run value
+
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename } from 'node:path';
-import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { PATIENCE, scratchFolder, until, useRunner } from './harness.ts';
-import { unusedPort, useServers } from './servers.ts';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { freePort } from '../support/postgres.ts';
+import { requireProgram } from '../support/programs.ts';
+import { tempFolder } from '../support/scratch.ts';
+import { until } from '../support/until.ts';
+import { jobRunnerForTests } from './harness.ts';
+import { certificate, launch } from './servers.ts';
 
-vi.setConfig({ testTimeout: PATIENCE, hookTimeout: PATIENCE });
-const { run, start } = useRunner();
-const { folder, launch, certificate } = useServers();
+const { run, start } = jobRunnerForTests();
+const folder = tempFolder();
 const served = `${folder}/served`;
 const content = randomBytes(700_000);
 const isRoot = process.getuid() === 0;
@@ -28,11 +33,21 @@ function keyPair(name, type = 'ed25519') {
     key: readFileSync(`${folder}/${name}`, 'utf8'),
   };
 }
-const keys = { host: keyPair('host'), second: keyPair('second', 'ecdsa'), client: keyPair('client') };
+
+const installed =
+  requireProgram('/usr/sbin/sshd', 'apt-get install openssh-server') &&
+  requireProgram('/usr/sbin/vsftpd', 'apt-get install vsftpd');
+
+const keys = installed && {
+  host: keyPair('host'),
+  second: keyPair('second', 'ecdsa'),
+  client: keyPair('client'),
+};
 
 beforeAll(async () => {
+  if (!installed) return;
   mkdirSync(served);
-  const [sshPort, ftpPort] = [await unusedPort(), await unusedPort()];
+  const [sshPort, ftpPort] = [await freePort(), await freePort()];
   if (isRoot) mkdirSync('/run/sshd', { recursive: true });
   const settings = [
     `ListenAddress 127.0.0.1:${sshPort}`,
@@ -80,14 +95,14 @@ beforeAll(async () => {
 });
 
 function place(protocol) {
-  const [local, remote] = [scratchFolder(), mkdtempSync(`${served}/in-`)];
+  const [local, remote] = [tempFolder(), mkdtempSync(`${served}/in-`)];
   const { base, login } = servers[protocol];
   const begin = (path, options) =>
     start({ transfer: { url: `${base}/${basename(remote)}/${path}`, ...login, ...options } }, { secrets });
   return { local, remote, begin, transfer: (path, options) => begin(path, options).ended };
 }
 
-describe.each(['sftp', 'ftps', 'ftp'])('%s', (protocol) => {
+describe.skipIf(!installed).each(['sftp', 'ftps', 'ftp'])('%s', (protocol) => {
   test('an upload replaces the file, and a download brings it back', async () => {
     const { local, remote, transfer } = place(protocol);
     writeFileSync(`${local}/pay é 2030-03-31.csv`, content);
@@ -148,7 +163,7 @@ describe.each(['sftp', 'ftps', 'ftp'])('%s', (protocol) => {
   });
 });
 
-test("any of the server's keys will do, in either form, and no other", async () => {
+test.skipIf(!installed)("any of the server's keys will do, in either form, and no other", async () => {
   const { remote, transfer } = place('sftp');
   const upload = `${folder}/sshd.conf`;
   const { message } = await transfer('', { upload, hostKey: keys.client.fingerprint });
@@ -160,7 +175,7 @@ test("any of the server's keys will do, in either form, and no other", async () 
     expect((await transfer('', { upload, hostKey })).status).toBe('done');
 });
 
-test('a refused login and an untrusted certificate are named', async () => {
+test.skipIf(!installed)('a refused login and an untrusted certificate are named', async () => {
   const upload = `${folder}/sshd.conf`;
   expect((await place('sftp').transfer('', { upload, privateKey: undefined })).message).toMatch(
     /login of \w+ was refused/,
@@ -170,7 +185,7 @@ test('a refused login and an untrusted certificate are named', async () => {
   );
 });
 
-test('a run value cannot lead to another folder', async () => {
+test.skipIf(!installed)('a run value cannot lead to another folder', async () => {
   const transfer = { url: `${servers.ftp.base}/\${BELFRY_TARGET}`, download: folder };
   expect((await run({ transfer }, { run: { target: '../host' } })).message).toMatch(
     /cannot be used as part of a file name/,

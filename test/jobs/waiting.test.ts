@@ -1,9 +1,10 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { PATIENCE, requestFor, scratchFolder, useRunner } from './harness.ts';
+import { tempFolder } from '../support/scratch.ts';
+import { until } from '../support/until.ts';
+import { jobRunnerForTests, requestFor } from './harness.ts';
 
-vi.setConfig({ testTimeout: PATIENCE });
-const { run, start, runner, host } = useRunner();
+const { run, start, runner, host } = jobRunnerForTests();
 afterEach(() => vi.useRealTimers());
 const DAY = 86_400_000;
 
@@ -27,13 +28,13 @@ test('a wait longer than a Node timer holds ends then, not at once', async () =>
 
 test.each([{ wait: '1d' }, { waitForFile: '/no/such' }])('%j can be killed', async (job) => {
   const { running, ended } = start(job);
-  await vi.waitUntil(() => running.enteredAt, PATIENCE);
+  await until(() => running.enteredAt);
   running.kill();
   expect((await ended).status).toBe('killed');
 });
 
 test('waitForFile ends once the file has come', async () => {
-  const folder = scratchFolder();
+  const folder = tempFolder();
   const job = start({ waitForFile: `${folder}/\${BELFRY_BUSINESS_DATE}.csv`, stableFor: '100ms' });
   await job.printed('Waiting');
   writeFileSync(`${folder}/2030-03-31.csv`, 'four');
@@ -41,7 +42,7 @@ test('waitForFile ends once the file has come', async () => {
 });
 
 test('at its time limit, waitForFile says whether the file is absent or still growing', async () => {
-  const path = `${scratchFolder()}/feed`;
+  const path = `${tempFolder()}/feed`;
   expect((await run({ waitForFile: path, timeout: '100ms' })).message).toBe(
     `After 100ms, there is still no ${path}.`,
   );

@@ -42,7 +42,7 @@ export function run({ sql: job }: SingleJobs['sql'], context: JobContext): Promi
         });
       }
       signal.throwIfAborted();
-      if (inTransaction) await client.query('commit');
+      if (inTransaction) await client.query('commit').catch(commitFailed);
       context.reporter.metric('rows', rows);
       return { status: 'done' };
     } finally {
@@ -73,6 +73,13 @@ function execute(client: pg.Client, text: string, context: JobContext): Promise<
       resolve(results.reduce((sum, { rowCount }) => sum + (rowCount ?? 0), 0));
     });
   });
+}
+
+function commitFailed(error: unknown): never {
+  if (error instanceof pg.DatabaseError && error.severity !== 'FATAL') throw new Error(describe(error, ''));
+  throw new Error(
+    `The connection broke during the commit, which may or may not have happened: ${messageOf(error)}`,
+  );
 }
 
 function describe(error: unknown, text: string): string {

@@ -5,6 +5,9 @@ import type { FromLauncher, ProcessEnd, ProcessSpec, ToLauncher } from './launch
 import { ordinaryEnvironment } from './ordinary-environment.ts';
 import { TreeStop } from './process-tree.ts';
 
+/** In a burst, the launcher can begin on the first messages while the rest are written. */
+const LARGEST_BATCH = 32;
+
 export interface ProcessWatcher {
   /** `at` is on `machineClock`. */
   entered(at: number): void;
@@ -86,12 +89,15 @@ export class LauncherLink {
   }
 
   private send(message: ToLauncher): void {
-    if (this.outbox.push(message) > 1) return;
-    queueMicrotask(() => {
-      // A broken channel means that the launcher has died, which its exit reports.
-      if (this.child.connected) this.child.send(this.outbox, () => {});
-      this.outbox = [];
-    });
+    const waiting = this.outbox.push(message);
+    if (waiting === 1) queueMicrotask(() => this.flush());
+    if (waiting === LARGEST_BATCH) this.flush();
+  }
+
+  private flush(): void {
+    // A broken channel means that the launcher has died, which its exit reports.
+    if (this.child.connected && this.outbox.length > 0) this.child.send(this.outbox, () => {});
+    this.outbox = [];
   }
 
   private receive(message: FromLauncher): void {

@@ -69,7 +69,7 @@ export function textMapSchema(
 
 function holdsPassword(address: string): boolean {
   return (
-    /:\/\/[^/?#\s:]*:[^/?#\s]+@/.test(address) || /[?&;](ssl)?(password|passwd|pwd)=[^&;]/i.test(address)
+    /:\/\/[^/?#\s:]*:[^/?#\s]+@/.test(address) || /[?&;][\w.]{0,40}(password|passwd|pwd)=[^&;]/i.test(address)
   );
 }
 
