@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { addCompletionCommands } from './commands/completion.ts';
 import { addConsoleCommands } from './commands/console.ts';
+import { addDatabaseCommands } from './commands/database.ts';
 import { addDoersCommands } from './commands/doers.ts';
 import { addFileCommands } from './commands/files.ts';
 import { addForecastCommands } from './commands/forecast.ts';
@@ -10,6 +11,7 @@ import { addHolidayImportCommand } from './commands/import-holidays.ts';
 import { addMaintenanceCommands } from './commands/maintenance.ts';
 import { addRunCommands } from './commands/run.ts';
 import { addRunsCommands } from './commands/runs.ts';
+import { addServiceCommands } from './commands/service.ts';
 import { addTaskStatusCommands } from './commands/task-status.ts';
 import { addTaskCommands } from './commands/tasks.ts';
 
@@ -27,5 +29,7 @@ export const commandList: [heading: string, add: (program: Command) => void][] =
   ['Doers', addConsoleCommands],
   ['Doers', addDoersCommands],
   ['Doers', addMaintenanceCommands],
+  ['Database and set-up', addDatabaseCommands],
+  ['Database and set-up', addServiceCommands],
   ['Database and set-up', addCompletionCommands],
 ];

@@ -11,6 +11,7 @@ export const subjects = {
   holidays: () => import('./holidays.ts'),
   runs: () => import('./runs.ts'),
   database: () => import('./database.ts'),
+  service: () => import('./service.ts'),
   runExport: () => import('./run-export.ts'),
   doers: () => import('./doers.ts'),
   maintenance: () => import('./maintenance.ts'),

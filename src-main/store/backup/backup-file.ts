@@ -1,7 +1,7 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
-import { compose } from 'node:stream';
+import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import * as z from 'zod';
@@ -49,7 +49,9 @@ export async function writeBackup(path: string, parts: AsyncIterable<Part>): Pro
 
 /** Throws, at the latest when the last part has been read, if the file is not a whole backup. */
 export async function* readBackup(path: string): AsyncGenerator<Part> {
-  const input = compose(createReadStream(path), createGunzip(), withinLimits);
+  const input = new PassThrough();
+  // A failure destroys `input`, and so reaches the loop below.
+  pipeline(createReadStream(path), createGunzip(), withinLimits, input).catch(() => {});
   let last: keyof typeof MAY_FOLLOW | undefined;
   try {
     for await (const line of createInterface({ input })) {

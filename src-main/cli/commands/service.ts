@@ -1,0 +1,87 @@
+import { type Command, Option } from 'commander';
+import { examples, type JsonOption, jsonOption, repeated, wholeNumber } from '../options.ts';
+import { printJson, say, warn, write } from '../print.ts';
+import { connectOptions, withClient } from '../with-client.ts';
+
+interface WhichOptions {
+  service?: string;
+  system?: boolean;
+  manager?: 'systemd' | 'launchd' | 'windows';
+  name?: string;
+}
+
+interface InstallOptions extends WhichOptions, JsonOption {
+  label?: string[];
+  slots?: number;
+  user?: string;
+  print?: boolean;
+}
+
+const ACTIONS = [
+  ['start', 'start the service', 'The service has started.'],
+  [
+    'stop',
+    'stop the service, letting its jobs finish',
+    'The Doer takes nothing new, and exits once its jobs have ended.',
+  ],
+  ['uninstall', 'stop the service and remove it', 'The service is removed. Its database and files are kept.'],
+] as const;
+
+export function addServiceCommands(program: Command): void {
+  const service = program
+    .command('service')
+    .description('keep a Doer running with systemd, launchd or Windows');
+
+  addWhichOptions(service.command('install'))
+    .description('install and start a Doer on the chosen database')
+    .option('--label <label>', 'a label for "runOn"; may be repeated', repeated)
+    .option('--slots <n>', 'how many jobs it runs at once', wholeNumber)
+    .option('--user <user>', 'the OS user that a system service runs as (default: you)')
+    .option('--print', 'print the files and steps, and change nothing')
+    .addOption(jsonOption())
+    .addHelpText(
+      'after',
+      examples('service install', 'service install --profile office --label ledger --print'),
+    )
+    .action(install);
+
+  for (const [action, description, done] of ACTIONS) {
+    addWhichOptions(service.command(action))
+      .description(description)
+      .action((which: WhichOptions, command: Command) =>
+        withClient(command, async (belfry) => {
+          await belfry.service[action](which);
+          say(done);
+        }),
+      );
+  }
+}
+
+function addWhichOptions(command: Command): Command {
+  return command
+    .option('--name <name>', "the Doer's name (default: this host's)")
+    .option('--service <name>', 'the name that the OS knows it by (default: belfry)')
+    .option('--system', 'start with the machine (default for root, and on Windows)')
+    .option('--no-system', 'start with your session')
+    .addOption(
+      new Option('--manager <manager>', "default: this OS's").choices(['systemd', 'launchd', 'windows']),
+    );
+}
+
+function install({ label, print, json, ...options }: InstallOptions, command: Command): Promise<void> {
+  return withClient(command, async (belfry) => {
+    const { chooseDatabase } = await import('../../library/choose-database.ts');
+    const { homePath } = await import('../../store/home.ts');
+    // The choice is fixed now, so that picking another database in the console does not move the service.
+    const { url, profile } = await chooseDatabase(homePath(), connectOptions(command));
+    const choices = { ...options, labels: label, ...(profile ? { profile } : { database: url }) };
+    const plan = await belfry.service[print ? 'plan' : 'install'](choices);
+    if (json) return printJson(plan);
+    if (!print) return say([`Installed and started ${plan.files.at(-1)?.path}`, ...plan.notes].join('\n'));
+    for (const { path, text } of plan.files) {
+      warn(`--- ${path}`);
+      await write(text);
+    }
+    warn(['--- then', ...plan.steps.map((step) => step.join(' '))].join('\n'));
+  });
+}
