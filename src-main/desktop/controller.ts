@@ -30,6 +30,8 @@ export class Controller extends EventEmitter<Events> {
   private readonly memory: Memory;
   /** What is open, or is being waited for. It holds the password for as long as the console runs. */
   private destination: Destination;
+  /** The last destination that was not the examples. */
+  private own: Destination;
   private toldMode: Mode | undefined;
   private scratchHome: string | undefined;
   private retry: NodeJS.Timeout | undefined;
@@ -41,6 +43,7 @@ export class Controller extends EventEmitter<Events> {
     this.memory = memory;
     this.state = state;
     this.destination = { ...target, home: state.home };
+    this.own = this.destination;
     this.toldMode = mode;
   }
 
@@ -69,8 +72,8 @@ export class Controller extends EventEmitter<Events> {
 
   connect({ savePassword: keepIt, mode, ...target }: Request): Promise<void> {
     return this.inTurn(async () => {
-      const again = !target.profile && !target.database && !this.state.demo;
-      const destination = { ...(again && this.destination), ...target, home: this.state.home };
+      const again = !target.profile && !target.database;
+      const destination = { ...(again && this.own), ...target, home: this.state.home };
       const { profile } = loggedIn(
         await this.open(destination, mode ?? (again ? this.toldMode : undefined)),
         target,
@@ -126,6 +129,7 @@ export class Controller extends EventEmitter<Events> {
     const demo = destination.home === this.scratchHome;
     if (demo) await this.operate('examples.load');
     [this.destination, this.toldMode] = [{ ...complete, profile: opening.profile }, told];
+    if (!demo) this.own = this.destination;
     const mode =
       told ?? this.memory.kept.modes[opening.label] ?? (opening.kind === 'embedded' ? 'doer' : 'talker');
     this.change({ connection: opening, demo, mode });

@@ -13,6 +13,7 @@ export const subjects = {
   database: () => import('./database.ts'),
   service: () => import('./service.ts'),
   runExport: () => import('./run-export.ts'),
+  overview: () => import('./overview.ts'),
   doers: () => import('./doers.ts'),
   maintenance: () => import('./maintenance.ts'),
   settings: () => import('./settings.ts'),

@@ -36,7 +36,7 @@ export function OverviewScreen(): ReactNode {
               <Welcome />
             ) : (
               <div className="overview">
-                <Timeline />
+                <Timeline taskCounts={groups.data} />
                 <div className="stack">
                   <Attention />
                   <Running />

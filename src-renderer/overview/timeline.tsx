@@ -8,11 +8,16 @@ import { navigate } from '../shell/navigation.ts';
 
 const HOURS_EACH_WAY = 12;
 
-export function Timeline(): ReactNode {
+export function Timeline({ taskCounts }: { taskCounts: unknown }): ReactNode {
   const now = useNow(60_000);
   const thisHour = Math.floor(now / HOUR_MS) * HOUR_MS;
   const [since, until] = [thisHour - HOURS_EACH_WAY * HOUR_MS, thisHour + HOURS_EACH_WAY * HOUR_MS];
   const ended = useQuery(() => api.runs.perHour({ since: isoText(since), until: isoText(until) }), [since]);
+  // This reads every schedule, which is too much for each heartbeat.
+  const planned = useQuery(() => api.overview.plannedPerHour({ hours: HOURS_EACH_WAY }), [now, taskCounts], {
+    live: false,
+  });
+  const toCome = planned.data?.map((counted) => ({ ...counted, status: 'planned' })) ?? [];
   return (
     <figure className="timeline">
       <figcaption className="row">
@@ -21,7 +26,7 @@ export function Timeline(): ReactNode {
       </figcaption>
       <HourChart
         {...{ since, until, now }}
-        counts={[...(ended.data ?? [])]}
+        counts={[...(ended.data ?? []), ...toCome]}
         onChoose={(period) =>
           navigate(period.since > now ? { screen: 'forecast' } : { screen: 'runs', period })
         }

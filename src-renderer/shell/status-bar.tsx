@@ -1,4 +1,4 @@
-import { Database, Eye, Globe, RefreshCw, Server, User } from 'lucide-react';
+import { Database, Eye, Globe, LogOut, RefreshCw, Server, User } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatInstant } from '../../src-main/model/time.ts';
 import { desktop } from '../data/api.ts';
@@ -49,6 +49,11 @@ export function StatusBar(): ReactNode {
           <User aria-hidden />
           {login}
         </span>
+      )}
+      {demo && (
+        <Button variant="quiet" size="small" icon={LogOut} onPress={() => desktop.connect({})}>
+          Leave the examples
+        </Button>
       )}
       {doer.status === 'draining' && <Badge tone="warn">Draining</Badge>}
       {stale && <Badge tone="warn">Stale</Badge>}
