@@ -1,6 +1,7 @@
 -- One row for each Doer process. Its lease is `last_seen`.
 create table doers (
-  id bigint generated always as identity primary key,
+  -- The Doer picks it at random, so that a restored database never mistakes one Doer for another.
+  id bigint primary key,
   name text not null,
   host text not null,
   os text not null,

@@ -1,15 +1,12 @@
-create function doer_register(about jsonb) returns bigint language plpgsql security definer as $$
-declare
-  made bigint;
+create function doer_register(about jsonb) returns void language plpgsql security definer as $$
 begin
   perform require('doer');
-  insert into doers (name, host, os, version, pid, labels, tags, slots, only_request)
-  select name, host, os, version, pid, labels, tags, slots, "onlyRequest"
-  from jsonb_to_record(about) a (name text, host text, os text, version text, pid integer, labels text[], tags text[],
+  insert into doers (id, name, host, os, version, pid, labels, tags, slots, only_request)
+  select id, name, host, os, version, pid, labels, tags, slots, "onlyRequest"
+  from jsonb_to_record(about) a (id bigint, name text, host text, os text, version text, pid integer, labels text[], tags text[],
     slots integer, "onlyRequest" bigint)
-  returning id into made;
+  on conflict do nothing;
   perform changed();
-  return made;
 end $$;
 
 create function renew_lease(doer bigint, beat jsonb) returns doers language plpgsql as $$

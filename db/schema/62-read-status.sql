@@ -7,7 +7,7 @@ select * from (
       and covers((select scope('view') || scope('doer')), group_name)) as running
   from doers d where d.only_request is null and (select is_member())
 ) listed
-where status in ('alive', 'draining') or not exists (select from doers where name = listed.name and id > listed.id and only_request is null);
+where status in ('alive', 'draining') or not exists (select from doers where name = listed.name and started_at > listed.started_at and only_request is null);
 
 create view maintenance_list with (security_barrier) as
 select w.*, (

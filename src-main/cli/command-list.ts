@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { addCompletionCommands } from './commands/completion.ts';
 import { addConsoleCommands } from './commands/console.ts';
 import { addDatabaseCommands } from './commands/database.ts';
+import { addDoerCommand } from './commands/doer.ts';
 import { addDoersCommands } from './commands/doers.ts';
 import { addFileCommands } from './commands/files.ts';
 import { addForecastCommands } from './commands/forecast.ts';
@@ -27,6 +28,7 @@ export const commandList: [heading: string, add: (program: Command) => void][] =
   ['Runs', addRunCommands],
   ['Runs', addRunsCommands],
   ['Doers', addConsoleCommands],
+  ['Doers', addDoerCommand],
   ['Doers', addDoersCommands],
   ['Doers', addMaintenanceCommands],
   ['Database and set-up', addDatabaseCommands],

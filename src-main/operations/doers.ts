@@ -6,7 +6,7 @@ import { nothing } from './inputs.ts';
 import { operation } from './operation.ts';
 
 export const list = operation(nothing, ({ db }) =>
-  read(db).selectFrom('doerList').selectAll().orderBy('name').orderBy('id').execute(),
+  read(db).selectFrom('doerList').selectAll().orderBy('name').orderBy('startedAt').execute(),
 );
 
 /** Makes a Doer take nothing new, and exit when its jobs have ended. With `force`, it kills them. */

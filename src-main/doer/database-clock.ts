@@ -1,0 +1,58 @@
+/** Node's timers stop while a machine sleeps and hold only 24 days, so no wait is longer than this. */
+const LONGEST_WAIT_MS = 1000;
+/** How fast two clocks are taken to drift apart, at most. */
+const DRIFT = 0.0002;
+
+/**
+ * The database's time, read off this machine's monotonic clock. It is never ahead of the database's, so
+ * nothing is early, and this machine's own date plays no part.
+ */
+export class DatabaseClock {
+  #offset = Date.now() - performance.now();
+  #observedAt = Number.NaN;
+  #quickestTripMs = Number.POSITIVE_INFINITY;
+
+  readonly now = (): number => performance.now() + this.#offset;
+
+  /** How far this machine's clock is ahead of the database's. */
+  get skewMs(): number {
+    return Math.round(Date.now() - this.now());
+  }
+
+  /** The shortest recent round trip. */
+  get tripMs(): number {
+    return Number.isFinite(this.#quickestTripMs) ? this.#quickestTripMs : 0;
+  }
+
+  /** Learns from a call sent at `sentAt` (by `performance.now`), at whose end the database's time was `databaseNow`. */
+  observe(sentAt: number, databaseNow: number): void {
+    const receivedAt = performance.now();
+    const least = databaseNow - receivedAt;
+    const aged = this.#offset - (receivedAt - this.#observedAt) * DRIFT;
+    this.#offset = aged > least && aged <= databaseNow - sentAt ? aged : least;
+    this.#observedAt = receivedAt;
+    this.#quickestTripMs = Math.min(receivedAt - sentAt, this.#quickestTripMs * 1.02);
+  }
+}
+
+/** Calls back once the database's clock has reached an instant. Setting it again replaces the instant. */
+export class ClockTimer {
+  readonly #clock: DatabaseClock;
+  readonly #ring: () => void;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(clock: DatabaseClock, ring: () => void) {
+    this.#clock = clock;
+    this.#ring = ring;
+  }
+
+  set(instant: number | null | undefined): void {
+    clearTimeout(this.#timer);
+    if (instant === null || instant === undefined) return;
+    const wait = Math.min(Math.ceil(instant - this.#clock.now()), LONGEST_WAIT_MS);
+    this.#timer = setTimeout(
+      () => (this.#clock.now() >= instant ? this.#ring() : this.set(instant)),
+      Math.max(wait, 0),
+    );
+  }
+}

@@ -1,0 +1,51 @@
+import type { JobRequest } from '../jobs/job-runner-types.ts';
+import { isSingleJob, type Job, jobSchema, membersOf, memberTasksOf } from '../model/job.ts';
+import { parseInput } from '../model/parse.ts';
+import { secretsNamedIn } from '../model/secret.ts';
+import { DEFAULT_OUTPUT_LIMIT_MB, type Settings } from '../model/settings.ts';
+import type { Task } from '../model/task.ts';
+import { type Claim, readMemberJobs } from '../store/doer-calls.ts';
+import type { Keyring } from '../store/secrets.ts';
+import { readSettings } from '../store/settings.ts';
+import type { DoerContext } from './doer-context.ts';
+
+const NONE: ReadonlyMap<string, never> = new Map<string, never>();
+
+export function outputLimitBytes(settings: Settings): number {
+  return Math.round((settings.outputLimitMb ?? DEFAULT_OUTPUT_LIMIT_MB) * 1_000_000);
+}
+
+/** The whole request for a self-contained job, and the beginning of any other. */
+export function plainRequest(claim: Claim, task: Task, settings: Settings): JobRequest {
+  const { id, plannedAt, nominalAt, businessDate, attempt, target } = claim;
+  return {
+    job: task.job,
+    run: { id, task: task.name, plannedAt, nominalAt, businessDate, attempt, target },
+    secrets: NONE,
+    memberJobs: NONE,
+    mail: undefined,
+    fromMember: claim.fromMember ?? 1,
+    outputLimitBytes: outputLimitBytes(settings),
+  };
+}
+
+/** Secrets, members and the mail server are read at the start, so that the job has the latest. */
+export async function completeRequest(
+  doer: DoerContext,
+  keyring: Keyring,
+  claim: Claim,
+  task: Task,
+): Promise<JobRequest> {
+  const borrowed = memberTasksOf(task.job).length > 0 ? await readMemberJobs(doer.db, claim.revisionId) : [];
+  const memberJobs = new Map<string, Job>(
+    borrowed.map(({ name, job }) => [name, parseInput(jobSchema, job)]),
+  );
+  const jobs = [...(isSingleJob(task.job) ? [task.job] : membersOf(task.job)), ...memberJobs.values()];
+  const mail = jobs.some((job) => 'email' in job) ? (await readSettings(doer.db)).mail : undefined;
+  const open = async (value: unknown, group: string | null): Promise<ReadonlyMap<string, string>> => {
+    const names = secretsNamedIn(value);
+    return names.length > 0 ? keyring.open(names, group) : NONE;
+  };
+  const secrets = new Map([...(await open(mail, null)), ...(await open(jobs, task.group ?? ''))]);
+  return { ...plainRequest(claim, task, doer.settings), secrets, memberJobs, mail };
+}

@@ -1,0 +1,90 @@
+import { durationMs } from '../model/duration.ts';
+import { SYSTEM_GROUP } from '../model/rights.ts';
+import { DEFAULT_MISSED_AFTER, type Task } from '../model/task.ts';
+import type { Occurrence, Times } from '../schedule/timetable.ts';
+import type { DuePlan, DuePlans, PlanStep } from '../store/doer-calls.ts';
+
+/** Longer than a heartbeat, so that every Doer learns of a run before its instant, even with no NOTIFY. */
+const LONGEST_LEAD_MS = 5000;
+const SHORTEST_LEAD_MS = 400;
+/** `run-all` catches up this many times at once, so a long outage cannot flood the live runs. */
+const MOST_STAGED = 100;
+const CATCH_UP_PAUSE_MS = 500;
+
+export type PlannedTimes = Pick<PlanStep, 'through' | 'nextAt' | 'planAt' | 'runs' | 'passed'>;
+
+/**
+ * What one look at a plan yields: runs to stage, and times that get none. A stretch of times is counted
+ * and never listed, so a week of missed 200 ms runs costs no more than one.
+ */
+export function planTimes(
+  plan: DuePlan,
+  task: Task,
+  times: Times,
+  page: Omit<DuePlans, 'plans'>,
+): PlannedTimes {
+  const { now } = page;
+  const passed: PlanStep['passed'] = [];
+  const runs: PlanStep['runs'] = [];
+  let through = plan.cursor.through;
+  let next = times.next(through);
+
+  while (next) {
+    const stretch =
+      next.at <= (plan.closedAt ?? now) ? passedStretch(next, plan, task, times, page) : undefined;
+    const lead = runs.length === 0 ? LONGEST_LEAD_MS + SHORTEST_LEAD_MS : 2 * SHORTEST_LEAD_MS;
+    if (!stretch && (plan.closedAt !== null || next.at > now + lead)) break;
+    if (!stretch && runs.length + plan.backlog >= MOST_STAGED) {
+      return { through, nextAt: next.at, planAt: now + CATCH_UP_PAUSE_MS, runs, passed };
+    }
+    const { at, nominalAt, businessDate } = next;
+    through = stretch?.last.at ?? at;
+    next = times.next(through);
+    if (stretch) passed.push(stretch);
+    else runs.push({ at, nominalAt, businessDate, followingAt: next?.at });
+  }
+
+  // With no time left, it is looked at once more after its last, and only then becomes inactive.
+  if (!next)
+    return {
+      through,
+      planAt: runs.length > 0 || through > now ? Math.max(through, now) : undefined,
+      runs,
+      passed,
+    };
+  // Halfway to a near time, the run before has usually ended, which lets this one join a batch.
+  const lead = Math.min(Math.max((next.at - through) / 2, SHORTEST_LEAD_MS), LONGEST_LEAD_MS);
+  return { through, nextAt: next.at, planAt: Math.floor(next.at - lead), runs, passed };
+}
+
+/** The past times, from `first` on, that a maintenance window covered or that no Doer was there for. */
+function passedStretch(
+  first: Occurrence,
+  { closedAt }: DuePlan,
+  task: Task,
+  times: Times,
+  { now, presentSince, windows: allWindows }: Omit<DuePlans, 'plans'>,
+): PlanStep['passed'][number] | undefined {
+  const group = task.group ?? '';
+  const windows = allWindows.filter(
+    (window) =>
+      window.endsAt > first.at && (window.group === null ? group !== SYSTEM_GROUP : window.group === group),
+  );
+  const covering = windows.find((window) => window.startsAt <= first.at);
+  if (covering) {
+    const skipped = times.summarize(first.at - 1, Math.min(covering.endsAt - 1, closedAt ?? now));
+    return skipped && { ...skipped, windowId: covering.id };
+  }
+  if (closedAt === null && task.missed === 'run-all') return undefined;
+
+  const absentUntil =
+    closedAt ?? Math.max(presentSince ?? now, now - durationMs(task.missedAfter ?? DEFAULT_MISSED_AFTER));
+  const missed = times.summarize(
+    first.at - 1,
+    Math.min(absentUntil, ...windows.map((window) => window.startsAt - 1)),
+  );
+  if (!missed || closedAt !== null || (times.next(missed.last.at)?.at ?? Number.POSITIVE_INFINITY) <= now)
+    return missed;
+  // The latest is staged like any other. Whether it still runs is decided when a Doer that may run it takes note.
+  return times.summarize(first.at - 1, missed.last.at - 1);
+}

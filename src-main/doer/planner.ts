@@ -1,0 +1,115 @@
+import { messageOf } from '../model/errors.ts';
+import { compileSchedule } from '../schedule/compile-schedule.ts';
+import { remaining } from '../schedule/cursor.ts';
+import { summaryOf } from '../schedule/timetable.ts';
+import { type Calendar, readCalendar } from '../store/calendar.ts';
+import { type CurrentCursor, currentCursors } from '../store/cursor.ts';
+import {
+  advancePlans,
+  type DuePlan,
+  type DuePlans,
+  type PlanStep,
+  readDuePlans,
+} from '../store/doer-calls.ts';
+import { ClockTimer } from './database-clock.ts';
+import type { Definition, Definitions } from './definitions.ts';
+import type { DoerContext } from './doer-context.ts';
+import { Lane } from './lane.ts';
+import { planTimes } from './plan-step.ts';
+
+/** Other Doers wait for their turn while a page is written, so it is kept short. */
+const PLANS_AT_A_TIME = 500;
+const PAUSE_WHEN_BEATEN_MS = 50;
+/** Doers look at different moments, so that one usually finds the work done. */
+const SPREAD_AMONG_DOERS_MS = 100;
+
+/** Turns schedules into staged runs, a few seconds ahead. Every Doer plans every task, whether or not it may run it. */
+export class Planner {
+  readonly #doer: DoerContext;
+  readonly #definitions: Definitions;
+  readonly #planned: () => void;
+  readonly #lane: Lane;
+  readonly #timer: ClockTimer;
+  #calendar: Calendar | undefined;
+  #notBefore = 0;
+  #spreadMs = 0;
+
+  constructor(doer: DoerContext, definitions: Definitions, planned: () => void) {
+    this.#doer = doer;
+    this.#definitions = definitions;
+    this.#planned = planned;
+    this.#lane = new Lane(() => this.step(), doer.failed);
+    this.#timer = new ClockTimer(doer.clock, this.#lane.ask);
+  }
+
+  /** When the earliest plan is due, as the database last said. */
+  lookAt(instant: number | null): void {
+    const isWanted = instant !== null && !this.#doer.draining && !this.#lane.isBusy;
+    this.#timer.set(isWanted ? Math.max(instant + this.#spreadMs, this.#notBefore) : null);
+  }
+
+  async step(): Promise<void> {
+    const { db, clock, peers } = this.#doer;
+    const page = await readDuePlans(db, PLANS_AT_A_TIME);
+    const advanced = page.plans.length > 0 ? await advancePlans(db, await this.#stepsFor(page)) : 0;
+    if (advanced === 0) this.#notBefore = clock.now() + PAUSE_WHEN_BEATEN_MS;
+    this.#spreadMs = peers > 1 ? Math.random() * SPREAD_AMONG_DOERS_MS : 0;
+    if (advanced > 0 && page.plans.length === PLANS_AT_A_TIME) this.#lane.ask();
+    this.#planned();
+  }
+
+  close(): Promise<void> {
+    this.#timer.set(null);
+    return this.#lane.close();
+  }
+
+  async #stepsFor(page: DuePlans): Promise<PlanStep[]> {
+    const { db } = this.#doer;
+    const calendar =
+      this.#calendar?.version === page.calendarVersion ? this.#calendar : await readCalendar(db);
+    this.#calendar = calendar;
+    const definitionOf = await this.#definitions.load(page.plans.map((plan) => plan.revisionId));
+    const current = await currentCursors(
+      db,
+      calendar,
+      page.plans.map((plan) => plan.cursor),
+    );
+    return page.plans.map((plan) => stepFor(plan, definitionOf(plan.revisionId), page, calendar, current));
+  }
+}
+
+function stepFor(
+  plan: DuePlan,
+  definition: Definition,
+  page: DuePlans,
+  calendar: Calendar,
+  current: CurrentCursor,
+): PlanStep {
+  const { id, version, cursor } = plan;
+  const idle = {
+    id,
+    version,
+    through: cursor.through,
+    spent: cursor.spent,
+    calendarVersion: calendar.version,
+    runs: [],
+    passed: [],
+  };
+  if (!definition.task) return { ...idle, error: definition.error };
+  const { schedule } = definition.task;
+  if (!schedule) return idle;
+  try {
+    const { spent, missed } = current(schedule, cursor);
+    const planned = planTimes(
+      plan,
+      definition.task,
+      remaining(compileSchedule(schedule, calendar.calendars), { spent }),
+      page,
+    );
+    const moved = summaryOf(missed);
+    if (moved) planned.passed.push({ ...moved, moved: true });
+    return { ...idle, ...planned, spent };
+  } catch (error) {
+    return { ...idle, error: messageOf(error) };
+  }
+}

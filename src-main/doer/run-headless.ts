@@ -1,0 +1,33 @@
+import { formatInstant, localZone } from '../model/time.ts';
+import { type DoerOptions, startDoer } from './start-doer.ts';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGBREAK'] as const;
+/** Under `npm start`, one Ctrl-C arrives twice: from the terminal, and passed on by npm. */
+const ECHO_MS = 150;
+
+/** Runs a Doer until it is told to stop. The first signal drains it, and the second forces it. */
+export async function runHeadless(
+  options: Omit<DoerOptions, 'onEvent'>,
+  print: (line: string) => void,
+): Promise<void> {
+  const say = (message: string): void => print(`${formatInstant(Date.now(), localZone())} ${message}`);
+  let signals = 0;
+  let signalledAt = Number.NEGATIVE_INFINITY;
+  for (let restart = true; restart && signals === 0; ) {
+    const doer = startDoer({ ...options, onEvent: ({ message }) => say(message) });
+    const stop = (): void => {
+      if (performance.now() - signalledAt < ECHO_MS) return;
+      signalledAt = performance.now();
+      if (++signals > 1) return doer.force();
+      doer.drain();
+      if (doer.running() > 0) say('A second Ctrl-C or SIGTERM kills them.');
+    };
+    for (const signal of STOP_SIGNALS) process.on(signal, stop);
+    try {
+      ({ restart } = await doer.stopped);
+    } finally {
+      for (const signal of STOP_SIGNALS) process.off(signal, stop);
+    }
+    say(`Doer ${doer.name} has stopped.`);
+  }
+}

@@ -1,0 +1,231 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { createJobRunner, type JobRunnerOptions } from '../jobs/job-runner.ts';
+import { isUnreachable, messageOf } from '../model/errors.ts';
+import { startNotifier } from '../notify/notifier.ts';
+import { call } from '../store/call.ts';
+import type { Database } from '../store/database.ts';
+import type { HeartbeatAnswer, SyncAnswer } from '../store/doer-calls.ts';
+import { checkSchema, FORMAT, wrongFormat } from '../store/schema-format.ts';
+import { openKeyring } from '../store/secrets.ts';
+import { BatchClaimer } from './batch-claimer.ts';
+import { DatabaseClock } from './database-clock.ts';
+import { Definitions } from './definitions.ts';
+import type { DoerContext } from './doer-context.ts';
+import { type DoerChoices, newIdentity } from './identity.ts';
+import { Outbox } from './outbox.ts';
+import { Planner } from './planner.ts';
+import { Spool } from './spool.ts';
+import { Supervisor } from './supervisor.ts';
+import { SyncLoop } from './sync-loop.ts';
+
+export interface DoerEvent {
+  type: 'connected' | 'disconnected' | 'draining' | 'problem';
+  message: string;
+}
+
+export interface DoerOptions extends DoerChoices {
+  db: Database;
+  home: string;
+  onEvent?(event: DoerEvent): void;
+  jobs?: JobRunnerOptions;
+}
+
+export interface Doer {
+  readonly name: string;
+  running(): number;
+  /** Takes nothing new, and stops when its jobs have ended and their results are safe. */
+  drain(): void;
+  /** Kills its jobs, and stops. */
+  force(): void;
+  /** Rejects if the database cannot be used at all: a wrong login, a missing right, or another format. */
+  readonly stopped: Promise<{ restart: boolean }>;
+}
+
+const PROGRESS_EVERY_MS = 100;
+/** How long a stopping Doer waits on a database that does not answer, once its results are on disk. */
+const FAREWELL_MS = 3000;
+
+/** Starts an executor. It waits for a database that is away, and does not close `db`. */
+export function startDoer({ db, home, onEvent = () => {}, jobs, ...choices }: DoerOptions): Doer {
+  const identity = newIdentity(choices);
+  const { id, name, slots } = identity;
+  const clock = new DatabaseClock();
+  const doer: DoerContext = {
+    db,
+    id,
+    name,
+    clock,
+    settings: {},
+    leaseMs: 15_000,
+    peers: 1,
+    draining: false,
+    failed,
+    warn,
+  };
+  const ending = {
+    restart: false,
+    isForced: false,
+    isCutOff: false,
+    hasBegun: false,
+    error: undefined as unknown,
+  };
+  let contact: 'none' | 'up' | 'down' = 'none';
+  let hasJoined = false;
+  let lastWarning = '';
+  let farewell: NodeJS.Timeout | undefined;
+  let finish = (): void => {};
+
+  const keyring = openKeyring(db, home);
+  const notifier = startNotifier({ db, home, doerName: name, now: clock.now, keyring, onProblem: warn });
+  const runner = createJobRunner({ now: clock.now, shutdown: ({ restart }) => drain(restart) }, jobs);
+  const definitions = new Definitions(db);
+  const supervisor = new Supervisor({
+    doer,
+    slots,
+    runner,
+    definitions,
+    keyring,
+    changed() {
+      loop.askWithin(PROGRESS_EVERY_MS);
+      outbox.outputSoon();
+    },
+    ended(result, lastOutput) {
+      outbox.add(result, lastOutput);
+      claimer.slotsFreed();
+      loop.ask();
+      if (doer.draining) stopIfDrained();
+    },
+  });
+  const outbox = new Outbox({
+    doer,
+    takeOutput: () => supervisor.takeOutput(),
+    changed() {
+      loop.ask();
+      stopIfDrained();
+    },
+  });
+  const claimer = new BatchClaimer(doer, supervisor, definitions, () => loop.ask());
+  const planner = new Planner(doer, definitions, () => loop.ask());
+  const loop: SyncLoop = new SyncLoop({
+    doer,
+    supervisor,
+    outbox,
+    claimer,
+    planner,
+    definitions,
+    keyring,
+    register,
+    answered,
+  });
+
+  async function register(): Promise<void> {
+    await checkSchema(db);
+    await call(db, 'doer_register', identity);
+  }
+
+  function warn(message: string): void {
+    if (message !== lastWarning) onEvent({ type: 'problem', message });
+    lastWarning = message;
+  }
+
+  function failed(error: unknown): void {
+    if (ending.hasBegun) return;
+    loop.noteBreak();
+    if (isUnreachable(error)) {
+      if (contact !== 'down') onEvent({ type: 'disconnected', message: `${messageOf(error)} Trying again.` });
+      contact = 'down';
+      notifier.databaseDown(error);
+    } else if (hasJoined) warn(messageOf(error));
+    else cutOff(error);
+    stopIfDrained();
+  }
+
+  function answered(answer: SyncAnswer | null): void {
+    if (!answer) {
+      warn(
+        'The database no longer knows this Doer, as after a restore. It starts afresh when its jobs have ended.',
+      );
+      ending.restart = !doer.draining || ending.restart;
+      return cutOff(undefined);
+    }
+    if (answer.heartbeat) beat(answer.heartbeat);
+    if (answer.stop === 'force') force();
+    else if (answer.stop === 'drain') drain(false);
+    stopIfDrained();
+  }
+
+  function beat({ format, installationId }: HeartbeatAnswer): void {
+    if (format !== FORMAT) return cutOff(wrongFormat(format));
+    if (contact !== 'up')
+      onEvent({
+        type: 'connected',
+        message: `Doer ${name} is running on ${db.label}, with ${slots} ${slots === 1 ? 'slot' : 'slots'}.`,
+      });
+    [contact, hasJoined] = ['up', true];
+    void outbox.collect(new Spool(home, installationId));
+    notifier.beat({ doerId: id, installationId, settings: doer.settings });
+  }
+
+  /** Writes nothing more to this database. Jobs end as they will, and their results stay on disk. */
+  function cutOff(error: unknown): void {
+    [ending.isCutOff, ending.error, doer.draining] = [true, error, true];
+    void Promise.all([loop.close(), planner.close(), claimer.close()]).then(stopIfDrained);
+  }
+
+  function drain(restart: boolean): void {
+    ending.restart = restart && (ending.restart || !doer.draining);
+    if (doer.draining) return;
+    doer.draining = true;
+    const { running } = supervisor;
+    if (running > 0)
+      onEvent({
+        type: 'draining',
+        message: `Taking nothing new, and waiting for ${running} running ${running === 1 ? 'job' : 'jobs'}.`,
+      });
+    loop.beatNow();
+    stopIfDrained();
+  }
+
+  function force(): void {
+    ending.isForced = true;
+    drain(false);
+    supervisor.forceAll();
+    stopIfDrained();
+  }
+
+  function stopIfDrained(): void {
+    if (!doer.draining || ending.hasBegun) return;
+    if (ending.isForced) supervisor.forceAll();
+    if (supervisor.running > 0) return;
+    const mayLeave = (): boolean => supervisor.running === 0 && (outbox.isSafe || ending.isForced);
+    const isAway = contact === 'down' || ending.isCutOff;
+    if (isAway ? mayLeave() : outbox.isEmpty && supervisor.isIdle) finish();
+    else {
+      clearTimeout(farewell);
+      farewell = setTimeout(
+        () => mayLeave() && finish(),
+        ending.isForced || outbox.isEmpty ? FAREWELL_MS : doer.leaseMs,
+      );
+    }
+  }
+
+  const stopped = new Promise<void>((resolve) => {
+    finish = () => {
+      ending.hasBegun = true;
+      resolve();
+    };
+  }).then(async () => {
+    clearTimeout(farewell);
+    const closed = Promise.all([loop.close(), planner.close(), claimer.close()]);
+    await Promise.all([outbox.close(), runner.close()]);
+    // A Doer with unsent results leaves its lease to run out, so that a restart can still send them in time.
+    const retires = contact !== 'down' && !ending.isCutOff && outbox.isEmpty;
+    const retired = closed.then(() => (retires ? call(db, 'doer_retire', id) : undefined)).catch(() => {});
+    await Promise.race([retired, delay(FAREWELL_MS, undefined, { ref: false })]);
+    await notifier.close();
+    if (ending.error !== undefined) throw ending.error;
+    return { restart: ending.restart };
+  });
+
+  return { name, running: () => supervisor.running, drain: () => drain(false), force, stopped };
+}

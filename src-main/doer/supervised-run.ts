@@ -1,0 +1,143 @@
+import type { JobListener, JobRequest, JobRunner, Outcome, RunningJob } from '../jobs/job-runner-types.ts';
+import { durationMs } from '../model/duration.ts';
+import type { RunCause } from '../model/run.ts';
+import type { RunReport } from '../model/run-report.ts';
+import type { Task } from '../model/task.ts';
+import type { Claim, RunChunk, RunProgress, RunResult } from '../store/doer-calls.ts';
+import { ClockTimer } from './database-clock.ts';
+import type { DoerContext } from './doer-context.ts';
+import { brokenLimits } from './metric-limits.ts';
+
+export interface RunWatcher {
+  readonly doer: DoerContext;
+  changed(run: SupervisedRun): void;
+  ended(run: SupervisedRun, result: RunResult): void;
+}
+
+/** One attempt of a run on this Doer, from its claim to its result. Its time limits hold with no database. */
+export class SupervisedRun implements JobListener {
+  readonly claim: Claim;
+  readonly #watcher: RunWatcher;
+  #task: Task | undefined;
+  #job: RunningJob | undefined;
+  #kill: { cause: RunCause; message: string } | undefined;
+  #hasEnded = false;
+  #expect: ClockTimer | undefined;
+  #killAfter: ClockTimer | undefined;
+  #lastProgressAt: string | undefined;
+  #overdue = false;
+  #wasOverdue = false;
+
+  constructor(claim: Claim, watcher: RunWatcher) {
+    this.claim = claim;
+    this.#watcher = watcher;
+  }
+
+  start(runner: JobRunner, task: Task, request: JobRequest): void {
+    if (this.#hasEnded) return;
+    this.#task = task;
+    this.#job = runner.start(request, this);
+    if (this.#hasEnded) return;
+    const { clock } = this.#watcher.doer;
+    if (task.expect) {
+      this.#expect = new ClockTimer(clock, () => this.#becomeOverdue());
+      this.#expect.set(clock.now() + durationMs(task.expect));
+    }
+    if (task.killAfter) {
+      this.#killAfter = new ClockTimer(clock, () =>
+        this.kill('time-limit', `Killed at its time limit of ${task.killAfter}.`),
+      );
+      this.#killAfter.set(clock.now() + durationMs(task.killAfter));
+    }
+    this.#watcher.changed(this);
+  }
+
+  /** Ends a run whose job cannot be started. */
+  fail(message: string): void {
+    this.ended(undefined, { status: 'error', message });
+  }
+
+  kill(cause: RunCause, message: string): void {
+    if (this.#kill) return;
+    this.#kill = { cause, message };
+    if (this.#job) this.#job.kill();
+    else this.ended(undefined, { status: 'killed' });
+  }
+
+  force(cause: RunCause, message: string): void {
+    this.kill(cause, message);
+    this.#job?.force();
+  }
+
+  takeOutput(): RunChunk[] {
+    const { id, attempt } = this.claim;
+    return this.#job?.takeOutput().map((chunk) => ({ id, attempt, ...chunk })) ?? [];
+  }
+
+  progress(): RunProgress {
+    const { id, attempt } = this.claim;
+    const report = said(this.#job?.report);
+    return {
+      id,
+      attempt,
+      startedAt: this.#job?.enteredAt,
+      overdue: this.#overdue,
+      wasOverdue: this.#wasOverdue,
+      report,
+    };
+  }
+
+  changed(job: RunningJob): void {
+    const progressAt = job.report.progress?.at;
+    if (progressAt !== this.#lastProgressAt && this.#task?.expect) {
+      this.#lastProgressAt = progressAt;
+      this.#overdue = false;
+      // Only a run that has been overdue is given more time: until then `expect` counts from the start.
+      if (this.#wasOverdue) this.#expect?.set(this.#watcher.doer.clock.now() + durationMs(this.#task.expect));
+    }
+    this.#watcher.changed(this);
+  }
+
+  ended(job: RunningJob | undefined, outcome: Outcome): void {
+    if (this.#hasEnded) return;
+    this.#hasEnded = true;
+    this.#job = job;
+    this.#expect?.set(null);
+    this.#killAfter?.set(null);
+    const { doer } = this.#watcher;
+    const result: RunResult = {
+      id: this.claim.id,
+      attempt: this.claim.attempt,
+      doerId: doer.id,
+      doer: doer.name,
+      status: outcome.status,
+      cause: undefined,
+      message: outcome.message,
+      exitCode: outcome.exitCode,
+      startedAt: job?.enteredAt,
+      endedAt: Math.max(doer.clock.now(), job?.enteredAt ?? 0),
+      wasOverdue: this.#wasOverdue || undefined,
+      report: said(job?.report),
+    };
+    if (outcome.status === 'killed') {
+      result.cause = this.#kill?.cause;
+      result.message = [this.#kill?.message, outcome.message].filter(Boolean).join(' ');
+    } else if (outcome.status === 'done') {
+      const broken = this.#task?.limits && brokenLimits(this.#task.limits, result.report ?? {});
+      if (broken) [result.status, result.message] = ['error', broken];
+      else if (result.report?.idle) result.cause = 'idle';
+    }
+    this.#watcher.ended(this, result);
+  }
+
+  #becomeOverdue(): void {
+    this.#overdue = true;
+    this.#wasOverdue = true;
+    this.#watcher.changed(this);
+  }
+}
+
+function said(report: RunReport | undefined): RunReport | undefined {
+  for (const _ in report) return report;
+  return undefined;
+}

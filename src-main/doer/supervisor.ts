@@ -1,0 +1,169 @@
+import type { JobRequest, JobRunner } from '../jobs/job-runner-types.ts';
+import { isUnreachable, messageOf } from '../model/errors.ts';
+import { call } from '../store/call.ts';
+import type { Attempt, Claim, RunChunk, RunProgress, RunResult } from '../store/doer-calls.ts';
+import type { Keyring } from '../store/secrets.ts';
+import type { Definition, Definitions } from './definitions.ts';
+import { type DoerContext, timeClaim } from './doer-context.ts';
+import { completeRequest, plainRequest } from './job-requests.ts';
+import { type RunWatcher, SupervisedRun } from './supervised-run.ts';
+
+export interface SupervisorParts {
+  doer: DoerContext;
+  slots: number;
+  runner: JobRunner;
+  definitions: Definitions;
+  keyring: Keyring;
+  /** A job has progress or output to collect. */
+  changed(): void;
+  ended(result: RunResult, lastOutput: RunChunk[]): void;
+}
+
+/** A claim that may never be made, with what can be made ready before its instant. */
+export interface PreparedRun {
+  claim: Claim;
+  definition?: Definition;
+  request?: JobRequest;
+}
+
+/** The runs on this Doer, and its slots. */
+export class Supervisor implements RunWatcher {
+  readonly doer: DoerContext;
+  readonly #parts: SupervisorParts;
+  readonly #runs = new Map<number, SupervisedRun>();
+  readonly #withProgress = new Set<SupervisedRun>();
+  readonly #withOutput = new Set<SupervisedRun>();
+  #reserved = 0;
+
+  constructor(parts: SupervisorParts) {
+    this.doer = parts.doer;
+    this.#parts = parts;
+  }
+
+  get running(): number {
+    return this.#runs.size;
+  }
+
+  get free(): number {
+    return Math.max(this.#parts.slots - this.#runs.size - this.#reserved, 0);
+  }
+
+  /** Nothing runs, and no claim is on its way. */
+  get isIdle(): boolean {
+    return this.#runs.size + this.#reserved === 0;
+  }
+
+  /** Holds slots during a call that may fill them. */
+  async reserving<Answer>(slots: number, claim: () => Promise<Answer>): Promise<Answer> {
+    this.#reserved += slots;
+    try {
+      return await claim();
+    } finally {
+      this.#reserved -= slots;
+    }
+  }
+
+  has({ id, attempt }: Attempt): boolean {
+    return this.#runs.get(id)?.claim.attempt === attempt;
+  }
+
+  prepare(claim: Claim, definition: Definition | undefined): PreparedRun {
+    const isPlain = definition?.task && definition.selfContained;
+    return {
+      claim,
+      definition,
+      request: isPlain ? plainRequest(claim, definition.task, this.doer.settings) : undefined,
+    };
+  }
+
+  /** Lets the job runner get processes and libraries ready. */
+  expect(prepared: PreparedRun[]): void {
+    this.#parts.runner.prepare(prepared.flatMap(({ request }) => request ?? []));
+  }
+
+  startClaims(claims: Claim[]): void {
+    this.start(claims.map((claim) => this.prepare(claim, this.#parts.definitions.peek(claim.revisionId))));
+  }
+
+  start(prepared: PreparedRun[]): void {
+    const unready: SupervisedRun[] = [];
+    for (const { claim, definition, request } of prepared) {
+      const run = new SupervisedRun(claim, this);
+      this.#runs.set(claim.id, run);
+      if (definition?.task && request) run.start(this.#parts.runner, definition.task, request);
+      else unready.push(run);
+    }
+    if (unready.length > 0) void this.#startWhenReady(unready);
+  }
+
+  kill(id: number, by: string): void {
+    if (by === '') this.#runs.get(id)?.kill('overlap', 'Killed because a later run replaced it.');
+    else this.#runs.get(id)?.kill('person', `Killed by ${by}.`);
+  }
+
+  forceAll(): void {
+    for (const run of [...this.#runs.values()])
+      run.force('shutdown', `Killed because its Doer, ${this.doer.name}, was forced to stop.`);
+  }
+
+  takeProgress(): RunProgress[] {
+    const progress = [...this.#withProgress].map((run) => run.progress());
+    this.#withProgress.clear();
+    return progress;
+  }
+
+  /** For progress that the database did not take. */
+  resendProgress(ids: number[]): void {
+    for (const run of ids.flatMap((id) => this.#runs.get(id) ?? [])) this.changed(run);
+  }
+
+  takeOutput(): RunChunk[] {
+    const chunks = [...this.#withOutput].flatMap((run) => run.takeOutput());
+    this.#withOutput.clear();
+    return chunks;
+  }
+
+  changed(run: SupervisedRun): void {
+    this.#withProgress.add(run);
+    this.#withOutput.add(run);
+    this.#parts.changed();
+  }
+
+  ended(run: SupervisedRun, result: RunResult): void {
+    this.#forget(run);
+    this.#parts.ended(result, run.takeOutput());
+  }
+
+  #forget(run: SupervisedRun): void {
+    if (this.#runs.get(run.claim.id) === run) this.#runs.delete(run.claim.id);
+    this.#withProgress.delete(run);
+    this.#withOutput.delete(run);
+  }
+
+  async #startWhenReady(runs: SupervisedRun[]): Promise<void> {
+    const { doer, definitions, keyring, runner } = this.#parts;
+    const { isFresh } = timeClaim(doer);
+    const loading = definitions.load(runs.map((run) => run.claim.revisionId));
+    const startOne = async (run: SupervisedRun): Promise<void> => {
+      const { claim } = run;
+      try {
+        const definition = (await loading)(claim.revisionId);
+        if (!definition.task) {
+          await call(doer.db, 'doer_mark_unusable', claim.revisionId, definition.error);
+          return run.fail(`The task's definition cannot be used: ${definition.error}`);
+        }
+        const request =
+          this.prepare(claim, definition).request ??
+          (await completeRequest(doer, keyring, claim, definition.task));
+        if (isFresh()) return run.start(runner, definition.task, request);
+      } catch (error) {
+        if (!isUnreachable(error)) return run.fail(messageOf(error));
+        doer.failed(error);
+      }
+      // It has not started, so a later heartbeat may hand it back.
+      this.#forget(run);
+      this.#parts.changed();
+    };
+    await Promise.all(runs.map(startOne));
+  }
+}

@@ -1,0 +1,220 @@
+import {
+  DOERS_CHANNEL,
+  type HeartbeatAnswer,
+  type SyncAnswer,
+  type SyncRequest,
+  sync,
+} from '../store/doer-calls.ts';
+import type { Keyring } from '../store/secrets.ts';
+import type { BatchClaimer } from './batch-claimer.ts';
+import { ClockTimer } from './database-clock.ts';
+import type { Definitions } from './definitions.ts';
+import { type DoerContext, timeClaim } from './doer-context.ts';
+import { Lane } from './lane.ts';
+import type { Outbox } from './outbox.ts';
+import type { Planner } from './planner.ts';
+import type { Supervisor } from './supervisor.ts';
+
+const MOST_CLAIMED = 500;
+const MOST_BATCHES_TOLD = 1000;
+/** How long a sync stands aside for a rush of starts. */
+const LONGEST_DEFERRAL_MS = 150;
+const RETRY_BUSY_MS = 100;
+
+export interface SyncParts {
+  doer: DoerContext;
+  supervisor: Supervisor;
+  outbox: Outbox;
+  claimer: BatchClaimer;
+  planner: Planner;
+  definitions: Definitions;
+  keyring: Keyring;
+  /** Makes the database know this Doer. Called until it succeeds. */
+  register(): Promise<void>;
+  /** After each answer. Null if the database no longer knows this Doer. */
+  answered(answer: SyncAnswer | null): void;
+}
+
+/** The Doer's regular call: it hands in results, takes waiting runs, and every heartbeat renews the lease. */
+export class SyncLoop {
+  readonly #parts: SyncParts;
+  readonly #lane: Lane;
+  readonly #wakeTimer: ClockTimer;
+  readonly #stopListening: () => void;
+  #heartbeatTimer: NodeJS.Timeout | undefined;
+  #isRegistered = false;
+  #isHeartbeatDue = true;
+  #isReviewDue = false;
+  #isAfterBreak = false;
+  #isClosed = false;
+  #settingsVersion: number | undefined;
+  #lastOfferAt = 0;
+  #deferredSince: number | undefined;
+
+  constructor(parts: SyncParts) {
+    this.#parts = parts;
+    this.#lane = new Lane(() => this.step(), parts.doer.failed);
+    this.#wakeTimer = new ClockTimer(parts.doer.clock, this.#lane.ask);
+    const notified = (reason: string): void => {
+      this.#isReviewDue ||= reason === 'review';
+      this.#lane.ask();
+    };
+    this.#stopListening = parts.doer.db.listen(DOERS_CHANNEL, {
+      notified,
+      listening: () => notified('review'),
+    });
+    this.#lane.ask();
+  }
+
+  ask(): void {
+    this.#lane.ask();
+  }
+
+  askWithin(ms: number): void {
+    this.#lane.askWithin(ms);
+  }
+
+  beatNow(): void {
+    this.#isHeartbeatDue = true;
+    this.#lane.ask();
+  }
+
+  /** Some call failed, so what this Doer and the database each believe must be compared. */
+  noteBreak(): void {
+    this.#isAfterBreak = true;
+    this.#isHeartbeatDue = true;
+    this.#lane.askWithin(RETRY_BUSY_MS);
+  }
+
+  close(): Promise<void> {
+    this.#isClosed = true;
+    this.#stopListening();
+    this.#wakeTimer.set(null);
+    clearTimeout(this.#heartbeatTimer);
+    return this.#lane.close();
+  }
+
+  async step(): Promise<void> {
+    const { doer, supervisor, outbox, claimer, planner, definitions } = this.#parts;
+    if (this.#standsAside()) return this.#lane.askWithin(2);
+    if (!this.#isRegistered) await this.#parts.register();
+    this.#isRegistered = true;
+
+    const request = this.#request(this.#isHeartbeatDue ? await this.#parts.keyring.publicKeys() : undefined);
+    const { sentAt, isFresh } = timeClaim(doer);
+    const resend = (request.progress ?? []).map((progress) => progress.id);
+    const answer = await supervisor
+      .reserving(request.free, () => sync(doer.db, doer.id, request))
+      .catch((error: unknown) => {
+        supervisor.resendProgress(resend);
+        throw error;
+      });
+    if (this.#isClosed) return;
+    if (!answer) return this.#parts.answered(null);
+
+    doer.clock.observe(sentAt, answer.now);
+    if (answer.heartbeat) this.#noteHeartbeat(answer.heartbeat, answer.now);
+    for (const revision of answer.definitions ?? []) definitions.add(revision);
+    if (isFresh()) supervisor.startClaims(answer.claimed);
+    else this.beatNow();
+    if (outbox.sent(request.results ?? [], answer.busy)) this.#lane.ask();
+    if (answer.busy.length > 0) {
+      supervisor.resendProgress(answer.busy);
+      this.#lane.askWithin(RETRY_BUSY_MS);
+    }
+
+    if (request.free > 0) claimer.hasBacklog = answer.claimed.length === request.free;
+    if (claimer.hasBacklog && supervisor.free > 0) this.#lane.ask();
+    if (answer.batches.length === MOST_BATCHES_TOLD) this.#lane.ask();
+    claimer.learn(answer.batches);
+    claimer.slotsFreed();
+    planner.lookAt(answer.planAt);
+    this.#wakeTimer.set(answer.wakeAt);
+    if (answer.heartbeat) await this.#adopt(answer.heartbeat, isFresh);
+    for (const { id, by } of answer.kills) supervisor.kill(id, by);
+    this.#parts.answered(answer);
+  }
+
+  #standsAside(): boolean {
+    const now = performance.now();
+    if (this.#parts.claimer.isRushed && now - (this.#deferredSince ?? now) < LONGEST_DEFERRAL_MS) {
+      this.#deferredSince ??= now;
+      return true;
+    }
+    this.#deferredSince = undefined;
+    return false;
+  }
+
+  /** With `keys`, it is a heartbeat. */
+  #request(keys: string[] | undefined): SyncRequest {
+    const { doer, supervisor, outbox, claimer } = this.#parts;
+    const request: SyncRequest = {
+      free: this.#slotsToOffer(),
+      afterBatch: claimer.newest,
+      results: unlessEmpty(outbox.ready()),
+      progress: unlessEmpty(supervisor.takeProgress()),
+      held: unlessEmpty(claimer.takeHeld()),
+      review: this.#isReviewDue || undefined,
+      draining: doer.draining || undefined,
+    };
+    this.#isReviewDue = false;
+    if (!keys) return request;
+    const afterBreak = this.#isAfterBreak;
+    [this.#isHeartbeatDue, this.#isAfterBreak] = [false, false];
+    return {
+      ...request,
+      heartbeat: {
+        skewMs: doer.clock.skewMs,
+        keys,
+        draining: doer.draining,
+        afterBreak,
+        settingsVersion: this.#settingsVersion,
+      },
+    };
+  }
+
+  /** Leaves the slots that batches are about to want, but not for so long that waiting runs starve. */
+  #slotsToOffer(): number {
+    const { doer, supervisor, claimer } = this.#parts;
+    if (doer.draining) return 0;
+    const isOwed = claimer.hasBacklog || performance.now() - this.#lastOfferAt > LONGEST_DEFERRAL_MS;
+    const { free } = supervisor;
+    const offer = Math.min(
+      Math.max(free - (claimer.hasBacklog ? 0 : claimer.demand), isOwed ? Math.ceil(free / 8) : 0),
+      MOST_CLAIMED,
+    );
+    if (offer > 0) this.#lastOfferAt = performance.now();
+    else if (claimer.demand > 0) this.#lane.askWithin(20);
+    return offer;
+  }
+
+  #noteHeartbeat(beat: HeartbeatAnswer, now: number): void {
+    const { doer, definitions } = this.#parts;
+    doer.settings = beat.settings ?? doer.settings;
+    doer.leaseMs = beat.leaseMs;
+    doer.peers = beat.peers;
+    this.#settingsVersion = beat.settingsVersion;
+    definitions.age();
+    // An extra beat at the moment a lease runs out loses that Doer on time.
+    const untilLeaseEnds = Math.max((beat.nextLeaseEnd ?? Number.POSITIVE_INFINITY) - now + 5, 50);
+    clearTimeout(this.#heartbeatTimer);
+    this.#heartbeatTimer = setTimeout(() => this.beatNow(), Math.min(beat.heartbeatMs, untilLeaseEnds));
+  }
+
+  /**
+   * Starts runs that the database gave this Doer in an answer that never arrived. That is safe because a run
+   * is known here from its start until its result is taken, and results are taken only by this loop.
+   */
+  async #adopt({ unstarted }: HeartbeatAnswer, isFresh: () => boolean): Promise<void> {
+    const { supervisor, outbox, claimer } = this.#parts;
+    const strays = (): typeof unstarted =>
+      unstarted.filter((claim) => !supervisor.has(claim) && !outbox.has(claim));
+    if (strays().length === 0) return;
+    await claimer.settled();
+    if (isFresh() && !this.#isClosed) supervisor.startClaims(strays().slice(0, supervisor.free));
+  }
+}
+
+function unlessEmpty<Item>(items: Item[]): Item[] | undefined {
+  return items.length > 0 ? items : undefined;
+}
