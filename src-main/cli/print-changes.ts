@@ -1,20 +1,23 @@
 import { structuredPatch } from 'diff';
 import { yamlText } from '../importers/task-file-text.ts';
 import type { FileChange, FileReport } from '../operations/file-report.ts';
+import { printMoves } from './holiday-change.ts';
 import { say } from './print.ts';
 
 const LONGEST_COMPARISON_MS = 500;
 const MARKS = { create: '+', update: '~', delete: '-', none: ' ' };
 
 /** What an `apply` changed, or for a dry run would change, with the differences. */
-export function printChanges({ changes }: FileReport, dryRun: boolean): void {
+export async function printChanges({ changes, moved }: FileReport, dryRun: boolean): Promise<void> {
   const lines = changes
     .filter(({ change }) => change !== 'none')
     .flatMap((item) => [`${MARKS[item.change]} ${item.title}`, ...(dryRun ? differences(item) : [])]);
   const count = (kind: FileChange['change']): string =>
     changes.filter(({ change }) => change === kind).length.toLocaleString('en-US');
   const totals = `${count('create')} new, ${count('update')} changed, ${count('delete')} deleted, ${count('none')} unchanged.`;
-  say([...lines, dryRun ? `${totals} This was a dry run: nothing was saved.` : totals].join('\n'));
+  if (lines.length > 0) say(lines.join('\n'));
+  if (moved?.moveCount) await printMoves(moved);
+  say(dryRun ? `${totals} This was a dry run: nothing was saved.` : totals);
 }
 
 function differences({ change, before, after }: FileChange): string[] {

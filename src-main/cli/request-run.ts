@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { openSession, type Session } from '../library/connect.ts';
 import { createClient } from '../model/client.ts';
 import { durationMs } from '../model/duration.ts';
-import { BelfryError } from '../model/errors.ts';
+import { BelfryError, messageOf } from '../model/errors.ts';
 import type { Run } from '../model/run.ts';
 import { DEFAULT_MISSED_AFTER } from '../model/task.ts';
 import type { Requested } from '../operations/runs.ts';
@@ -12,7 +12,8 @@ import { outputOf, printOutput } from './follow-output.ts';
 import { printJson, say, warn } from './print.ts';
 import { connectOptions } from './with-client.ts';
 
-const DOER_POLL_MS = 500;
+const DOER_POLL_MS = 100;
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 interface RequestOptions {
   wait?: boolean;
@@ -37,7 +38,7 @@ export async function requestRun(
     }
     if (!options.wait) return report(runs, options, ({ id }) => `Requested run ${id}.`);
 
-    const stopDoer = runsHere ? await startOwnDoer(session, run) : undefined;
+    const stopDoer = runsHere ? await startOwnDoer(session, belfry, runs) : undefined;
     try {
       if (!doerAlive) await waitForDoer(belfry, run.id);
       const ended = await followRuns(belfry, runs, options);
@@ -90,6 +91,30 @@ async function waitForDoer(belfry: Operations, id: number): Promise<void> {
   }
 }
 
-async function startOwnDoer(_session: Session, _run: Run): Promise<() => Promise<void>> {
-  throw new BelfryError('refused', 'No Doer is alive. Start one with "belfry doer".');
+/** A Doer for this one request. The first signal kills the runs, and the second forces them. Returns its stop. */
+async function startOwnDoer(
+  { db, home }: Session,
+  belfry: Operations,
+  runs: Run[],
+): Promise<() => Promise<void>> {
+  const { startDoer } = await import('../doer/start-doer.ts');
+  const doer = startDoer({
+    db,
+    home,
+    onlyRequest: runs[0]?.requestId,
+    onEvent: ({ type, message }) => type === 'problem' && warn(message),
+  });
+  const stopped = doer.stopped.catch((error: unknown) => warn(messageOf(error)));
+  let signals = 0;
+  const interrupt = (): void => {
+    if (++signals > 1) doer.force();
+    // Runs that have ended refuse to be killed, which is fine.
+    else void Promise.allSettled(runs.map(({ id }) => belfry.runs.kill({ id })));
+  };
+  for (const signal of STOP_SIGNALS) process.on(signal, interrupt);
+  return async () => {
+    doer.drain();
+    await stopped;
+    for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
+  };
 }

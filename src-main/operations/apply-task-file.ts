@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { SourceFile } from '../importers/source-file.ts';
 import { readTaskFile } from '../importers/task-file.ts';
 import { BelfryError } from '../model/errors.ts';
@@ -12,6 +13,7 @@ import { readAllTasks } from '../store/tasks.ts';
 import { type FileReport, fileChange, holidaySetChange, taskChange } from './file-report.ts';
 import type { OperationContext } from './operation.ts';
 import { saveChanges } from './save-changes.ts';
+import { runMoves } from './save-holiday-set.ts';
 import type { Moment } from './task-view.ts';
 
 interface ApplyRequest {
@@ -43,6 +45,11 @@ async function save(
   const sets: HolidaySet[] = [];
   for (const [index, set] of holidaySets.entries()) sets.push(await usableSet(set, index, before));
 
+  const after = { now: before.now, calendars: createCalendars([...before.calendars.sets, ...sets]) };
+  const isStored = (set: HolidaySet): boolean =>
+    before.calendars.sets.some((stored) => isDeepStrictEqual(stored, set));
+  const moved = sets.every(isStored) ? undefined : await runMoves(context.db, before, after.calendars);
+
   const saved = await saveChanges(context, {
     settings,
     holidaySets: sets.map((definition) => ({ definition })),
@@ -50,13 +57,12 @@ async function save(
     deleteTasks: request.prune ? await namesLeftOut(context, content, request.pruneOnly) : [],
     dryRun: request.dryRun,
   });
-  const after = { now: before.now, calendars: createCalendars([...before.calendars.sets, ...sets]) };
   const changes = [
     ...(saved.settings ? [fileChange('settings', 'The settings', saved.settings)] : []),
     ...saved.holidaySets.map(holidaySetChange),
     ...saved.tasks.map((difference) => taskChange(difference, request.nextRuns, after)),
   ];
-  return { changes, notes: [] };
+  return { changes, notes: [], moved };
 }
 
 async function usableSet(

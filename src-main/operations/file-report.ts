@@ -4,6 +4,7 @@ import type { Task } from '../model/task.ts';
 import { compileSchedule } from '../schedule/compile-schedule.ts';
 import { describeSchedule } from '../schedule/describe-schedule.ts';
 import type { Difference } from './save-changes.ts';
+import type { RunMoves } from './save-holiday-set.ts';
 import type { Moment } from './task-view.ts';
 
 /** What a file did, or would do, to one thing. */
@@ -24,6 +25,8 @@ export interface FileChange {
 export interface FileReport {
   changes: FileChange[];
   notes: ImportNote[];
+  /** The planned runs of present tasks that the file's holiday sets move. */
+  moved?: RunMoves;
 }
 
 export function fileChange<Value extends object>(

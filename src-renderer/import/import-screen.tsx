@@ -104,7 +104,7 @@ function ChosenFiles({
           summary={
             progress
               ? `${progress.label}: ${progress.done.toLocaleString('en-US')}`
-              : whatWillHappen(settled, count)
+              : whatWillHappen(settled, count, preview.data.moved?.moveCount)
           }
         />
       ) : (
@@ -114,8 +114,9 @@ function ChosenFiles({
   );
 }
 
-function whatWillHappen({ kind, activate }: ImportChoices, count: number): string {
+function whatWillHappen({ kind, activate }: ImportChoices, count: number, moves = 0): string {
   if (count === 0) return 'There is nothing new to save.';
+  if (moves > 0) return `Its holidays move ${moves} planned ${moves === 1 ? 'run' : 'runs'}.`;
   if (kind === 'taskFile') return 'Tasks that the file leaves out are kept.';
   return activate ? 'New tasks start running at their next time.' : 'New tasks arrive suspended.';
 }

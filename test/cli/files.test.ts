@@ -59,7 +59,7 @@ describeEachDatabase('task files and imports', (kind) => {
 
   test('a dry run shows the differences and saves nothing', async () => {
     const { stdout } = await belfry(['apply', '-', '--dry-run'], FILE.replace('close.sh', 'close2.sh'));
-    expect(stdout).toMatch(/~ close\n[^]*- +command: .\/close.sh\n +\+ +command: .\/close2.sh/);
+    expect(stdout).toMatch(/~ close\n.*- +command: .\/close.sh\n +\+ +command: .\/close2.sh/s);
     expect(await revisions()).toEqual({ '007': 1, close: 1 });
   });
 
@@ -83,7 +83,7 @@ describeEachDatabase('task files and imports', (kind) => {
     const before = await systemTasks();
     const smaller = FILE.slice(0, FILE.indexOf('  - name: 007'));
     const refused = await belfry(['apply', '-', '--prune'], smaller);
-    expect(refused).toMatchObject({ status: 1, stderr: expect.stringMatching(/- 007\n[^]*--yes/) });
+    expect(refused).toMatchObject({ status: 1, stderr: expect.stringMatching(/- 007\n.*--yes/s) });
     expect(await revisions()).toHaveProperty('007');
     await json(['apply', '-', '--prune', '--yes'], smaller);
     expect(await revisions()).toEqual({ close: 1 });

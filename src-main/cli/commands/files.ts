@@ -61,6 +61,6 @@ async function apply(path: string, options: ApplyOptions, command: Command): Pro
     }
     const report = await belfry.files.apply({ ...input, dryRun, pruneOnly });
     if (options.json) printJson(report);
-    else (await import('../print-changes.ts')).printChanges(report, dryRun);
+    else await (await import('../print-changes.ts')).printChanges(report, dryRun);
   });
 }
