@@ -19,7 +19,7 @@ export async function inlineJobFiles(rawJob: unknown, baseDirectory: string): Pr
       if (typeof file !== 'string') throw new Error('Expected the path of a file.');
       const text = await readDefinition(resolve(baseDirectory, file));
       // A carriage return breaks a shell script. Scripts for cmd get theirs back when they run.
-      return name === 'command' ? text.replaceAll('\r\n', '\n') : text;
+      return name === 'command' ? text.replaceAll(/\r{1,2}\n|\r/g, '\n') : text;
     } catch (error) {
       throw inputError([{ path: [...path, 'file'], message: messageOf(error) }]);
     }

@@ -20,8 +20,11 @@ function waitingProcess(request) {
 
 async function prepared(job, by = runner) {
   const request = requestFor(job, { run: { task: crypto.randomUUID() } });
-  by.prepare([request]);
-  return { request, pid: await until(() => waitingProcess(request)) };
+  const pid = await until(() => {
+    by.prepare([request]);
+    return waitingProcess(request);
+  });
+  return { request, pid };
 }
 
 test.each([
