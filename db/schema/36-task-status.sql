@@ -65,10 +65,10 @@ declare
 begin
   select name into used from tasks where id = any (ids) and group_name = system_group() limit 1;
   if found then perform fail('refused', format('"%s" is a system task. It can be suspended, not deleted.', used.name)); end if;
-  select n.name, case when may('view', t.group_name) then format('"%s"', t.name) else 'a task in another group' end as by into used
+  select n.name, case when may('view', t.group_name) then format('"%s"', t.name) else 'a task in another group' end as referrer into used
   from task_links l join tasks n on n.id = l.needs_id join tasks t on t.id = l.task_id
   where l.needs_id = any (ids) and l.task_id <> all (ids) limit 1;
-  if found then perform fail('refused', format('"%s" cannot be deleted, because %s refers to it.', used.name, used.by)); end if;
+  if found then perform fail('refused', format('"%s" cannot be deleted, because %s refers to it.', used.name, used.referrer)); end if;
 
   insert into audit (action, group_name, subject, task_id, before)
   select 'task.delete', t.group_name, t.name, t.id, r.definition

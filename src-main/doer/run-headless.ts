@@ -18,9 +18,9 @@ export async function runHeadless(
     const stop = (): void => {
       if (performance.now() - signalledAt < ECHO_MS) return;
       signalledAt = performance.now();
-      if (++signals > 1) return doer.force();
-      doer.drain();
-      if (doer.running() > 0) say('A second Ctrl-C or SIGTERM kills them.');
+      if (++signals > 1) doer.force();
+      else doer.drain();
+      if (signals === 1 && doer.running() > 0) say('A second Ctrl-C or SIGTERM kills them.');
     };
     for (const signal of STOP_SIGNALS) process.on(signal, stop);
     try {

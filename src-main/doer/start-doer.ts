@@ -146,7 +146,8 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, ...choices }: Do
         'The database no longer knows this Doer, as after a restore. It starts afresh when its jobs have ended.',
       );
       ending.restart = !doer.draining || ending.restart;
-      return cutOff(undefined);
+      cutOff(undefined);
+      return;
     }
     if (answer.heartbeat) beat(answer.heartbeat);
     if (answer.stop === 'force') force();
@@ -155,7 +156,10 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, ...choices }: Do
   }
 
   function beat({ format, installationId }: HeartbeatAnswer): void {
-    if (format !== FORMAT) return cutOff(wrongFormat(format));
+    if (format !== FORMAT) {
+      cutOff(wrongFormat(format));
+      return;
+    }
     if (contact !== 'up')
       onEvent({
         type: 'connected',
