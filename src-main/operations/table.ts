@@ -17,6 +17,12 @@ export const subjects = {
   doers: () => import('./doers.ts'),
   maintenance: () => import('./maintenance.ts'),
   settings: () => import('./settings.ts'),
+  users: () => import('./users.ts'),
+  roles: () => import('./roles.ts'),
+  secrets: () => import('./secrets.ts'),
+  keys: () => import('./keys.ts'),
+  audit: () => import('./audit.ts'),
+  profiles: () => import('./profiles.ts'),
   status: () => import('./status.ts'),
   files: () => import('./files.ts'),
 };
