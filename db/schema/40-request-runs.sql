@@ -86,14 +86,14 @@ end $$;
 -- Gives up on a started run, or lets go of the lock that a lost one keeps.
 create function mark_run_lost(run_id bigint) returns void language plpgsql security definer as $$
 declare
-  message text := format('Marked lost by %s.', actor());
+  words text := format('Marked lost by %s.', actor());
 begin
   perform act_on_run(run_id, 'kill', 'run.mark-lost');
   if (lock_live_run(run_id)).state = 'started' then
-    perform end_runs(array[ending(run_id, 'lost', 'person', message)]);
+    perform end_runs(array[ending(run_id, 'lost', 'person', words)]);
     return;
   end if;
-  perform amend_run(r, ending(run_id, 'lost', 'person', message)) from runs r where id = run_id and status = 'lost' for update;
+  perform amend_run(r, ending(run_id, 'lost', 'person', words)) from runs r where id = run_id and status = 'lost' for update;
   if not found then perform refuse_run(run_id, 'Only a run that is running or lost can be marked lost.'); end if;
 end $$;
 
