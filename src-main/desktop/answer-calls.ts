@@ -78,7 +78,8 @@ function handlers({ window, controller, memory, leave }: Parts): Handlers {
     copy: taking({ text: z.string() }, (request) => clipboard.writeText(request.text)),
     loadView: () => memory.kept.views[viewName()],
     saveView: taking({ view: z.string() }, ({ view }) => {
-      if (view.length <= LONGEST_VIEW) memory.keep({ views: { ...memory.kept.views, [viewName()]: view } });
+      if (view.length <= LONGEST_VIEW)
+        memory.keepSoon({ views: { ...memory.kept.views, [viewName()]: view } });
     }),
     openDemo: () => controller.openDemo(),
     forceDoer: () => controller.forceDoer(),

@@ -9,7 +9,7 @@ export class DoerKeeper {
   private readonly emit: (event: WorkerEvent) => void;
   private wanted: Session | undefined;
   private stopping: Stopping | undefined;
-  private doer: Awaited<ReturnType<typeof startDoer>> | undefined;
+  private doer: ReturnType<typeof startDoer> | undefined;
   private life: Promise<void> | undefined;
 
   constructor(emit: (event: WorkerEvent) => void) {
@@ -42,7 +42,11 @@ export class DoerKeeper {
   private async live({ db, home }: Session): Promise<void> {
     try {
       const { startDoer } = await import('../doer/start-doer.ts');
-      this.doer = await startDoer({ db, home });
+      this.doer = startDoer({
+        db,
+        home,
+        onEvent: ({ type, message }) => type === 'problem' && console.error(message),
+      });
       this.tell({ status: 'running', name: this.doer.name });
       this.passOnStop();
       const { restart } = await this.doer.stopped;

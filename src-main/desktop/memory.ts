@@ -30,10 +30,13 @@ const rememberedSchema = z.object({
 });
 type Remembered = z.infer<typeof rememberedSchema>;
 
+const WRITE_AFTER_MS = 1000;
+
 /** What the console keeps between launches, in one file. */
 export class Memory {
   kept: Remembered;
   private readonly file: string;
+  private writing: NodeJS.Timeout | undefined;
 
   constructor(file: string) {
     this.file = file;
@@ -44,7 +47,15 @@ export class Memory {
     }
   }
 
+  /** For what changes with every key press. */
+  keepSoon(change: Partial<Remembered>): void {
+    this.kept = { ...this.kept, ...change };
+    this.writing ??= setTimeout(() => this.keep({}), WRITE_AFTER_MS);
+  }
+
   keep(change: Partial<Remembered>): void {
+    clearTimeout(this.writing);
+    this.writing = undefined;
     this.kept = { ...this.kept, ...change };
     try {
       writeFileSync(`${this.file}.new`, JSON.stringify(this.kept), { mode: 0o600 });

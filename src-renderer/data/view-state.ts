@@ -2,8 +2,6 @@ import { useCallback, useMemo, useRef } from 'react';
 import { create } from 'zustand';
 import { desktop } from './api.ts';
 
-const SAVE_AFTER_MS = 200;
-
 /** What hibernation restores: plain JSON by name. Forms keep their values elsewhere. */
 export const useViews = create<Record<string, object>>(() => ({}));
 
@@ -29,11 +27,5 @@ export async function restoreViews(): Promise<void> {
 }
 
 export function keepSavingViews(): void {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const save = (): void => void desktop.saveView({ view: JSON.stringify(useViews.getState()) });
-  useViews.subscribe(() => {
-    clearTimeout(timer);
-    timer = setTimeout(save, SAVE_AFTER_MS);
-  });
-  window.addEventListener('pagehide', () => timer !== undefined && save());
+  useViews.subscribe((views) => void desktop.saveView({ view: JSON.stringify(views) }));
 }

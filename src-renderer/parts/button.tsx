@@ -29,6 +29,7 @@ export function Button(props: ButtonProps): ReactNode {
   const reason =
     useMissingRight()(props) ?? (typeof disabled === 'string' && disabled ? disabled : undefined);
   const pending = working || props.pending;
+  const held = Boolean(reason || pending);
   const Icon = pending && icon ? LoaderCircle : icon;
 
   async function press(): Promise<void> {
@@ -45,14 +46,13 @@ export function Button(props: ButtonProps): ReactNode {
     <Tooltip text={reason ?? label}>
       <AriaButton
         className={`button ${variant} ${size} ${children ? '' : 'icon-only'}`}
-        type={reason ? 'button' : props.type}
+        type={held ? 'button' : props.type}
         form={props.form}
         aria-label={label}
-        aria-disabled={reason ? true : undefined}
+        aria-disabled={held || undefined}
         isDisabled={disabled === true && !reason}
-        isPending={pending}
         autoFocus={props.autoFocus}
-        onPress={reason ? undefined : press}
+        onPress={held ? undefined : press}
       >
         {Icon && <Icon aria-hidden className={pending ? 'spin' : undefined} />}
         {children}

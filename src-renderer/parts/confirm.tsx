@@ -9,6 +9,7 @@ interface Question {
   /** The button: a verb, such as "Delete 12 tasks". */
   action: string;
   danger?: boolean;
+  width?: number;
   /** What must be typed before the button works. */
   typed?: string;
   /** Also asks for a line of text, such as a reason. */
@@ -36,7 +37,7 @@ export function Questions(): ReactNode {
   return asking && <QuestionDialog key={asking.title} {...asking} />;
 }
 
-function QuestionDialog({ title, body, action, danger, typed, ask, answer }: Asking): ReactNode {
+function QuestionDialog({ title, body, action, danger, typed, ask, width, answer }: Asking): ReactNode {
   const [confirmation, setConfirmation] = useState('');
   const [text, setText] = useState('');
   const disabled = (typed !== undefined && confirmation.trim() !== typed) || (ask?.required && !text.trim());
@@ -48,6 +49,7 @@ function QuestionDialog({ title, body, action, danger, typed, ask, answer }: Ask
   return (
     <Dialog
       title={title}
+      width={width}
       onClose={() => end()}
       submit={{ label: action, danger, disabled, run: () => end(text.trim()) }}
     >

@@ -4,9 +4,10 @@ import { setView } from '../data/view-state.ts';
 /** Each screen, and what it can be opened with. */
 export interface Routes {
   overview: object;
-  tasks: { group?: string; task?: string };
+  /** With `task`, that task's own page. */
+  tasks: { group?: string; task?: string; tab?: 'summary' | 'runs' | 'graph' | 'revisions' };
   /** The editor. With neither name, a new task. */
-  task: { name?: string; copyOf?: string; group?: string; tab?: string };
+  task: { name?: string; copyOf?: string; group?: string };
   runs: {
     task?: string;
     group?: string;
@@ -70,6 +71,12 @@ function move(route: Route, earlier: Route[]): void {
 export function navigate(to: Route): void {
   const { route, earlier } = useNavigation.getState();
   move(to, [...earlier.slice(-REMEMBERED_STEPS), route]);
+}
+
+/** Moves on from a form that is finished, so that Back does not return to it. */
+export function replaceWith(to: Route): void {
+  const { earlier } = useNavigation.getState();
+  move(to, JSON.stringify(earlier.at(-1)) === JSON.stringify(to) ? earlier.slice(0, -1) : earlier);
 }
 
 export function goBack(otherwise: Route = HOME): void {
