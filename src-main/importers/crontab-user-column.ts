@@ -18,9 +18,9 @@ export function wrongKindOfCrontab(rest: string, isSystem: boolean): string | un
   const { user, command } = splitUser(rest);
   if (!isSystem) {
     if (!USUAL_USERS.test(user) || !command) return undefined;
-    return `${quote(user)} stands where the command should. This looks like a system crontab, which has a user column: add --system.`;
+    return `${quote(user)} stands where the command should. This looks like a system crontab, which has a user column. Import it as one (--system).`;
   }
-  const advice = 'If this is a user crontab, which has no user column, leave out --system.';
+  const advice = 'If there is no user column, import this as a user crontab (leave out --system).';
   if (!USER_NAME.test(user) || USUAL_COMMANDS.test(user))
     return `${quote(user)} is not a user name. ${advice}`;
   if (!/^[^-<>|]/.test(command)) return `No command follows the user ${quote(user)}. ${advice}`;
@@ -36,5 +36,5 @@ export function suspectedUserColumn(jobs: CronJobLine[]): string | undefined {
     jobs.every(({ rest }) => wrongKindOfCrontab(rest, true) === undefined) &&
     words.every((word) => PROGRAM_FOLDERS.every((folder) => !existsSync(`${folder}/${word}`)));
   if (!isSuspect) return undefined;
-  return `Every command starts with a word, such as ${quote(words[0])}, that is not a program on this machine. If that is a user column, import with --system instead.`;
+  return `Every command starts with a word, such as ${quote(words[0])}, that is not a program on this machine. If that is a user column, import this as a system crontab (--system).`;
 }

@@ -34,11 +34,18 @@ const ACCOUNTS: Record<string, string> = {
   'S-1-5-20': 'NETWORK SERVICE',
 };
 
+export interface WindowsOptions extends ImportOptions {
+  /** Folders whose tasks are left out, such as `Microsoft`. */
+  exclude?: string[];
+}
+
 /** Turns Task Scheduler exports into tasks, with a note on whatever has no equivalent. */
-export function readWindowsTasks(files: SourceFile[], options: ImportOptions): Imported {
+export function readWindowsTasks(files: SourceFile[], options: WindowsOptions): Imported {
   const imported: Imported = { tasks: [], notes: [] };
+  const excluded = (options.exclude ?? []).map(folderKey);
   for (const file of files) {
     for (const { path, line, task } of readWindowsXml(file)) {
+      if (path && excluded.some((folder) => folderKey(path).startsWith(folder))) continue;
       const where = `${file.name}:${line}${path ? ` ${path}` : ''}`;
       const folders = (path ?? file.name.replace(/^.*[\\/]|\.xml$/gi, '')).split('\\').filter(Boolean);
       const name = asName(folders.pop() ?? '', 'windows-task');
@@ -51,6 +58,10 @@ export function readWindowsTasks(files: SourceFile[], options: ImportOptions): I
     }
   }
   return imported;
+}
+
+function folderKey(path: string): string {
+  return `${path.toLowerCase().split(/[\\/]/).filter(Boolean).join('/')}/`;
 }
 
 function tasksFor(source: WindowsTask, name: string, options: ImportOptions, note: Note): Task[] {

@@ -75,7 +75,10 @@ export const importCrontab = operation(
 );
 
 /** Adds the tasks of Task Scheduler exports that are not there yet. */
-export const importWindows = operation(importInput, async (context, input) => {
-  const { readWindowsTasks } = await import('../importers/windows.ts');
-  return saveImport(context, readWindowsTasks(input.files, input), input);
-});
+export const importWindows = operation(
+  importInput.extend({ exclude: z.array(nameSchema).optional() }),
+  async (context, input) => {
+    const { readWindowsTasks } = await import('../importers/windows.ts');
+    return saveImport(context, readWindowsTasks(input.files, input), input);
+  },
+);

@@ -14,7 +14,7 @@ export function ImportOptions({ choices, onChange }: ImportOptionsProps): ReactN
     <div className="toolbar import-options">
       <Select
         label="Kind of file"
-        width={190}
+        width={184}
         options={FILE_KINDS}
         value={choices.kind}
         onChange={(kind) => onChange({ kind })}
@@ -23,31 +23,40 @@ export function ImportOptions({ choices, onChange }: ImportOptionsProps): ReactN
         <>
           <TextField
             label="Group"
-            width={130}
+            width={110}
             placeholder={choices.kind === 'windows' ? 'Its folder' : 'None'}
             value={choices.group}
             onChange={(group) => onChange({ group })}
           />
           <TextField
             label="Run on"
-            width={130}
+            width={120}
             placeholder="This machine"
             value={choices.runOn}
             onChange={(runOn) => onChange({ runOn })}
           />
           <ComboField
             label="Time zone"
-            width={180}
+            width={170}
             placeholder={localZone()}
             options={Intl.supportedValuesOf('timeZone')}
             value={choices.timezone}
             onChange={(timezone) => onChange({ timezone })}
           />
-          <Checkbox
-            label="Activate at once"
-            value={choices.activate}
-            onChange={(activate) => onChange({ activate })}
-          />
+          <div className="row import-switches">
+            <Checkbox
+              label="Activate at once"
+              value={choices.activate}
+              onChange={(activate) => onChange({ activate })}
+            />
+            {choices.kind === 'windows' && (
+              <Checkbox
+                label="Include Windows' own tasks"
+                value={choices.withMicrosoft}
+                onChange={(withMicrosoft) => onChange({ withMicrosoft })}
+              />
+            )}
+          </div>
         </>
       )}
     </div>

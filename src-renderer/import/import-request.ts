@@ -20,6 +20,8 @@ export interface ImportChoices {
   runOn: string;
   timezone: string;
   activate: boolean;
+  /** Whether to bring in the tasks that come with Windows. */
+  withMicrosoft: boolean;
 }
 
 export function likelyKind({ name, directory }: OpenedFile): FileKind {
@@ -30,7 +32,7 @@ export function likelyKind({ name, directory }: OpenedFile): FileKind {
 
 export async function requestImport(
   opened: OpenedFile[],
-  { kind, group, runOn, timezone, activate }: ImportChoices,
+  { kind, group, runOn, timezone, activate, withMicrosoft }: ImportChoices,
   { dryRun, onProgress }: { dryRun: boolean; onProgress?(progress: OperationProgress): void },
 ): Promise<FileReport> {
   const files = opened.map(({ name, bytes }) => ({ name, bytes }));
@@ -49,6 +51,7 @@ export async function requestImport(
     runOn: given(runOn),
     timezone: given(timezone),
   };
-  if (kind === 'windows') return api.files.importWindows(input, { onProgress });
+  if (kind === 'windows')
+    return api.files.importWindows({ ...input, exclude: withMicrosoft ? [] : ['Microsoft'] }, { onProgress });
   return api.files.importCrontab({ ...input, system: kind === 'system' }, { onProgress });
 }

@@ -4,6 +4,7 @@ import { MOST_FILE_BYTES } from '../../src-main/model/file-limits.ts';
 import type { OperationProgress } from '../../src-main/operations/operation.ts';
 import type { OpenedFile } from '../../src-preload/bridge.ts';
 import { desktop } from '../data/api.ts';
+import { attempt } from '../data/attempt.ts';
 import { useDebounced } from '../data/use-debounced.ts';
 import { useQuery } from '../data/use-query.ts';
 import { Banner } from '../parts/banner.tsx';
@@ -17,7 +18,14 @@ import { ImportPreview } from './import-preview.tsx';
 import { type ImportChoices, likelyKind, requestImport } from './import-request.ts';
 import './import.css';
 
-const FIRST_CHOICES: ImportChoices = { kind: 'crontab', group: '', runOn: '', timezone: '', activate: false };
+const FIRST_CHOICES: ImportChoices = {
+  kind: 'crontab',
+  group: '',
+  runOn: '',
+  timezone: '',
+  activate: false,
+  withMicrosoft: false,
+};
 
 export function ImportScreen(): ReactNode {
   const [opened, setOpened] = useState<{ files: OpenedFile[]; count: number }>();
@@ -27,14 +35,17 @@ export function ImportScreen(): ReactNode {
     if (files.length > 0) setOpened((before) => ({ files, count: (before?.count ?? 0) + 1 }));
   }
 
-  if (opened) return <ChosenFiles key={opened.count} files={opened.files} chooseAgain={choose} />;
+  // The buttons do not wait on the dialog: they are gone by the time it has answered.
+  const startChoosing = (): void => void attempt(choose);
+
+  if (opened) return <ChosenFiles key={opened.count} files={opened.files} chooseAgain={startChoosing} />;
   return (
     <Screen title="Import">
       <Empty
         icon={FileInput}
         title="Bring your jobs in"
         actions={
-          <Button icon={FolderOpen} variant="primary" onPress={choose}>
+          <Button icon={FolderOpen} variant="primary" onPress={startChoosing}>
             Choose files
           </Button>
         }
@@ -46,13 +57,7 @@ export function ImportScreen(): ReactNode {
   );
 }
 
-function ChosenFiles({
-  files,
-  chooseAgain,
-}: {
-  files: OpenedFile[];
-  chooseAgain(): Promise<void>;
-}): ReactNode {
+function ChosenFiles({ files, chooseAgain }: { files: OpenedFile[]; chooseAgain(): void }): ReactNode {
   const [choices, setChoices] = useState({
     ...FIRST_CHOICES,
     kind: files[0] ? likelyKind(files[0]) : 'crontab',

@@ -6,7 +6,7 @@ import type { PreviewRow } from './preview-rows.ts';
 
 export function PreviewDetails({ row: { title, where, change, notes } }: { row: PreviewRow }): ReactNode {
   return (
-    <SidePanel label="Details" width={360}>
+    <SidePanel label="Details" width={320}>
       <div className="stack tight">
         <h2 className="prose">{title}</h2>
         {where && <p className="muted small prose">{where}</p>}

@@ -9,6 +9,12 @@ export interface PreviewRow {
   notes: string[];
 }
 
+/** `file:12` is a line, and `file:12 \Folder\Name` a Windows task. */
+function shortName(where: string): string {
+  const [, line, path] = /:(\d+)(?: (\\.*))?$/.exec(where) ?? [];
+  return path?.split('\\').at(-1) ?? (line ? `Line ${line}` : where);
+}
+
 /** What yields no task comes first, since nothing else will remind anyone of it. */
 export function previewRows({ changes, notes }: FileReport): PreviewRow[] {
   const notesAt = new Map<string | undefined, string[]>();
@@ -16,7 +22,7 @@ export function previewRows({ changes, notes }: FileReport): PreviewRow[] {
   const placed = new Set(changes.map(({ where }) => where));
   const loose = [...notesAt].filter(([where]) => !placed.has(where));
   return [
-    ...loose.map(([where, notes]) => ({ title: where ?? '', notes })),
+    ...loose.map(([where, notes]) => ({ title: shortName(where ?? ''), where, notes })),
     ...changes.map((change) => ({
       title: change.title,
       where: change.where,

@@ -13,34 +13,27 @@ function Outcome({ row: { change } }: { row: PreviewRow }): ReactNode {
   return <Badge tone={change.change === 'none' ? 'neutral' : 'info'}>{CHANGE_WORDS[change.change]}</Badge>;
 }
 
-const COLUMNS: Column<PreviewRow>[] = [
-  {
-    title: 'Name',
-    width: '2fr',
-    cell: ({ title, change }) => (
-      <span className={`truncate ${change ? 'strong' : 'muted'}`} title={title}>
+function Name({ row: { title, change, notes } }: { row: PreviewRow }): ReactNode {
+  const detail = change ? change.schedule : notes[0]?.split('\n')[0];
+  return (
+    <div className="import-name">
+      <span className="truncate strong" title={title}>
         {title}
       </span>
-    ),
-  },
+      <span className="truncate muted small" title={detail}>
+        {detail}
+      </span>
+    </div>
+  );
+}
+
+const COLUMNS: Column<PreviewRow>[] = [
+  { title: 'Name', width: '1fr', cell: (row) => <Name row={row} /> },
   { title: 'Result', width: 112, cell: (row) => <Outcome row={row} /> },
-  {
-    title: 'Schedule',
-    width: '3fr',
-    hideBelow: 600,
-    cell: ({ change, notes }) => {
-      const text = change ? change.schedule : notes.at(-1)?.split('\n')[0];
-      return (
-        <span className={`truncate ${change ? '' : 'muted'}`} title={text}>
-          {text}
-        </span>
-      );
-    },
-  },
   {
     title: 'Next run',
     width: 156,
-    hideBelow: 780,
+    hideBelow: 600,
     cell: ({ change }) => <Time at={change?.nextRuns?.[0]} />,
   },
   {
@@ -64,6 +57,7 @@ export function PreviewTable({ rows, isFiltered, shown, onShow }: PreviewTablePr
       label="What the file holds"
       columns={COLUMNS}
       rows={rows}
+      rowHeight={48}
       rowKey={(row) => row.key}
       rowClass={(row) => (row === shown ? 'import-shown' : undefined)}
       onOpen={onShow}

@@ -151,6 +151,15 @@ test('several actions become a composite in their order, with arguments kept lit
   expect(notes).toContain('COM handler {1}');
 });
 
+test('an excluded folder is left out with its subfolders, and no other', () => {
+  const joined = ['\\Microsoft\\Windows\\Defrag', '\\MicrosoftFans\\Mine']
+    .map((uri) => xml({ uri }))
+    .join('');
+  const files = [{ name: 'all.xml', bytes: Buffer.from(joined) }];
+  const { tasks } = readWindowsTasks(files, { timezone: 'UTC', runOn: 'here', exclude: ['\\microsoft'] });
+  expect(tasks.map(({ task }) => task.name)).toEqual(['Mine']);
+});
+
 test('what has no equivalent is reported', () => {
   const logon = read(xml({ triggers: '<LogonTrigger/>' }));
   expect(logon.tasks[0].schedule).toBeUndefined();

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { MOST_FILE_BYTES } from '../../model/file-limits.ts';
 import type { FileChange, FileReport } from '../../operations/file-report.ts';
 import { importCommand } from '../import-command.ts';
-import { examples, type JsonOption, jsonOption } from '../options.ts';
+import { examples, type JsonOption, jsonOption, repeated } from '../options.ts';
 import { counted, printJson, say } from '../print.ts';
 import { readInputFile } from '../read-file.ts';
 import { printTable, timeColumn } from '../table.ts';
@@ -37,9 +37,10 @@ export function addImportCommands(program: Command): void {
     importCommand(program)
       .command('windows')
       .description('turn Task Scheduler exports into tasks, which arrive suspended')
-      .argument('<files...>', "XML: single tasks, or a whole machine's"),
+      .argument('<files...>', "XML: single tasks, or a whole machine's")
+      .option('--exclude <folder>', 'leave out this folder of tasks; may be repeated', repeated),
   )
-    .addHelpText('after', examples('import windows all-tasks.xml --timezone Europe/Paris --dry-run'))
+    .addHelpText('after', examples('import windows all-tasks.xml --exclude Microsoft --dry-run'))
     .action((paths: string[], options: ImportOptions, command: Command) =>
       runImport('importWindows', paths, options, command),
     );

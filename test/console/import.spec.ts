@@ -1,0 +1,46 @@
+import { writeFileSync } from 'node:fs';
+import { expect, test } from './support/console.ts';
+
+function fileHolding(name, text) {
+  const path = test.info().outputPath(name);
+  writeFileSync(path, text);
+  return path;
+}
+
+test('a crontab is previewed with its notes and next runs and imported, then changed by a task file', async ({
+  launch,
+}) => {
+  const talker = await launch({ args: ['--talker'] });
+  const { page, api } = talker;
+  await talker.go('Import');
+  await talker.pickFiles(
+    fileHolding('ledger', '@reboot root /srv/start\n# Nightly copy\n30 2 * * * root /srv/backup.sh full\n'),
+  );
+  await page.getByRole('button', { name: 'Choose files' }).click();
+  await expect(page.getByText('ledger:1: "root" stands where the command should')).toBeVisible();
+
+  await page.getByRole('button', { name: /Kind of file/ }).click();
+  await page.getByRole('option', { name: 'System crontab' }).click();
+  await page.getByRole('textbox', { name: 'Group' }).fill('Legacy');
+  const details = page.getByRole('region', { name: 'Details' });
+  await expect(details).toContainText('@reboot has no equivalent');
+  await page.getByRole('row', { name: /backup-full/ }).click();
+  await expect(details.getByRole('time')).toHaveCount(5);
+  await expect(details).toContainText('group: Legacy');
+  await talker.expectAccessible();
+  expect((await api.tasks.list()).rows).toEqual([]);
+
+  await page.getByRole('button', { name: 'Import 1 task' }).click();
+  await expect(page.getByText('Imported 1 task, suspended.')).toBeVisible();
+  expect((await api.tasks.list()).rows).toMatchObject([
+    { name: 'backup-full', group: 'Legacy', status: 'suspended' },
+  ]);
+
+  await talker.go('Import');
+  const edited = 'tasks:\n  - { name: backup-full, job: { command: /srv/backup2.sh } }\n';
+  await talker.pickFiles(fileHolding('tasks.yaml', edited));
+  await page.getByRole('button', { name: 'Choose files' }).click();
+  await expect(details.getByRole('insertion')).toContainText(['/srv/backup2.sh']);
+  await page.getByRole('button', { name: 'Apply 1 change' }).click();
+  await expect.poll(async () => (await api.tasks.get({ name: 'backup-full' })).revision).toBe(2);
+});
