@@ -91,5 +91,18 @@ export interface Views {
   calendar: { version: number; sets: HolidaySet[] };
   calendarHistory: { version: number; sets: HolidaySet[] };
   holidaySetList: Saved & { name: string; definition: HolidaySet; version: number };
+  secretList: {
+    name: string;
+    /** Null for a secret that the settings and every group may use. */
+    groupName: string | null;
+    /** `missing`: named, and never set. `key-replaced`: sealed to a key that was given up. */
+    status: 'set' | 'missing' | 'key-replaced';
+    setBy: string | null;
+    setAt: string | null;
+    taskCount: number;
+    /** The first five tasks that name it. */
+    tasks: string[];
+    inSettings: boolean;
+  };
   currentSettings: { version: number; value: Settings };
 }

@@ -13,7 +13,9 @@ create table installation (
   -- A restored or copied database plans nothing until someone resumes it.
   paused_since timestamptz,
   -- The public key that secrets are sealed to.
-  doer_key text
+  doer_key text,
+  -- While that is being rotated, they are sealed to the next one too, so that either opens them.
+  next_key text
 );
 insert into installation default values;
 

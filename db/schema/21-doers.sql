@@ -12,6 +12,8 @@ create table doers (
   -- What `runOn` may name, in lower case: its name, host, OS and labels.
   tags text[] not null,
   slots integer not null,
+  -- The public halves of the keys on its disk.
+  keys text[] not null default '{}',
   has_key boolean not null default false,
   -- Set for a Doer that exists to carry out one request, and takes nothing else.
   only_request bigint,

@@ -1,7 +1,3 @@
--- While a key is being rotated, secrets are sealed to the next one too, so that either opens them.
-alter table installation add column next_key text;
-alter table doers add column keys text[] not null default '{}';
-
 create function sealing_keys() returns text[] language sql stable
 return (select array_remove(array[doer_key, next_key], null) from installation);
 

@@ -6,6 +6,12 @@ create function audit_actions() returns setof text language sql stable as $$
   select action from hop where action is not null
 $$;
 
+create function list_audit_actions() returns text[] language plpgsql stable security definer as $$
+begin
+  perform require_somewhere('audit');
+  return array(select audit_actions());
+end $$;
+
 -- One page of the trail, newest first. `action` is one, such as "task.edit", or a kind, such as "task".
 -- `subject` also finds what was done to a task under its other names. `before` and `after` need `details`.
 -- { id?, login?, action?, group?, subject?, since?, until?, details?, before?: [at, id], limit }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { addAuditCommands } from './commands/audit.ts';
 import { addCompletionCommands } from './commands/completion.ts';
 import { addConsoleCommands } from './commands/console.ts';
 import { addDatabaseCommands } from './commands/database.ts';
@@ -10,11 +11,15 @@ import { addHolidayCommands } from './commands/holidays.ts';
 import { addImportCommands } from './commands/import.ts';
 import { addHolidayImportCommand } from './commands/import-holidays.ts';
 import { addMaintenanceCommands } from './commands/maintenance.ts';
+import { addProfileCommands } from './commands/profiles.ts';
+import { addRoleCommands } from './commands/roles.ts';
 import { addRunCommands } from './commands/run.ts';
 import { addRunsCommands } from './commands/runs.ts';
+import { addSecretCommands } from './commands/secrets.ts';
 import { addServiceCommands } from './commands/service.ts';
 import { addTaskStatusCommands } from './commands/task-status.ts';
 import { addTaskCommands } from './commands/tasks.ts';
+import { addUserCommands } from './commands/users.ts';
 
 /** Each file in `commands/` adds one subject's commands. `--help` lists them in this order, under these headings. */
 export const commandList: [heading: string, add: (program: Command) => void][] = [
@@ -31,6 +36,11 @@ export const commandList: [heading: string, add: (program: Command) => void][] =
   ['Doers', addDoerCommand],
   ['Doers', addDoersCommands],
   ['Doers', addMaintenanceCommands],
+  ['Users and secrets', addUserCommands],
+  ['Users and secrets', addRoleCommands],
+  ['Users and secrets', addSecretCommands],
+  ['Users and secrets', addAuditCommands],
+  ['Database and set-up', addProfileCommands],
   ['Database and set-up', addDatabaseCommands],
   ['Database and set-up', addServiceCommands],
   ['Database and set-up', addCompletionCommands],

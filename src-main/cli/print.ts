@@ -37,6 +37,18 @@ export async function printJsonPages<Row>(
   await write(opened ? '\n]\n' : '[]\n');
 }
 
+/** A file that is made a page at a time, such as CSV. */
+export async function writePages<Row>(
+  pages: AsyncIterable<readonly Row[]>,
+  textOf: (page: readonly Row[], place: { first: boolean }) => string,
+): Promise<void> {
+  let first = true;
+  for await (const page of pages) {
+    if (!(await write(textOf(page, { first })))) return;
+    first = false;
+  }
+}
+
 /** `1 task`, `1,200 tasks`. */
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;

@@ -16,9 +16,21 @@ export function connectOptions(command: Command): ConnectOptions {
 }
 
 /** Does a command's work with the operations of the chosen database, and closes it afterwards. */
-export async function withClient(command: Command, work: (belfry: Belfry) => Promise<void>): Promise<void> {
+export function withClient(command: Command, work: (belfry: Belfry) => Promise<void>): Promise<void> {
+  return withConnection(connectOptions(command), work);
+}
+
+/** The same for operations on this machine's files. No database is chosen, and none is started. */
+export function withLocalFiles(work: (belfry: Belfry) => Promise<void>): Promise<void> {
+  return withConnection({ database: 'embedded' }, work);
+}
+
+async function withConnection(
+  options: ConnectOptions,
+  work: (belfry: Belfry) => Promise<void>,
+): Promise<void> {
   const { connect } = await import('../library/connect.ts');
-  const belfry = await connect(connectOptions(command));
+  const belfry = await connect(options);
   try {
     await work(belfry);
   } finally {

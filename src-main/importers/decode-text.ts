@@ -11,3 +11,10 @@ export function decodeText(bytes: Uint8Array, fileName = 'The file'): string {
     throw new BelfryError('input', `${fileName} is not ${encoding.toUpperCase()} text. ${advice}`, { cause });
   }
 }
+
+/** A file that holds one value, such as a password: its text, less the line break that an editor or `echo` adds. */
+export function decodeValue(bytes: Uint8Array, fileName: string): string {
+  const text = decodeText(bytes, fileName);
+  // A key of several lines is not valid without its last line break.
+  return /^[^\r\n]*\r?\n$/.test(text) ? text.replace(/\r?\n$/, '') : text;
+}

@@ -1,4 +1,5 @@
 import { BelfryError } from '../model/errors.ts';
+import { EMBEDDED, findProfile, readProfiles } from '../store/profiles.ts';
 
 export interface DatabaseChoice {
   /** A PostgreSQL URL, or `embedded`. */
@@ -16,7 +17,7 @@ export interface ChosenDatabase {
 
 /** The database that was named, else `BELFRY_DATABASE_URL`, else the saved choice, else the embedded one. */
 export async function chooseDatabase(
-  _home: string,
+  home: string,
   { database, profile }: DatabaseChoice,
 ): Promise<ChosenDatabase> {
   if (database !== undefined && profile !== undefined) {
@@ -25,6 +26,9 @@ export async function chooseDatabase(
   // An unset variable in a script must not send its work to some other database.
   if (database === '' || profile === '')
     throw new BelfryError('input', 'The name of the database or profile is empty.');
-  if (profile !== undefined) throw new BelfryError('not-found', `There is no profile called "${profile}".`);
-  return { url: database ?? (process.env.BELFRY_DATABASE_URL || 'embedded') };
+  const url = profile === undefined ? (database ?? process.env.BELFRY_DATABASE_URL) : undefined;
+  if (url) return { url };
+  const saved = await readProfiles(home);
+  const found = findProfile(saved, profile ?? saved.chosen);
+  return found.url === EMBEDDED ? { url: EMBEDDED } : { url: found.url, profile: found.name };
 }

@@ -29,7 +29,7 @@ export interface Session {
 }
 
 /** These set up, mend or choose a database, so they run whatever state it is in. */
-const SUBJECTS_FOR_ANY_SCHEMA = ['database', 'doctor', 'profiles', 'service'];
+const SUBJECTS_FOR_ANY_SCHEMA = ['database', 'doctor', 'keys.add', 'profiles', 'service'];
 
 /** The operations on one database, as typed functions. Call `close()` when done. */
 export async function connect(options: ConnectOptions = {}): Promise<Belfry> {
@@ -67,7 +67,7 @@ export async function openSession(
     });
   };
   const invokeHere: Session['invoke'] = async (name, input, { onProgress = options.onProgress } = {}) => {
-    const needsSchema = !SUBJECTS_FOR_ANY_SCHEMA.some((subject) => name.startsWith(`${subject}.`));
+    const needsSchema = !SUBJECTS_FOR_ANY_SCHEMA.some((subject) => `${name}.`.startsWith(`${subject}.`));
     const context = { db, home, progress: onProgress ?? ((): void => {}) };
     return invoke(context, name, input, needsSchema ? ensureSchema : undefined);
   };

@@ -39,15 +39,18 @@ export const RIGHT_MEANINGS: Record<Right, string> = {
 /** These are over things that belong to no group, so a role held for some groups does not give them. */
 export const WHOLE_DATABASE_RIGHTS: readonly Right[] = ['holidays', 'settings', 'roles', 'doer'];
 
-/** Nobody can act on a task that they cannot see, so a role with one of these also has `view`. */
-export const RIGHTS_THAT_NEED_VIEW: readonly Right[] = [
-  'view-output',
-  'run',
-  'kill',
-  'suspend',
-  'edit',
-  'delete',
-];
+const RIGHTS_OVER_TASKS: readonly Right[] = ['view-output', 'run', 'kill', 'suspend', 'edit', 'delete'];
+
+/** A role's rights, in order. Nobody can act on a task that they cannot see, so any right over tasks brings `view`. */
+export function completeRights(chosen: readonly Right[]): Right[] {
+  const needsView = chosen.some((right) => RIGHTS_OVER_TASKS.includes(right));
+  return RIGHTS.filter((right) => chosen.includes(right) || (right === 'view' && needsView));
+}
+
+/** Where a role is held, or a secret may be used. */
+export function describeScope(group: string | null): string {
+  return group === null ? 'all groups' : group || 'tasks without a group';
+}
 
 /** The group of Belfry's own tasks, which only Admins see. */
 export const SYSTEM_GROUP = 'Belfry';

@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import { nameSchema } from './name.ts';
 
+/** In bytes. */
+export const LARGEST_SECRET = 64 * 1024;
+
 export const secretReferenceSchema = z.strictObject({ secret: nameSchema });
 export type SecretReference = z.infer<typeof secretReferenceSchema>;
 

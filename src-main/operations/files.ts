@@ -6,15 +6,9 @@ import { nameSchema } from '../model/name.ts';
 import { localZone, timezoneSchema } from '../model/time.ts';
 import { applyTaskFile } from './apply-task-file.ts';
 import { exportTaskFile } from './export-task-file.ts';
-import { groupInput } from './inputs.ts';
+import { fileInput, groupInput } from './inputs.ts';
 import { operation } from './operation.ts';
 import { saveImport } from './save-import.ts';
-
-/** `name` is for messages only. */
-const fileInput = z.strictObject({
-  name: z.string().max(4096),
-  bytes: z.custom<Uint8Array>((value) => value instanceof Uint8Array, "Expected a file's bytes."),
-});
 
 const previewFields = {
   dryRun: z.boolean().default(false),

@@ -19,3 +19,9 @@ export const groupInput = z.string().trim().normalize().max(200);
 export const idInput = z.int().min(1);
 export const pageSizeInput = z.int().min(1).max(5000).default(100);
 export const reasonInput = z.string().trim().min(1, 'Give a reason.').max(2000);
+
+/** `name` is for messages only. */
+export const fileInput = z.strictObject({
+  name: z.string().max(4096),
+  bytes: z.custom<Uint8Array>((value) => value instanceof Uint8Array, "Expected a file's bytes."),
+});

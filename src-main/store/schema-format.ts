@@ -12,6 +12,7 @@ export const LATER_FORMATS: readonly string[] = [];
 export const FORMAT = 1 + LATER_FORMATS.length;
 
 const NO_SCHEMA_OR_FUNCTION = ['3F000', '42883'];
+const NO_GRANT = '42501';
 
 /** The database's format, or 0 if it has no Belfry schema. Not for use in a transaction. */
 export async function storedFormat(db: Queryable): Promise<number> {
@@ -20,6 +21,12 @@ export async function storedFormat(db: Queryable): Promise<number> {
     return row?.format ?? 0;
   } catch (error) {
     if (NO_SCHEMA_OR_FUNCTION.includes(sqlStateOf(error) ?? '')) return 0;
+    if (sqlStateOf(error) === NO_GRANT) {
+      const advice = 'An Admin can give it one with "belfry user add".';
+      throw new BelfryError('forbidden', `This login holds no role in Belfry. ${advice}`, {
+        cause: (error as Error).cause,
+      });
+    }
     throw error;
   }
 }

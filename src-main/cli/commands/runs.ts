@@ -4,7 +4,7 @@ import type { RunKey } from '../../store/runs.ts';
 import { outputOf, printOutput } from '../follow-output.ts';
 import { examples, type JsonOption, jsonOption, wholeNumber } from '../options.ts';
 import { pagesOf } from '../pages.ts';
-import { counted, printJsonPages, write } from '../print.ts';
+import { counted, printJsonPages, writePages } from '../print.ts';
 import { type Column, printTable, timeColumn } from '../table.ts';
 import { formatElapsed } from '../times.ts';
 import { withClient } from '../with-client.ts';
@@ -95,10 +95,6 @@ function listRuns(
     );
     if (!csv) return printTable(pages, COLUMNS, { json, empty: 'There are no such runs.' });
     const { runsCsv } = await import('../../operations/run-csv.ts');
-    let first = true;
-    for await (const page of pages) {
-      if (!(await write(runsCsv(page, { first })))) return;
-      first = false;
-    }
+    await writePages(pages, runsCsv);
   });
 }
