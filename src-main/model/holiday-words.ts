@@ -1,7 +1,7 @@
 import { monthName, weekdayName } from './day.ts';
 import type { HolidayRule } from './holiday-set.ts';
 
-const NTH_WORDS = ['First', 'Second', 'Third', 'Fourth', 'Fifth'];
+export const NTH_WORDS = ['First', 'Second', 'Third', 'Fourth', 'Fifth'];
 
 export const OBSERVED_WORDS = {
   'nearest-weekday': 'observed on the nearest weekday',
@@ -32,4 +32,14 @@ export function describeRule(rule: HolidayRule): string {
   const { observed, fromYear, untilYear } = rule;
   const years = [fromYear && `from ${fromYear}`, untilYear && `until ${untilYear}`].filter(Boolean).join(' ');
   return [whenWords(rule), observed && OBSERVED_WORDS[observed], years].filter(Boolean).join(', ');
+}
+
+/** When an entry of a holiday file falls. */
+export function describeEntryDates(entry: {
+  rule?: HolidayRule;
+  dates: string[];
+  dateCount: number;
+}): string {
+  if (entry.rule) return `${describeRule({ ...entry.rule, fromYear: undefined })}, every year`;
+  return `${entry.dates[0]}${entry.dateCount > 1 ? ` and ${entry.dateCount - 1} more` : ''}`;
 }

@@ -1,11 +1,17 @@
 import type { ComponentType } from 'react';
+import { AuditScreen } from '../audit/audit-screen.tsx';
+import { ConnectionsScreen } from '../connections/connections-screen.tsx';
 import { DoersScreen } from '../doers/doers-screen.tsx';
+import { ForecastScreen } from '../forecast/forecast-screen.tsx';
+import { HolidaysScreen } from '../holidays/holidays-screen.tsx';
 import { ImportScreen } from '../import/import-screen.tsx';
 import { MaintenanceScreen } from '../maintenance/maintenance-screen.tsx';
 import { OverviewScreen } from '../overview/overview-screen.tsx';
 import { RunScreen } from '../run/run-screen.tsx';
 import { RunsScreen } from '../runs/runs-screen.tsx';
+import { SecretsScreen } from '../secrets/secrets-screen.tsx';
 import { SettingsScreen } from '../settings/settings-screen.tsx';
+import { UsersScreen } from '../users/users-screen.tsx';
 import type { Routes, ScreenName } from './navigation.ts';
 
 /** The component of each screen. It gets its route's values as props. */
@@ -13,7 +19,13 @@ export const screens: { [Name in ScreenName]?: ComponentType<Routes[Name]> } = {
   overview: OverviewScreen,
   runs: RunsScreen,
   run: RunScreen,
+  forecast: ForecastScreen,
+  holidays: HolidaysScreen,
   doers: DoersScreen,
+  secrets: SecretsScreen,
+  users: UsersScreen,
+  audit: AuditScreen,
+  connections: ConnectionsScreen,
   maintenance: MaintenanceScreen,
   settings: SettingsScreen,
   import: ImportScreen,

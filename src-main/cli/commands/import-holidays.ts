@@ -1,14 +1,14 @@
 import { type Command, Option } from 'commander';
 import type { DateOrder } from '../../importers/holidays/spreadsheet-date.ts';
 import { BelfryError } from '../../model/errors.ts';
-import { describeRule } from '../../model/holiday-words.ts';
+import { describeEntryDates } from '../../model/holiday-words.ts';
 import type { ImportEntry } from '../../operations/holidays.ts';
 import { type ChangeOptions, changeHolidays, withChangeOptions } from '../holiday-change.ts';
 import { importCommand } from '../import-command.ts';
 import { examples, repeated } from '../options.ts';
 import { counted, say, warn } from '../print.ts';
 import { readInputFile } from '../read-file.ts';
-import { printTable } from '../table.ts';
+import { type Column, printTable } from '../table.ts';
 import { withClient } from '../with-client.ts';
 
 interface ImportOptions extends ChangeOptions {
@@ -33,15 +33,11 @@ function tick(entries: ImportEntry[], { skip = [], skipFlagged }: ImportOptions)
 }
 
 async function printEntries(entries: Ticked[], dryRun: boolean | undefined): Promise<void> {
-  const when = ({ rule, dates, dateCount }: Ticked): string =>
-    rule
-      ? `every year: ${describeRule({ ...rule, fromYear: undefined })}`
-      : `${dates[0]}${dateCount > 1 ? ` (${dateCount} days in all)` : ''}`;
   const ticked = entries.filter((entry) => entry.ticked);
   if (dryRun) {
-    const columns = [
+    const columns: Column<Ticked>[] = [
       { title: 'ENTRY', cell: (entry: Ticked) => `[${entry.ticked ? 'x' : ' '}] ${entry.number}` },
-      { title: 'WHEN', cell: when },
+      { title: 'WHEN', cell: describeEntryDates },
       { title: 'NAME', cell: ({ name }: Ticked) => name },
     ];
     await printTable(entries, columns, { empty: '' });

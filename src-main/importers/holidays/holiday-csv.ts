@@ -19,7 +19,7 @@ interface Table {
   nameColumn: number | undefined;
 }
 
-type Refuse = (line: number | undefined, message: string, key?: string) => never;
+type Refuse = (line: number | undefined, message: string, orderAdvice?: string) => never;
 
 const DATE_TITLE = /date|datum|fecha|^day$|^start|^from|^first/i;
 const END_TITLE = /^(end|until|to|through|last)\b/i;
@@ -72,9 +72,10 @@ function tableOf(all: Row[], refuse: Refuse): Table {
     refuse(undefined, 'No dates were found. Give each holiday a row with a date, such as 2030-01-01.');
   // A title may hold a date too, but rows of holidays do not come before the header.
   const titled = sample.findLastIndex((row, index) => index <= firstDated && isHeader(row));
-  const lateHeader = sample.findIndex(
-    (row, index) => index > firstDated && index <= firstDated + 2 && isHeader(row),
-  );
+  const lateHeader = sample.findIndex((row, index) => {
+    const aboveDate = row.cells[sample[index + 1]?.cells.findIndex(isDate) ?? -1];
+    return index > firstDated && index <= firstDated + 2 && isHeader(row) && DATE_TITLE.test(aboveDate ?? '');
+  });
   const headerAt = titled >= 0 ? titled : lateHeader >= 0 ? lateHeader : firstDated - 1;
   const titles = all[headerAt]?.cells ?? [];
   const rows = all.slice(headerAt + 1).filter(({ cells }) => cells.join() !== titles.join());
@@ -118,16 +119,19 @@ function orderOf(dates: { line: number; cell: string }[], refuse: Refuse): DateO
   const advice = 'Give the date order (--date-order day-first or month-first), or write YYYY-MM-DD.';
   return refuse(
     unsure.line,
-    `${quote(unsure.cell)} could be ${meanings}, and no other date settles it. ${advice}`,
-    'dateOrder',
+    `${quote(unsure.cell)} could be ${meanings}, and no other date settles it.`,
+    advice,
   );
 }
 
 /** Holidays from a table with a column of dates, and perhaps one of names and one of last days. */
 export function readHolidayCsv(text: string, fileName: string, dateOrder?: DateOrder): HolidayEntry[] {
-  const refuse: Refuse = (line, message, key) => {
-    const problems = key ? [{ path: [key], message }] : [];
-    throw new BelfryError('input', `${fileName}${line ? `:${line}` : ''}: ${message}`, { problems });
+  const refuse: Refuse = (line, message, orderAdvice) => {
+    const fault = `${fileName}${line ? `:${line}` : ''}: ${message}`;
+    if (!orderAdvice) throw new BelfryError('input', fault);
+    throw new BelfryError('input', `${fault} ${orderAdvice}`, {
+      problems: [{ path: ['dateOrder'], message: fault }],
+    });
   };
   const tooMany = `A set can hold at most ${MOST_HOLIDAYS.toLocaleString('en-US')} days.`;
   let all: Row[];

@@ -1,0 +1,128 @@
+import { TriangleAlert } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { DateOrder } from '../../src-main/importers/holidays/spreadsheet-date.ts';
+import { BelfryError } from '../../src-main/model/errors.ts';
+import { describeEntryDates } from '../../src-main/model/holiday-words.ts';
+import type { ImportEntry, SetView } from '../../src-main/operations/holidays.ts';
+import type { OpenedFile } from '../../src-preload/bridge.ts';
+import { api } from '../data/api.ts';
+import { useZone } from '../data/desktop-state.ts';
+import { useQuery } from '../data/use-query.ts';
+import { Banner } from '../parts/banner.tsx';
+import { Button } from '../parts/button.tsx';
+import { Select } from '../parts/choices.tsx';
+import { Dialog } from '../parts/dialog.tsx';
+import { Checkbox, SearchField } from '../parts/fields.tsx';
+import { Loading } from '../parts/states.tsx';
+import { toast } from '../parts/toast.tsx';
+import { changeSet, MAY_CHANGE } from './change-set.tsx';
+
+const MOST_SHOWN = 500;
+const DATE_ORDERS = [
+  { value: 'day-first', label: 'Day first: 03/04 is 3 April' },
+  { value: 'month-first', label: 'Month first: 03/04 is 4 March' },
+] as const;
+
+export function ImportDialog({
+  set,
+  file,
+  onClose,
+}: {
+  set: SetView;
+  file: OpenedFile;
+  onClose(): void;
+}): ReactNode {
+  const [dateOrder, setDateOrder] = useState<DateOrder>();
+  const [unticked, setUnticked] = useState<ReadonlySet<number>>(new Set());
+  const [search, setSearch] = useState('');
+  const source = { content: file.bytes, fileName: file.name, dateOrder, timezone: useZone() };
+  const {
+    data: entries = [],
+    error,
+    loading,
+  } = useQuery(() => api.holidays.readFile(source), [dateOrder], { live: false });
+  const needsOrder = error instanceof BelfryError && error.problems[0]?.path[0] === 'dateOrder';
+  const matching = entries.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
+  const isTicked = ({ number }: ImportEntry): boolean => !unticked.has(number);
+  const flagged = entries.filter((entry) => entry.flags.length > 0 && isTicked(entry));
+  const count = entries.filter(isTicked).length;
+  const label = `${count.toLocaleString('en-US')} ${count === 1 ? 'entry' : 'entries'}`;
+
+  function tick(some: ImportEntry[], ticked: boolean): void {
+    const next = new Set(unticked);
+    for (const { number } of some) next[ticked ? 'delete' : 'add'](number);
+    setUnticked(next);
+  }
+
+  async function save(): Promise<boolean> {
+    const request = { ...source, set: set.name, without: [...unticked] };
+    const change = await changeSet(set, (options) => api.holidays.importFile({ ...request, ...options }));
+    if (change)
+      toast(change.action === 'unchanged' ? 'The set already had these holidays.' : `Imported ${label}.`);
+    return change !== undefined;
+  }
+
+  const submit = { label: `Import ${label}`, ...MAY_CHANGE, disabled: count === 0 || loading, run: save };
+  return (
+    <Dialog title={`Import ${file.name}`} width={720} onClose={onClose} submit={submit}>
+      {error && (
+        <Banner tone={needsOrder ? 'warn' : 'bad'}>
+          {needsOrder ? error.problems[0]?.message : error.message}
+        </Banner>
+      )}
+      {(needsOrder || dateOrder) && (
+        <Select<DateOrder>
+          label="Date order"
+          width={260}
+          options={DATE_ORDERS}
+          value={dateOrder}
+          onChange={setDateOrder}
+        />
+      )}
+      {loading && <Loading label="Reading" />}
+      {flagged.length > 0 && (
+        <Banner
+          tone="warn"
+          actions={
+            <Button size="small" onPress={() => tick(flagged, false)}>
+              Untick flagged
+            </Button>
+          }
+        >
+          {flagged.length === 1 ? 'One ticked entry' : `${flagged.length} ticked entries`} may not be what you
+          want. Each ticked entry closes whole days.
+        </Banner>
+      )}
+      {entries.length > 0 && (
+        <div className="row">
+          <Checkbox
+            label={search ? 'All matching' : 'All'}
+            value={matching.every(isTicked)}
+            mixed={matching.some(isTicked) && !matching.every(isTicked)}
+            onChange={(ticked) => tick(matching, ticked)}
+          />
+          <span className="grow" />
+          <SearchField label="Search entries" value={search} onChange={setSearch} />
+        </div>
+      )}
+      <ul className="holiday-list">
+        {matching.slice(0, MOST_SHOWN).map((entry) => (
+          <li key={entry.number} className="row top">
+            <Checkbox
+              label={entry.name}
+              hint={entry.flags.join(' ')}
+              value={isTicked(entry)}
+              onChange={(ticked) => tick([entry], ticked)}
+            />
+            <span className="grow" />
+            {entry.flags.length > 0 && <TriangleAlert aria-hidden className="tone-warn toned" />}
+            <span className="muted small numeric detail">{describeEntryDates(entry)}</span>
+          </li>
+        ))}
+      </ul>
+      {matching.length > MOST_SHOWN && (
+        <p className="muted small">These are the first {MOST_SHOWN}. Search to see others.</p>
+      )}
+    </Dialog>
+  );
+}
