@@ -31,7 +31,11 @@ const PERIODS = [
 ];
 
 /** The chosen name stays on offer, even when nothing has it any more. */
-function anyOr(label: string, chosen: string, names: string[] = []): { value: string; label: string }[] {
+export function anyOr(
+  label: string,
+  chosen: string,
+  names: string[] = [],
+): { value: string; label: string }[] {
   return [...new Set(['', ...names, chosen])].map((value) => ({ value, label: value || label }));
 }
 
@@ -134,11 +138,13 @@ function TaskFilter({ task, onChange }: { task: string; onChange(task: string): 
   );
 }
 
-function PeriodDialog({
+export function PeriodDialog({
+  title = 'Runs planned between',
   period,
   onChoose,
   onClose,
 }: {
+  title?: string;
   period?: Period;
   onChoose(period: Period): void;
   onClose(): void;
@@ -152,7 +158,7 @@ function PeriodDialog({
     onChoose({ since, until });
   }
   return (
-    <Dialog title="Runs planned between" onClose={onClose} submit={{ label: 'Show', run }}>
+    <Dialog title={title} onClose={onClose} submit={{ label: 'Show', run }}>
       <div className="columns">
         <TextField label="From" hint={zone} value={from} onChange={setFrom} autoFocus />
         <TextField label="Until" value={to} onChange={setTo} />

@@ -1,0 +1,95 @@
+import { Download, SearchX, ShieldCheck } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { AuditKey, AuditRecord } from '../../src-main/store/audit.ts';
+import { api, desktop } from '../data/api.ts';
+import { useDebounced } from '../data/use-debounced.ts';
+import { usePagedQuery } from '../data/use-paged-query.ts';
+import { useViewState } from '../data/view-state.ts';
+import { Button } from '../parts/button.tsx';
+import { Menu } from '../parts/menu.tsx';
+import { Screen, Split } from '../parts/screen.tsx';
+import { Empty } from '../parts/states.tsx';
+import { type Column, Table } from '../parts/table.tsx';
+import { Time } from '../parts/time.tsx';
+import { toast } from '../parts/toast.tsx';
+import { AuditDetails } from './audit-details.tsx';
+import { AuditFilters, type AuditView, filterOf, NO_FILTERS } from './audit-filters.tsx';
+
+const COLUMNS: Column<AuditRecord>[] = [
+  { title: 'Time', width: 156, cell: ({ at }) => <Time at={at} /> },
+  { title: 'Login', width: '2fr', cell: ({ login }) => login },
+  { title: 'Action', width: 132, cell: ({ action }) => action },
+  { title: 'Subject', width: '3fr', cell: ({ subject }) => subject },
+  { title: 'Group', width: '2fr', hideBelow: 720, cell: ({ group }) => group },
+  { title: 'Through', width: '2fr', hideBelow: 900, cell: ({ application }) => application },
+];
+
+export function AuditScreen(): ReactNode {
+  const [view, setView] = useViewState<AuditView & { selected: number[] }>('audit', {
+    ...NO_FILTERS,
+    selected: [],
+  });
+  const filter = filterOf({ ...view, subject: useDebounced(view.subject), login: useDebounced(view.login) });
+  const query = usePagedQuery(
+    (after?: AuditKey) => api.audit.list({ ...filter, details: false, after }),
+    [filter],
+  );
+  const shown = query.rows.find(({ id }) => id === view.selected[0]);
+
+  async function save(format: 'csv' | 'json'): Promise<void> {
+    const { text, rows, complete } = await api.audit.file({ ...filter, format });
+    if (!(await desktop.saveFile({ name: `audit.${format}`, content: text }))) return;
+    const saved = `${rows.toLocaleString('en')} ${rows === 1 ? 'record' : 'records'}`;
+    if (complete) toast(`Saved ${saved}.`);
+    else
+      toast(`Saved only the newest ${saved}. The command “belfry audit” has no such limit.`, {
+        tone: 'warn',
+      });
+  }
+
+  const empty = Object.values(filter).some(Boolean) ? (
+    <Empty
+      icon={SearchX}
+      title="No record matches"
+      actions={<Button onPress={() => setView(NO_FILTERS)}>Show all</Button>}
+    >
+      A subject or a login must be its whole name.
+    </Empty>
+  ) : (
+    <Empty icon={ShieldCheck} title="Nothing has been done yet">
+      Every change and request is listed here, whether it came from a console, the command line or SQL.
+    </Empty>
+  );
+  return (
+    <Screen
+      title="Audit"
+      actions={
+        <Menu
+          label="Export"
+          items={[
+            { label: 'As CSV', needs: 'audit', onAction: () => save('csv') },
+            { label: 'As JSON', needs: 'audit', onAction: () => save('json') },
+          ]}
+        >
+          <Button icon={Download} disabled={query.rows.length === 0}>
+            Export
+          </Button>
+        </Menu>
+      }
+    >
+      {!query.error && <AuditFilters view={view} setView={setView} />}
+      <Split>
+        <Table
+          key={JSON.stringify(filter)}
+          label="Audit trail"
+          {...{ query, empty }}
+          columns={COLUMNS}
+          rows={query.rows}
+          rowKey={(record) => record.id}
+          selection={{ keys: view.selected, onChange: (selected) => setView({ selected }) }}
+        />
+        {shown && <AuditDetails key={shown.id} record={shown} onClose={() => setView({ selected: [] })} />}
+      </Split>
+    </Screen>
+  );
+}
