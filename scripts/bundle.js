@@ -13,7 +13,8 @@ import { basename, dirname, join } from 'node:path';
 import { root } from './project.js';
 
 /** Nearly every command loads these, and one file loads far faster than their hundreds. */
-const BUNDLED = /^(zod|kysely|pg|pg-connection-string|pgpass|commander)(\/|$)/;
+const BUNDLED =
+  /^(zod|kysely|pg|pg-connection-string|pgpass|commander|cron-parser|fastest-levenshtein)(\/|$)/;
 
 const leavePackagesOut = {
   name: 'leave-packages-out',
@@ -71,6 +72,8 @@ export function bundle() {
         minifyWhitespace: true,
         lineLimit: 200,
         plugins: [leavePackagesOut],
+        // Node 20 has no `navigator`, and without one pg loads all of fetch() to learn where it is running.
+        define: { navigator: '{"userAgent":"Node.js"}' },
         // The bundled CommonJS packages require Node's own modules.
         banner: {
           js: "import{createRequire as __requireAt}from'node:module';const require=__requireAt(import.meta.url);",

@@ -3,6 +3,7 @@ import { addAuditCommands } from './commands/audit.ts';
 import { addCompletionCommands } from './commands/completion.ts';
 import { addConsoleCommands } from './commands/console.ts';
 import { addDatabaseCommands } from './commands/database.ts';
+import { addDoctorCommand } from './commands/doctor.ts';
 import { addDoerCommand } from './commands/doer.ts';
 import { addDoersCommands } from './commands/doers.ts';
 import { addFileCommands } from './commands/files.ts';
@@ -43,5 +44,6 @@ export const commandList: [heading: string, add: (program: Command) => void][] =
   ['Database and set-up', addProfileCommands],
   ['Database and set-up', addDatabaseCommands],
   ['Database and set-up', addServiceCommands],
+  ['Database and set-up', addDoctorCommand],
   ['Database and set-up', addCompletionCommands],
 ];

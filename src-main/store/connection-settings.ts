@@ -5,11 +5,13 @@ import type { ConnectionOptions } from 'node:tls';
 import type { ClientConfig } from 'pg';
 import { parse } from 'pg-connection-string';
 import { BelfryError, messageOf } from '../model/errors.ts';
+import type { Database } from './database.ts';
 import { WRONG_PASSWORD } from './database-errors.ts';
 
 export interface ConnectionSettings {
   /** `user@host:port/database`. */
   label: string;
+  link: Database['link'];
   config: ClientConfig;
 }
 
@@ -39,12 +41,14 @@ export function connectionSettings(url: string, password?: string): ConnectionSe
   if (!Number.isInteger(login.port) || login.port < 1 || login.port > 65535) {
     throw new BelfryError('input', `"${setting('port')}" is not a port number.`);
   }
+  const ssl = tlsOptions(login.host, setting);
   return {
+    link: linkOf(login.host, ssl),
     label: `${user}@${login.host}:${login.port}/${login.database}`,
     config: {
       ...login,
       password: password || setting('password') || (() => passwordFromFile(login)),
-      ssl: tlsOptions(login.host, setting),
+      ssl,
       enableChannelBinding: setting('channel_binding', 'PGCHANNELBINDING') !== 'disable',
       options: setting('options'),
       application_name: setting('application_name', 'PGAPPNAME'),
@@ -54,8 +58,13 @@ export function connectionSettings(url: string, password?: string): ConnectionSe
 }
 
 /** True for a host whose traffic never leaves this machine. */
-export function isLocalHost(host: string): boolean {
+function isLocalHost(host: string): boolean {
   return /^(\/|(localhost|::1|127(\.\d+){3})$)/i.test(host);
+}
+
+function linkOf(host: string, tls: ConnectionOptions | false): Database['link'] {
+  if (tls) return tls.rejectUnauthorized ? 'verified-tls' : 'unverified-tls';
+  return isLocalHost(host) ? 'local' : 'plain';
 }
 
 function settingsOf(url: string): Setting {

@@ -23,6 +23,8 @@ export interface Database extends Queryable {
   readonly kind: 'shared' | 'embedded';
   /** How screens and messages name it. It never holds a password. */
   readonly label: string;
+  /** What protects its traffic: staying on this machine, TLS with or without a check of the server, or nothing. */
+  readonly link: 'local' | 'verified-tls' | 'unverified-tls' | 'plain';
   /** For migrations, backups and restores. Everyday writes are single statements, which hold no lock for long. */
   transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result>;
   /** Returns the function that stops listening. */

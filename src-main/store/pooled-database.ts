@@ -6,9 +6,7 @@ import { databaseError, sqlStateOf } from './database-errors.ts';
 import { keepListening } from './listening.ts';
 import type { SilenceWatch } from './silence-watch.ts';
 
-export interface DatabaseSource {
-  kind: Database['kind'];
-  label: string;
+export interface DatabaseSource extends Pick<Database, 'kind' | 'label' | 'link'> {
   poolSize: number;
   connect(): Promise<Connection>;
   /** For a server across a network, which can vanish without closing its connections. */
@@ -20,7 +18,7 @@ const DEADLOCK = '40P01';
 const MOST_TRIES = 3;
 
 /** A `Database` on anything that speaks PostgreSQL's protocol. It keeps no state in any session. */
-export function pooledDatabase({ kind, label, poolSize, connect, watch }: DatabaseSource): Database {
+export function pooledDatabase({ kind, label, link, poolSize, connect, watch }: DatabaseSource): Database {
   const pool = new ConnectionPool(connect, poolSize);
   const listeners = new Set<() => void>();
   const name = kind === 'embedded' ? 'the embedded database' : `the database ${label}`;
@@ -96,5 +94,5 @@ export function pooledDatabase({ kind, label, poolSize, connect, watch }: Databa
     pool.close();
   }
 
-  return { kind, label, query, transaction, listen, close };
+  return { kind, label, link, query, transaction, listen, close };
 }

@@ -11,10 +11,10 @@ export interface SharedOptions {
 }
 
 export function openSharedDatabase(url: string, options: SharedOptions = {}): Database {
-  const { label, config } = connectionSettings(url, options.password);
+  const { label, link, config } = connectionSettings(url, options.password);
   const application_name = config.application_name ?? options.applicationName ?? 'belfry';
   const connect = (connectionTimeoutMillis = config.connectionTimeoutMillis): Promise<Connection> =>
     openConnection({ ...config, application_name, connectionTimeoutMillis });
   const watch = new SilenceWatch(connect);
-  return pooledDatabase({ kind: 'shared', label, poolSize: options.poolSize ?? 4, connect, watch });
+  return pooledDatabase({ kind: 'shared', label, link, poolSize: options.poolSize ?? 4, connect, watch });
 }

@@ -107,7 +107,8 @@ async function confirmReplacing(options: LoadOptions): Promise<void> {
 }
 
 function report(contents: Contents, json: boolean | undefined, text: string): void {
-  const key = "\nThe Doers' key is not included. Secrets open only where that file is in BELFRY_HOME.";
+  const key =
+    "\nThe Doers' key is not included. It is in the folder 'keys' of BELFRY_HOME, and secrets need it.";
   if (json) printJson(contents);
   else say(contents.needsKey ? text + key : text);
 }

@@ -9,7 +9,7 @@ import type { Part } from './dump.ts';
 /** Anything that a person did. Belfry's own tasks, which a Doer adds to any database, do not count. */
 const HOLDS_WORK = `
   select from revisions where group_name <> system_group()
-  union all select from audit where group_name is distinct from system_group() and action !~ '^(database|doer|key)\\.'
+  union all select from audit where group_name is distinct from system_group() and action !~ '^(database|doer)\\.'
   limit 1`;
 
 const LIVE_DOERS = `

@@ -9,7 +9,13 @@ const POOL_SIZE = 2;
 /** The database in `home`, as it is found. */
 export function connectToEmbedded(home: string): Database {
   const connect = hostConnector(home);
-  return pooledDatabase({ kind: 'embedded', label: 'Embedded database', poolSize: POOL_SIZE, connect });
+  return pooledDatabase({
+    kind: 'embedded',
+    label: 'Embedded database',
+    link: 'local',
+    poolSize: POOL_SIZE,
+    connect,
+  });
 }
 
 /** The database in `home`, which is created or upgraded before its first statement. */
