@@ -6,6 +6,8 @@ import { auditCsv } from './audit-csv.ts';
 import { groupInput, idInput, instantInput, nothing, pageSizeInput } from './inputs.ts';
 import { operation } from './operation.ts';
 
+export type { AuditKey, AuditRecord } from '../store/audit.ts';
+
 const LARGEST_FILE_CHARACTERS = 50_000_000;
 const PAGE_SIZE = 1000;
 

@@ -17,6 +17,8 @@ import { testConnection } from '../store/test-connection.ts';
 import { nothing } from './inputs.ts';
 import { operation } from './operation.ts';
 
+export type { Profile } from '../store/profiles.ts';
+
 // These work on this machine's files, and never on the database that is open.
 
 const named = z.strictObject({ name: nameSchema });
