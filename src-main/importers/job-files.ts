@@ -17,9 +17,7 @@ export async function inlineJobFiles(rawJob: unknown, baseDirectory: string): Pr
   const read = async (name: string, file: unknown, path: Path): Promise<string> => {
     try {
       if (typeof file !== 'string') throw new Error('Expected the path of a file.');
-      const text = await readDefinition(resolve(baseDirectory, file));
-      // A carriage return breaks a shell script. Scripts for cmd get theirs back when they run.
-      return name === 'command' ? text.replaceAll(/\r{1,2}\n|\r/g, '\n') : text;
+      return keptText(name, await readDefinition(resolve(baseDirectory, file)));
     } catch (error) {
       throw inputError([{ path: [...path, 'file'], message: messageOf(error) }]);
     }
@@ -61,6 +59,11 @@ export async function inlineJobFiles(rawJob: unknown, baseDirectory: string): Pr
   const inlined: unknown[] = [];
   for (const [index, member] of members.entries()) inlined.push(await inlineSingle(member, [key, index]));
   return { ...rawJob, [key]: inlined };
+}
+
+/** A carriage return breaks a shell script. Scripts for cmd get theirs back when they run. */
+export function keptText(option: string, text: string): string {
+  return option === 'command' ? text.replaceAll(/\r{1,2}\n|\r/g, '\n') : text;
 }
 
 async function readDefinition(file: string): Promise<string> {

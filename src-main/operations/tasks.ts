@@ -28,6 +28,7 @@ async function readView(db: Database, name: string): Promise<TaskView> {
 /** One page of tasks. Pass `next` back as `after` for the following one. */
 export const list = operation(
   z.strictObject({
+    names: z.array(nameSchema).max(5000).optional(),
     group: groupInput.optional(),
     status: z.enum(TASK_STATUSES).optional(),
     /** Words that must all be part of the name or group. */
@@ -118,18 +119,24 @@ export const revisions = operation(
 );
 
 /** Saves an earlier revision as the newest. The task keeps its present name and state. */
-export const revert = operation(named.extend({ revision: idInput }), async (context, { name, revision }) => {
-  const row = await readTask(context.db, name);
-  const earlier = await read(context.db)
-    .selectFrom('revisionList')
-    .select('definition')
-    .where('taskId', '=', row.id)
-    .where('number', '=', revision)
-    .executeTakeFirst();
-  if (!earlier) throw new BelfryError('not-found', `"${name}" has no revision ${revision}.`);
-  await saveTask(context, { task: parseInput(taskSchema, { ...earlier.definition, name }), base: row });
-  return readView(context.db, name);
-});
+export const revert = operation(
+  named.extend({ revision: idInput, expectedRevision: idInput.optional() }),
+  async (context, { name, revision, expectedRevision }) => {
+    const row = await readTask(context.db, name);
+    const earlier = await read(context.db)
+      .selectFrom('revisionList')
+      .select('definition')
+      .where('taskId', '=', row.id)
+      .where('number', '=', revision)
+      .executeTakeFirst();
+    if (!earlier) throw new BelfryError('not-found', `"${name}" has no revision ${revision}.`);
+    await saveTask(context, {
+      task: parseInput(taskSchema, { ...earlier.definition, name }),
+      base: { name, revision: expectedRevision ?? row.revision },
+    });
+    return readView(context.db, name);
+  },
+);
 
 export const suspend = operation(
   selectionInput.extend({ reason: reasonInput.optional() }),

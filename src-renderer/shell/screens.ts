@@ -2,6 +2,7 @@ import type { ComponentType } from 'react';
 import { AuditScreen } from '../audit/audit-screen.tsx';
 import { ConnectionsScreen } from '../connections/connections-screen.tsx';
 import { DoersScreen } from '../doers/doers-screen.tsx';
+import { EditorScreen } from '../editor/editor-screen.tsx';
 import { ForecastScreen } from '../forecast/forecast-screen.tsx';
 import { HolidaysScreen } from '../holidays/holidays-screen.tsx';
 import { ImportScreen } from '../import/import-screen.tsx';
@@ -11,12 +12,15 @@ import { RunScreen } from '../run/run-screen.tsx';
 import { RunsScreen } from '../runs/runs-screen.tsx';
 import { SecretsScreen } from '../secrets/secrets-screen.tsx';
 import { SettingsScreen } from '../settings/settings-screen.tsx';
+import { TasksScreen } from '../tasks/tasks-screen.tsx';
 import { UsersScreen } from '../users/users-screen.tsx';
 import type { Routes, ScreenName } from './navigation.ts';
 
 /** The component of each screen. It gets its route's values as props. */
 export const screens: { [Name in ScreenName]?: ComponentType<Routes[Name]> } = {
   overview: OverviewScreen,
+  tasks: TasksScreen,
+  task: EditorScreen,
   runs: RunsScreen,
   run: RunScreen,
   forecast: ForecastScreen,

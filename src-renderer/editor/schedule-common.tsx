@@ -1,0 +1,105 @@
+import type { ReactNode } from 'react';
+import { listOf } from '../../src-main/model/schedule.ts';
+import { localZone } from '../../src-main/model/time.ts';
+import { api } from '../data/api.ts';
+import { useQuery } from '../data/use-query.ts';
+import { ComboField } from '../parts/choices.tsx';
+import { Checkbox } from '../parts/fields.tsx';
+import { keyed } from './draft.ts';
+import { field, fold, row } from './field-spec.ts';
+import { useSlot } from './form.ts';
+import { SpecField } from './spec-field.tsx';
+import { SpecForm } from './spec-form.tsx';
+import { asText } from './spellings.ts';
+
+const POLICIES = [
+  { value: 'run', label: 'Run as usual' },
+  { value: 'skip', label: 'Skip the run' },
+  { value: 'previous', label: 'Run the business day before' },
+  { value: 'next', label: 'Run the business day after' },
+];
+
+const PERIOD = [
+  fold(
+    'Start and end',
+    row(
+      field('word', 'start', 'Start', { placeholder: 'Now', hint: 'YYYY-MM-DD, and a time if it matters.' }),
+      field('word', 'end', 'End', { placeholder: 'Never' }),
+    ),
+  ),
+];
+
+const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone')];
+
+/** What every kind of schedule has: holidays, a zone and a period. */
+export function ScheduleCommon(): ReactNode {
+  const { every, monthly, onHoliday } = keyed(useSlot(['schedule']).value);
+  const zone = useSlot(['schedule', 'timezone']);
+  const isBusinessDay = keyed(monthly).businessDay !== undefined;
+  // An interval cannot be moved to another day.
+  const options = POLICIES.filter(
+    ({ value }, index) => every === undefined || index < 2 || value === onHoliday,
+  );
+  return (
+    <>
+      <div className="row top field-row wrap">
+        {!isBusinessDay && (
+          <SpecField
+            spec={field('choice', 'onHoliday', 'On weekends and holidays', {
+              options,
+              usual: 'run',
+              width: 260,
+            })}
+            within={['schedule']}
+          />
+        )}
+        <ComboField
+          label="Time zone"
+          options={ZONES}
+          placeholder={localZone()}
+          value={asText(zone.value)}
+          onChange={(name) => zone.set(name || undefined)}
+          error={zone.error}
+          width={isBusinessDay ? 260 : 200}
+        />
+      </div>
+      <HolidaySets matter={isBusinessDay || (onHoliday ?? 'run') !== 'run'} />
+      <SpecForm specs={PERIOD} within={['schedule']} />
+    </>
+  );
+}
+
+/** With only the default set there is nothing to choose, and nothing is shown. */
+function HolidaySets({ matter }: { matter: boolean }): ReactNode {
+  const { value, set, error } = useSlot(['schedule', 'holidays']);
+  const { data: sets = [] } = useQuery(() => api.holidays.sets(), []);
+  const chosen = listOf(value ?? '').map(asText);
+  const names = [...new Set([...sets.map(({ name }) => name), ...chosen])];
+  if (names.length < 2 || (!matter && value === undefined)) return null;
+
+  function tick(name: string, on: boolean): void {
+    const ticked = names.filter((each) => (each === name ? on : chosen.includes(each)));
+    set(ticked.some(Boolean) ? ticked : undefined);
+  }
+
+  return (
+    <fieldset className="field" aria-label="Holiday sets">
+      <span className="field-label" aria-hidden>
+        Holiday sets
+      </span>
+      <div className="row wrap field-row">
+        {names.map((name) => (
+          <Checkbox
+            key={name}
+            label={name || 'Default'}
+            value={chosen.includes(name)}
+            onChange={(on) => tick(name, on)}
+          />
+        ))}
+      </div>
+      <span className={error ? 'field-error' : 'field-hint'}>
+        {error ?? 'A business day is one that is open in every ticked set.'}
+      </span>
+    </fieldset>
+  );
+}

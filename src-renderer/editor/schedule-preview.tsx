@@ -1,0 +1,49 @@
+import { Info } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { listOf } from '../../src-main/model/schedule.ts';
+import type { SchedulePreview as Preview } from '../../src-main/operations/forecast.ts';
+import type { Query } from '../data/use-query.ts';
+import { PlannedTimes } from '../task/planned-times.tsx';
+import { sentenceOfDependent } from '../tasks/task-words.ts';
+import { useForm } from './form.ts';
+import { asText } from './spellings.ts';
+
+/** The schedule in words, and its next runs, from the function that the Doer uses. */
+export function SchedulePreview({ query }: { query: Query<Preview> }): ReactNode {
+  const { draft } = useForm();
+  const after = listOf(draft.after).map(asText).filter(Boolean);
+  const {
+    sentence = '',
+    runs = [],
+    skipped,
+    notes = [],
+    problems = [],
+    cronLine,
+    schedule,
+  } = query.data ?? {};
+  const fault =
+    query.error?.message ?? (problems.length > 0 ? 'There are no runs until the schedule is put right.' : '');
+  return (
+    <section className="preview stack" aria-label="Preview" aria-live="polite">
+      <div className="stack tight">
+        <p className="sentence prose">
+          {draft.schedule === undefined && after.length > 0 ? sentenceOfDependent(after) : sentence}
+        </p>
+        {cronLine && <p className="mono muted prose">{cronLine}</p>}
+        {fault && <p className="muted">{fault}</p>}
+      </div>
+      {runs.length > 0 && (
+        <div className="stack tight">
+          <h2 className="field-label">Next runs</h2>
+          <PlannedTimes times={runs} skipped={skipped} zone={schedule?.timezone} />
+        </div>
+      )}
+      {notes.map((note) => (
+        <p key={note} className="row top note tone-warn">
+          <Info aria-hidden className="toned" />
+          {note}
+        </p>
+      ))}
+    </section>
+  );
+}

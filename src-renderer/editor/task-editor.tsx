@@ -1,0 +1,146 @@
+import { Code } from 'lucide-react';
+import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { describeProblem } from '../../src-main/model/parse.ts';
+import { api } from '../data/api.ts';
+import { attempt } from '../data/attempt.ts';
+import { useDebounced } from '../data/use-debounced.ts';
+import { useQuery } from '../data/use-query.ts';
+import { TaskBadge } from '../parts/badges.tsx';
+import { Banner } from '../parts/banner.tsx';
+import { Button } from '../parts/button.tsx';
+import { Body, Screen, Section } from '../parts/screen.tsx';
+import { goBack } from '../shell/navigation.ts';
+import { changeDraft, isSame, type Path } from './draft.ts';
+import { FormContext } from './form.ts';
+import { IdentityForm } from './identity-form.tsx';
+import { JobForm } from './job-form.tsx';
+import { type Opening, openingOf, taskToSave } from './opening.ts';
+import { ScheduleForm } from './schedule-form.tsx';
+import { SchedulePreview } from './schedule-preview.tsx';
+import { SpecForm } from './spec-form.tsx';
+import { asText } from './spellings.ts';
+import { StaleSave } from './stale-save.tsx';
+import { TASK_OPTIONS } from './task-options.ts';
+import { TextDialog } from './text-dialog.tsx';
+import { useProblems } from './use-problems.ts';
+import { useSaving } from './use-saving.ts';
+
+const PROBLEMS_LISTED = 4;
+
+interface TaskEditorProps {
+  opening: Opening;
+  /** The opening already holds changes that are not saved. */
+  isRestart: boolean;
+  onRestart(opening: Opening): void;
+}
+
+export function TaskEditor({ opening, isRestart, onRestart }: TaskEditorProps): ReactNode {
+  const { task } = opening;
+  const [draft, setDraft] = useState(opening.shown);
+  const [editingText, setEditingText] = useState(false);
+  const toSave = useMemo(() => taskToSave(draft, opening), [draft, opening]);
+  const { save, refusals, found, stale, dismissStale } = useSaving(
+    toSave,
+    task,
+    isRestart || !isSame(draft, opening.shown),
+  );
+
+  const schedule = useDebounced(toSave.schedule, 120);
+  const preview = useQuery(
+    async () => ({ ...(await api.forecast.preview({ schedule, task: task?.name })), draft: { schedule } }),
+    [schedule],
+  );
+  const problems = useProblems(toSave, [preview.data, found], refusals > 0);
+
+  const page = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    // A frame later, the folds that hold a problem have opened.
+    const frame = requestAnimationFrame(
+      () => refusals > 0 && page.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus(),
+    );
+    return () => cancelAnimationFrame(frame);
+  }, [refusals]);
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (!(event.ctrlKey || event.metaKey) || (event.key !== 's' && event.key !== 'Enter')) return;
+    event.preventDefault();
+    if (page.current?.contains(event.target as Node)) void attempt(() => save());
+  }
+
+  const change = (path: Path, value: unknown): void => setDraft((before) => changeDraft(before, path, value));
+  const rights = { needs: 'edit', group: asText(draft.group) } as const;
+  return (
+    <Screen
+      title={task ? `Edit ${task.name}` : 'New task'}
+      parent={{ title: 'Tasks', route: { screen: 'tasks' } }}
+      detail={
+        task && task.status !== 'active' && task.status !== 'inactive' ? (
+          <TaskBadge status={task.status} />
+        ) : undefined
+      }
+      actions={
+        <>
+          <Button icon={Code} label="Edit as text" variant="quiet" onPress={() => setEditingText(true)} />
+          <Button onPress={() => goBack({ screen: 'tasks' })}>Cancel</Button>
+          {task?.suspension && (
+            <Button {...rights} needs="suspend" onPress={() => save({ suspended: false })}>
+              Save and activate
+            </Button>
+          )}
+          <Button {...rights} variant="primary" onPress={() => save()}>
+            Save
+          </Button>
+        </>
+      }
+    >
+      {refusals > 0 && problems.all.length > 0 && (
+        <Banner tone="bad" title="Not saved." flush>
+          {problems.all.slice(0, PROBLEMS_LISTED).map(describeProblem).join('\n')}
+        </Banner>
+      )}
+      <Body>
+        <FormContext value={{ draft, change, problems: problems.shown }}>
+          {/* biome-ignore lint/a11y/noStaticElementInteractions: a shortcut for the Save button */}
+          <div className="editor" ref={page} onKeyDown={onKeyDown}>
+            <div className="editor-form">
+              {task?.error && (
+                <Banner tone="bad" title="This task cannot run until it is mended and saved.">
+                  {task.error}
+                </Banner>
+              )}
+              <IdentityForm isNew={!task} />
+              <Section title="Schedule">
+                <ScheduleForm cronLine={preview.data?.cronLine} />
+              </Section>
+              <Section title="Job">
+                <JobForm path={['job']} />
+              </Section>
+              <Section title="Options">
+                <div className="stack tight">
+                  <SpecForm specs={TASK_OPTIONS} within={[]} />
+                </div>
+              </Section>
+            </div>
+            <SchedulePreview query={preview} />
+          </div>
+        </FormContext>
+      </Body>
+      {editingText && (
+        <TextDialog
+          draft={toSave}
+          onChange={async (typed) => onRestart(await openingOf(typed, task))}
+          onClose={() => setEditingText(false)}
+        />
+      )}
+      {stale && task && (
+        <StaleSave
+          opened={task}
+          theirs={stale.theirs}
+          mine={toSave}
+          onContinue={async (next) => onRestart(await openingOf(next, stale.theirs))}
+          onClose={dismissStale}
+        />
+      )}
+    </Screen>
+  );
+}

@@ -1,0 +1,86 @@
+import { DEFAULT_MISSED_AFTER } from '../../src-main/model/task.ts';
+import { field, fold, inside, row, type Spec } from './field-spec.ts';
+
+/** Everything about a task but its name, schedule and job. */
+export const TASK_OPTIONS: Spec[] = [
+  fold(
+    'Alarms and time limits',
+    field('list', 'alarmTo', 'Send alarms to', {
+      item: 'Recipient',
+      hint: 'Mail addresses and webhook URLs. With none, alarms go to the administrators.',
+    }),
+    row(
+      field('duration', 'expect', 'Overdue after', { placeholder: 'Never', hint: 'Such as 40m or 1h30m.' }),
+      field('duration', 'killAfter', 'Kill after', { placeholder: 'Never' }),
+      field('time', 'deadline', 'Deadline', {
+        placeholder: 'None',
+        hint: 'Alarm if not done by this time of day.',
+      }),
+    ),
+    field('limits', 'limits', 'Limits on metrics', {
+      item: 'Limit',
+      hint: 'A run is an error if it reports a metric outside its limits, or not at all.',
+    }),
+  ),
+  fold(
+    'Order and overlap',
+    field('tasks', 'after', 'Run after', { item: 'Task', hint: 'A run waits until each of these is done.' }),
+    row(
+      field('choice', 'overlap', 'If an earlier run is still going', {
+        usual: 'skip',
+        options: [
+          { value: 'skip', label: 'Skip the new run' },
+          { value: 'queue', label: 'Queue behind it' },
+          { value: 'parallel', label: 'Run alongside it' },
+          { value: 'replace', label: 'Kill it, then run' },
+        ],
+      }),
+      field('word', 'lock', 'Lock', { placeholder: 'None', hint: 'Tasks that name one lock take turns.' }),
+    ),
+  ),
+  fold(
+    'Attempts after an error',
+    inside(
+      'attempts',
+      row(
+        field('number', 'max', 'Attempts in all', { placeholder: '1' }),
+        field('duration', 'delay', 'Delay between them', { placeholder: '0s' }),
+        field('number', 'backoff', 'Multiply the delay by', { placeholder: '1' }),
+      ),
+    ),
+  ),
+  fold(
+    'Doer and targets',
+    field('doer', 'runOn', 'Run on', { placeholder: 'Any Doer', hint: "A Doer's name, host, OS or label." }),
+    inside(
+      'forEach',
+      row(
+        field('lines', 'targets', 'Targets', {
+          hint: 'One to a line. Each gets a run of its own, and sees BELFRY_TARGET.',
+        }),
+        field('duration', 'spacing', 'Spacing', { placeholder: '0s', width: 120 }),
+      ),
+    ),
+  ),
+  fold(
+    'Late and missed runs',
+    field('choice', 'missed', 'When times passed with no Doer', {
+      usual: 'report',
+      options: [
+        { value: 'report', label: 'Report them as missed' },
+        { value: 'run-latest', label: 'Run the latest, however old' },
+        { value: 'run-all', label: 'Run them all, in order' },
+      ],
+    }),
+    row(
+      field('duration', 'missedAfter', 'Missed after', {
+        placeholder: DEFAULT_MISSED_AFTER,
+        hint: 'How late a Doer may arrive.',
+      }),
+      field('duration', 'startWithin', 'Start within', {
+        placeholder: 'No limit',
+        hint: 'How long a run may wait.',
+      }),
+    ),
+  ),
+];

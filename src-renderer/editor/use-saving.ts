@@ -1,0 +1,83 @@
+import { useEffect, useRef, useState } from 'react';
+import { BelfryError } from '../../src-main/model/errors.ts';
+import type { TaskView } from '../../src-main/operations/task-view.ts';
+import { api } from '../data/api.ts';
+import { confirm } from '../parts/confirm.tsx';
+import { toast } from '../parts/toast.tsx';
+import { guardLeaving, replaceWith } from '../shell/navigation.ts';
+import { type Draft, problemsOf } from './draft.ts';
+import type { Found } from './use-problems.ts';
+
+interface Saving {
+  /** How many saves have been turned down for their problems. */
+  refusals: number;
+  found?: Found;
+  /** Set after a stale save: the task as it is now, unless it is gone. */
+  stale?: { theirs?: TaskView };
+  dismissStale(): void;
+  save(change?: Draft): Promise<void>;
+}
+
+async function taskIfAny(name: string): Promise<TaskView | undefined> {
+  try {
+    return await api.tasks.get({ name });
+  } catch (error) {
+    if (error instanceof BelfryError && error.kind === 'not-found') return undefined;
+    throw error;
+  }
+}
+
+/** Saves `draft` in place of `base`, and asks before unsaved changes are left. */
+export function useSaving(draft: Draft, base: TaskView | undefined, isChanged: boolean): Saving {
+  const [refusals, setRefusals] = useState(0);
+  const [found, setFound] = useState<Found>();
+  const [stale, setStale] = useState<Saving['stale']>();
+  const busy = useRef(false);
+  const stopGuarding = useRef(() => {});
+
+  useEffect(() => {
+    if (!isChanged) return;
+    stopGuarding.current = guardLeaving(() =>
+      confirm({
+        title: 'Discard your changes?',
+        body: 'This task has not been saved.',
+        action: 'Discard',
+        danger: true,
+      }),
+    );
+    return stopGuarding.current;
+  }, [isChanged]);
+
+  async function send(task: Draft): Promise<void> {
+    const saved = await api.tasks.save({ task, base: base && { name: base.name, revision: base.revision } });
+    const isSame = saved.revision === base?.revision && saved.status === base.status;
+    toast(isSame ? 'Nothing had changed, so nothing was saved.' : `Saved ${saved.name}.`, {
+      tone: isSame ? 'info' : 'good',
+    });
+    stopGuarding.current();
+    replaceWith({ screen: 'tasks', task: saved.name });
+  }
+
+  async function save(change: Draft = {}): Promise<void> {
+    if (busy.current) return;
+    if (problemsOf(draft).length > 0) return setRefusals(refusals + 1);
+    busy.current = true;
+    try {
+      await send({ ...draft, ...change });
+    } catch (error) {
+      if (!(error instanceof BelfryError)) throw error;
+      const theirs = error.kind === 'conflict' && base ? await taskIfAny(base.name) : base;
+      if (theirs?.id !== base?.id || theirs?.revision !== base?.revision) return setStale({ theirs });
+      // With the task itself unchanged, a conflict is over its name.
+      const problems =
+        error.kind === 'conflict' ? [{ path: ['name'], message: error.message }] : error.problems;
+      if (problems.length === 0) throw error;
+      setFound({ draft, problems });
+      setRefusals(refusals + 1);
+    } finally {
+      busy.current = false;
+    }
+  }
+
+  return { refusals, found, stale, dismissStale: () => setStale(undefined), save };
+}

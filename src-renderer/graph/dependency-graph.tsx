@@ -1,0 +1,138 @@
+import { Workflow } from 'lucide-react';
+import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { Link } from 'react-aria-components';
+import { isLive } from '../../src-main/model/run.ts';
+import type { ListedTask } from '../../src-main/operations/tasks.ts';
+import { api } from '../data/api.ts';
+import { useQuery } from '../data/use-query.ts';
+import { RUN_LOOKS, RunBadge, TaskBadge } from '../parts/badges.tsx';
+import { Empty, Loaded } from '../parts/states.tsx';
+import { Relative } from '../parts/time.tsx';
+import { navigate } from '../shell/navigation.ts';
+import { layOut, linksNear, NODE, type TaskLink } from './graph-layout.ts';
+import './graph.css';
+
+const MOST_TASKS = 150;
+
+/** What runs after what: around one task, in one group, or everywhere. Each task shows how its latest run stands. */
+export function DependencyGraph({ around, group }: { around?: string; group?: string }): ReactNode {
+  const query = useQuery(async () => {
+    const all = await api.tasks.links({ group });
+    const near = linksNear(all, around === undefined ? all.map(({ needs }) => needs) : [around], MOST_TASKS);
+    const names = [...new Set(near.links.flatMap(({ task, needs }) => [task, needs]))];
+    const tasks =
+      names.length > 0 ? (await api.tasks.list({ names, recent: 1, limit: names.length })).rows : [];
+    return { ...near, tasks };
+  }, [around, group]);
+  return (
+    <Loaded query={query}>
+      {({ links, tasks, isCut }) =>
+        links.length === 0 ? (
+          <Empty icon={Workflow} title={around ? 'This task stands alone' : 'No task runs after another'}>
+            To make one task wait for another, edit it and fill in “Run after”, under “Order and overlap”.
+          </Empty>
+        ) : (
+          <>
+            <Drawing {...{ links, tasks, around }} />
+            <p className="graph-key small muted">
+              An arrow leads to the task that runs after.
+              {links.some(({ kind }) => kind === 'member') &&
+                ' A dashed one leads to a task that borrows the job.'}
+              {isCut && ` Only the nearest ${MOST_TASKS} tasks are drawn; open one to see those around it.`}
+            </p>
+          </>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Drawing({
+  links,
+  tasks,
+  around,
+}: {
+  links: TaskLink[];
+  tasks: ListedTask[];
+  around: string | undefined;
+}): ReactNode {
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a refresh that changes no link lays nothing out
+  const { width, height, nodes, edges } = useMemo(() => layOut(links), [JSON.stringify(links)]);
+  const [pointedAt, setPointedAt] = useState<string>();
+  const byName = new Map(tasks.map((task) => [task.name, task]));
+  const marked = pointedAt ?? around;
+  const canvas = useRef<HTMLDivElement>(null);
+  useEffect(
+    () =>
+      void canvas.current
+        ?.querySelector('[aria-current]')
+        ?.scrollIntoView({ block: 'center', inline: 'center' }),
+    [],
+  );
+  return (
+    <div className="graph" ref={canvas}>
+      <div style={{ width, height }}>
+        <svg width={width} height={height} aria-hidden>
+          <marker
+            id="arrow"
+            viewBox="0 0 6 6"
+            refY="3"
+            markerWidth="6"
+            markerHeight="6"
+            markerUnits="userSpaceOnUse"
+          >
+            <path d="M0,0 L6,3 L0,6 Z" />
+          </marker>
+          {edges.map(({ task, needs, kind, path }) => (
+            <path
+              key={`${kind}\n${needs}\n${task}`}
+              d={path}
+              className={kind}
+              data-marked={task === marked || needs === marked || undefined}
+              markerEnd="url(#arrow)"
+            />
+          ))}
+        </svg>
+        <ul aria-label="Tasks, in the order in which they run">
+          {nodes.map(({ name, left, top }) => {
+            const before = links
+              .filter(({ task, kind }) => task === name && kind === 'after')
+              .map(({ needs }) => needs);
+            return (
+              <li key={name} style={{ left, top, ...NODE }} title={name}>
+                <Link
+                  className="graph-node"
+                  aria-current={name === around ? 'page' : undefined}
+                  onHoverChange={(on) => setPointedAt(on ? name : undefined)}
+                  onPress={() => navigate({ screen: 'tasks', task: name })}
+                >
+                  <span className="strong truncate">{name}</span>
+                  <Standing task={byName.get(name)} />
+                  {before.length > 0 && <span className="visually-hidden">after {before.join(', ')}</span>}
+                </Link>
+              </li>
+            );
+          })}
+        </ul>
+      </div>
+    </div>
+  );
+}
+
+function Standing({ task }: { task: ListedTask | undefined }): ReactNode {
+  if (!task) return null;
+  const run = task.recent.find(({ status }) => isLive(status)) ?? task.recent[0];
+  const isHeld = task.status === 'suspended' || task.status === 'error';
+  if (isHeld || !run)
+    return (
+      <span className="row small muted">{isHeld ? <TaskBadge status={task.status} /> : 'Not run yet'}</span>
+    );
+  return (
+    <span className="row small" data-tone={RUN_LOOKS[run.status].tone}>
+      <RunBadge status={run.status} />
+      <span className="muted">
+        <Relative at={run.endedAt ?? run.startedAt ?? run.plannedAt} />
+      </span>
+    </span>
+  );
+}

@@ -1,0 +1,129 @@
+import { Pause, Play, Trash2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { api } from '../data/api.ts';
+import { confirm, prompt } from '../parts/confirm.tsx';
+import type { MenuItem } from '../parts/menu.tsx';
+import { Time } from '../parts/time.tsx';
+import { toast } from '../parts/toast.tsx';
+import { countOfTasks } from './task-words.ts';
+import './tasks.css';
+
+export type Chosen = { names: string[] } | { group: string };
+
+const NAMES_SHOWN = 6;
+
+const titleOf = (names: string[]): string =>
+  names.length === 1 ? `${names[0]}` : countOfTasks(names.length);
+const isBulk = (chosen: Chosen): boolean => !('names' in chosen) || chosen.names.length > 1;
+const were = (count: number): string => `${countOfTasks(count)} ${count === 1 ? 'is' : 'are'}`;
+
+function Names({ rows }: { rows: { name: string; detail?: ReactNode }[] }): ReactNode {
+  return (
+    <ul className="task-names">
+      {rows.slice(0, NAMES_SHOWN).map(({ name, detail }) => (
+        <li key={name} className="row">
+          <span className="grow truncate">{name}</span>
+          {detail}
+        </li>
+      ))}
+      {rows.length > NAMES_SHOWN && (
+        <li className="muted">and {(rows.length - NAMES_SHOWN).toLocaleString('en')} more</li>
+      )}
+    </ul>
+  );
+}
+
+// Each action asks what would happen, shows it, and then acts on exactly the tasks that it showed.
+
+export async function suspendTasks(chosen: Chosen): Promise<boolean> {
+  const { suspended: names, unchanged } = await api.tasks.suspend({ ...chosen, dryRun: true });
+  if (names.length === 0) {
+    toast(`${were(unchanged)} suspended already.`, { tone: 'info' });
+    return false;
+  }
+  const reason = await prompt({
+    title: `Suspend ${titleOf(names)}?`,
+    body: (
+      <>
+        <p>
+          Nothing is planned for a suspended task, and its times are not made up for later. A job that is
+          running goes on.
+          {unchanged > 0 && ` ${were(unchanged)} suspended already.`}
+        </p>
+        {isBulk(chosen) && <Names rows={names.map((name) => ({ name }))} />}
+      </>
+    ),
+    action: isBulk(chosen) ? `Suspend ${countOfTasks(names.length)}` : 'Suspend',
+    ask: { label: 'Reason', placeholder: 'Shown beside the task' },
+    typed: isBulk(chosen) ? `suspend ${names.length}` : undefined,
+  });
+  if (reason === undefined) return false;
+  await api.tasks.suspend({ names, reason: reason || undefined });
+  toast(`Suspended ${titleOf(names)}.`);
+  return true;
+}
+
+export async function activateTasks(chosen: Chosen): Promise<boolean> {
+  const { activated, inError, unchanged } = await api.tasks.activate({ ...chosen, dryRun: true });
+  const leftOut = inError.length > 0 ? `${were(inError.length)} in error and left out.` : '';
+  if (activated.length === 0) {
+    toast(`There is nothing to activate. ${leftOut}`, { tone: leftOut ? 'warn' : 'info' });
+    return false;
+  }
+  const soonestFirst = activated.toSorted((one, other) =>
+    (one.nextAt ?? 'never').localeCompare(other.nextAt ?? 'never'),
+  );
+  const names = soonestFirst.map(({ name }) => name);
+  const next = soonestFirst.map(({ name, nextAt }) => ({
+    name,
+    detail: nextAt ? <Time at={nextAt} /> : <span className="muted">No planned time</span>,
+  }));
+  const agreed = await confirm({
+    title: `Activate ${titleOf(names)}?`,
+    body: (
+      <>
+        <p>This is what runs next.{unchanged > 0 && ` ${were(unchanged)} not suspended.`}</p>
+        <Names rows={next} />
+        {leftOut && <p className="toned tone-bad">{leftOut}</p>}
+        {leftOut && <Names rows={inError} />}
+      </>
+    ),
+    action: isBulk(chosen) ? `Activate ${countOfTasks(names.length)}` : 'Activate',
+  });
+  if (!agreed) return false;
+  const done = await api.tasks.activate({ names });
+  toast(`Activated ${titleOf(done.activated.map(({ name }) => name))}. ${leftOut}`);
+  return true;
+}
+
+export async function deleteTasks(chosen: Chosen): Promise<boolean> {
+  const { deleted: names } = await api.tasks.delete({ ...chosen, dryRun: true });
+  const agreed = await confirm({
+    title: `Delete ${titleOf(names)}?`,
+    body: (
+      <>
+        <p>This cannot be undone. Past runs stay in history, and a job that is running goes on.</p>
+        {isBulk(chosen) && <Names rows={names.map((name) => ({ name }))} />}
+      </>
+    ),
+    action: isBulk(chosen) ? `Delete ${countOfTasks(names.length)}` : 'Delete',
+    typed: isBulk(chosen) ? `delete ${names.length}` : undefined,
+    danger: true,
+  });
+  if (!agreed) return false;
+  await api.tasks.delete({ names });
+  toast(`Deleted ${titleOf(names)}.`);
+  return true;
+}
+
+/** `onDone` is called after an action that was carried out. */
+export function bulkActions(chosen: Chosen, group: MenuItem['group'], onDone?: () => void): MenuItem[] {
+  const doing = (act: (chosen: Chosen) => Promise<boolean>) => async (): Promise<void> => {
+    if (await act(chosen)) onDone?.();
+  };
+  return [
+    { label: 'Suspend', icon: Pause, needs: 'suspend', group, onAction: doing(suspendTasks) },
+    { label: 'Activate', icon: Play, needs: 'suspend', group, onAction: doing(activateTasks) },
+    { label: 'Delete', icon: Trash2, needs: 'delete', group, danger: true, onAction: doing(deleteTasks) },
+  ];
+}

@@ -1,0 +1,119 @@
+import type { ReactNode } from 'react';
+import { isLive } from '../../src-main/model/run.ts';
+import { formatInstant } from '../../src-main/model/time.ts';
+import type { ListedTask } from '../../src-main/operations/tasks.ts';
+import { useZone } from '../data/desktop-state.ts';
+import { Badge, RUN_LOOKS, TaskBadge } from '../parts/badges.tsx';
+import { Relative, Time } from '../parts/time.tsx';
+import { navigate } from '../shell/navigation.ts';
+import { sentenceOf } from './task-words.ts';
+
+export const RESULTS_SHOWN = 10;
+
+type CellProps = { task: ListedTask };
+
+function Line({ text, className = '' }: { text: string; className?: string }): ReactNode {
+  return (
+    <span className={`truncate ${className}`} title={text}>
+      {text}
+    </span>
+  );
+}
+
+export function NameCell({ task, withGroup }: CellProps & { withGroup: boolean }): ReactNode {
+  const { suspension, error, group, jobSummary, definition } = task;
+  const zone = useZone();
+  const about = (!error && definition.description?.split('\n')[0]) || jobSummary;
+  const since = suspension && formatInstant(Date.parse(suspension.at), zone);
+  return (
+    <>
+      <TaskBadge status={task.status} iconOnly />
+      <span className="two-lines">
+        <Line className="strong" text={task.name} />
+        {error ? (
+          <Line className="small toned tone-bad" text={error} />
+        ) : suspension ? (
+          <span
+            className="truncate small toned tone-warn"
+            title={`Suspended by ${suspension.by} at ${since}${suspension.reason ? `: ${suspension.reason}` : ''}`}
+          >
+            {suspension.reason ?? 'Suspended'} · {suspension.by}
+          </span>
+        ) : (
+          <Line className="small muted" text={withGroup && group ? `${group} · ${about}` : about} />
+        )}
+      </span>
+    </>
+  );
+}
+
+export function ScheduleCell({ task }: CellProps): ReactNode {
+  const zone = useZone();
+  return (
+    <span className="two-lines">
+      {/* The status bar names the shown zone, so only another needs saying. */}
+      <Line text={sentenceOf(task).replace(` (${zone})`, '')} />
+      {task.cronLine && <Line className="cron muted" text={task.cronLine} />}
+    </span>
+  );
+}
+
+export function NextCell({ task: { nextAt, suspension } }: CellProps): ReactNode {
+  if (!nextAt && !suspension) return <span className="muted">–</span>;
+  return (
+    <span className="two-lines">
+      {nextAt ? <Time at={nextAt} /> : <span className="toned tone-warn">Suspended</span>}
+      <span className="small muted">
+        <Relative at={nextAt ?? suspension?.at ?? ''} />
+      </span>
+    </span>
+  );
+}
+
+export function LastCell({ task }: CellProps): ReactNode {
+  const last = task.recent.find(({ startedAt }) => startedAt);
+  if (!last) return <span className="muted">–</span>;
+  return (
+    <span className="two-lines">
+      <Time at={last.startedAt} />
+      <span className="muted">{last.endedAt ? <Time at={last.endedAt} /> : 'Still running'}</span>
+    </span>
+  );
+}
+
+/** The latest results, oldest on the left. Trouble is taller as well as red. */
+export function ResultStrip({ task }: CellProps): ReactNode {
+  const zone = useZone();
+  const ended = task.recent.filter(({ status }) => !isLive(status)).slice(0, RESULTS_SHOWN);
+  if (ended.length === 0) return <span className="muted">–</span>;
+  return (
+    <span className="result-strip">
+      {ended.toReversed().map(({ id, status, plannedAt }) => {
+        const label = `${RUN_LOOKS[status].label}, planned for ${formatInstant(Date.parse(plannedAt), zone)}`;
+        return (
+          <button
+            key={id}
+            type="button"
+            tabIndex={-1}
+            className={`tone-${RUN_LOOKS[status].tone}`}
+            aria-label={label}
+            title={label}
+            onClick={() => navigate({ screen: 'run', id })}
+          />
+        );
+      })}
+    </span>
+  );
+}
+
+export function RunningCell({ task }: CellProps): ReactNode {
+  const has = (status: string): boolean => task.recent.some((run) => run.status === status);
+  if (has('overdue')) return <Badge tone="warn">Overdue</Badge>;
+  if (has('started')) return <Badge tone="info">Busy</Badge>;
+  if (has('waiting')) return <Badge>Waiting</Badge>;
+  return (
+    <span className="muted">
+      {task.status === 'suspended' || task.status === 'error' ? 'Disabled' : 'Idle'}
+    </span>
+  );
+}

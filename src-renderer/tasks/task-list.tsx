@@ -1,0 +1,225 @@
+import { FileInput, ListChecks, Plus, SearchX, X } from 'lucide-react';
+import { type ReactNode, useLayoutEffect } from 'react';
+import type { TaskStatus } from '../../src-main/model/task.ts';
+import type { ListedTask } from '../../src-main/operations/tasks.ts';
+import { api } from '../data/api.ts';
+import { useDebounced } from '../data/use-debounced.ts';
+import { usePagedQuery } from '../data/use-paged-query.ts';
+import { useQuery } from '../data/use-query.ts';
+import { useViewState } from '../data/view-state.ts';
+import { DependencyGraph } from '../graph/dependency-graph.tsx';
+import { Button } from '../parts/button.tsx';
+import { Segments, Select } from '../parts/choices.tsx';
+import { SearchField } from '../parts/fields.tsx';
+import { Screen, Toolbar } from '../parts/screen.tsx';
+import { Empty } from '../parts/states.tsx';
+import { navigate } from '../shell/navigation.ts';
+import { bulkActions } from './bulk-actions.tsx';
+import { RESULTS_SHOWN } from './task-cells.tsx';
+import { Counts, TaskTable } from './task-table.tsx';
+import { countOfTasks, groupTitle } from './task-words.ts';
+import './tasks.css';
+
+interface View {
+  search: string;
+  /** Null for all groups; '' is the tasks that have none. */
+  group: string | null;
+  status: TaskStatus | '';
+  sort: 'group' | 'name' | 'next';
+  descending: boolean;
+  as: 'list' | 'graph';
+  selected: string[];
+}
+
+const NO_FILTER = { search: '', group: null, status: '', selected: [] } satisfies Partial<View>;
+const FIRST_VIEW: View = { ...NO_FILTER, sort: 'group', descending: false, as: 'list' };
+/** No group's name holds a line break. */
+const ALL_GROUPS = '\n';
+
+const STATUSES = [
+  { value: '', label: 'Any status' },
+  { value: 'active', label: 'Active' },
+  { value: 'inactive', label: 'Inactive' },
+  { value: 'suspended', label: 'Suspended' },
+  { value: 'error', label: 'In error' },
+] as const;
+const SORTS = [
+  { value: 'group', label: 'By group' },
+  { value: 'name', label: 'By name' },
+  { value: 'next', label: 'By next run' },
+] as const;
+const SHAPES = [
+  { value: 'list', label: 'List' },
+  { value: 'graph', label: 'Graph' },
+] as const;
+
+export function TaskList({ group: linkedGroup }: { group: string | undefined }): ReactNode {
+  const [view, setView] = useViewState('tasks', FIRST_VIEW);
+  useLayoutEffect(
+    () => void (linkedGroup !== undefined && setView({ ...NO_FILTER, group: linkedGroup })),
+    [linkedGroup, setView],
+  );
+  const filter = (change: Partial<View>): void => setView({ ...change, selected: [] });
+  const { sort, descending } = view;
+  const group = view.group ?? undefined;
+  const isList = view.as === 'list';
+
+  const wanted = {
+    search: useDebounced(view.search).slice(0, 200) || undefined,
+    status: view.status || undefined,
+    group,
+    sort,
+    descending,
+  };
+  const query = usePagedQuery<ListedTask, (string | number)[]>(
+    (after) => api.tasks.list({ ...wanted, recent: RESULTS_SHOWN, after }),
+    [wanted],
+    { enabled: isList, everyMs: 30_000 },
+  );
+  const { data: groups = [] } = useQuery(() => api.tasks.groups(), []);
+  const groupNames = new Set([...groups.map(({ name }) => name), ...(group === undefined ? [] : [group])]);
+
+  // An action never reaches a task that has left the list since it was ticked.
+  const ticked = new Set(view.selected);
+  const selected = isList ? query.rows.filter(({ name }) => ticked.has(name)) : [];
+  const isFiltered = view.search !== '' || view.status !== '' || group !== undefined;
+
+  return (
+    <Screen
+      title="Tasks"
+      detail={
+        groups.some(({ system }) => !system) ? (
+          <Counts groups={groups.filter(({ system }) => !system)} />
+        ) : undefined
+      }
+      actions={
+        <Button
+          icon={Plus}
+          variant="primary"
+          needs="edit"
+          onPress={() => navigate({ screen: 'task', group })}
+        >
+          New task
+        </Button>
+      }
+    >
+      <Toolbar>
+        {isList && (
+          <SearchField
+            label="Search tasks"
+            value={view.search}
+            onChange={(search) => filter({ search })}
+            width={200}
+          />
+        )}
+        <Select
+          label="Group"
+          options={[
+            { value: ALL_GROUPS, label: 'All groups' },
+            ...[...groupNames].map((name) => ({ value: name, label: groupTitle(name) })),
+          ]}
+          value={group ?? ALL_GROUPS}
+          onChange={(name) => filter({ group: name === ALL_GROUPS ? null : name })}
+          width={150}
+          hideLabel
+        />
+        {isList && (
+          <Select
+            label="Status"
+            options={STATUSES}
+            value={view.status}
+            onChange={(status) => filter({ status })}
+            width={120}
+            hideLabel
+          />
+        )}
+        {isList && (
+          <Select
+            label="Order"
+            options={SORTS}
+            value={sort}
+            onChange={(by) => setView({ sort: by, descending: false })}
+            width={120}
+            hideLabel
+          />
+        )}
+        <span className="grow" />
+        <Segments label="Show as" options={SHAPES} value={view.as} onChange={(as) => setView({ as })} />
+      </Toolbar>
+      {isList ? (
+        <TaskTable
+          {...{ query, groups }}
+          sort={{ by: sort, descending }}
+          onSort={(next) =>
+            setView({ sort: next.by as View['sort'], descending: next.by === 'name' && next.descending })
+          }
+          selected={view.selected}
+          onSelect={(names) => setView({ selected: names })}
+          empty={isFiltered ? <NoMatch onClear={() => setView(NO_FILTER)} /> : <NoTasks />}
+        />
+      ) : (
+        <DependencyGraph group={group} />
+      )}
+      {selected.length > 0 && (
+        <SelectionBar tasks={selected} more={query.hasMore} onClear={() => setView({ selected: [] })} />
+      )}
+    </Screen>
+  );
+}
+
+function SelectionBar({
+  tasks,
+  more,
+  onClear,
+}: {
+  tasks: ListedTask[];
+  more: boolean;
+  onClear(): void;
+}): ReactNode {
+  const groups = [...new Set(tasks.map(({ group }) => group))];
+  return (
+    <section className="selection-bar row" aria-label="Selection">
+      <span className="strong">{countOfTasks(tasks.length)} selected</span>
+      {more && <span className="muted">from those loaded so far</span>}
+      <span className="grow" />
+      {bulkActions({ names: tasks.map(({ name }) => name) }, groups, onClear).map(
+        ({ label, icon, needs, group, onAction }) => (
+          <Button key={label} {...{ icon, needs, group }} onPress={onAction}>
+            {label}
+          </Button>
+        ),
+      )}
+      <Button icon={X} label="Clear the selection" variant="quiet" onPress={onClear} />
+    </section>
+  );
+}
+
+function NoMatch({ onClear }: { onClear(): void }): ReactNode {
+  return (
+    <Empty
+      icon={SearchX}
+      title="No task matches"
+      actions={<Button onPress={onClear}>Clear the filters</Button>}
+    >
+      The search looks in the names of tasks and groups.
+    </Empty>
+  );
+}
+
+function NoTasks(): ReactNode {
+  const actions = (
+    <>
+      <Button icon={Plus} needs="edit" onPress={() => navigate({ screen: 'task' })}>
+        Create a task
+      </Button>
+      <Button icon={FileInput} needs="edit" onPress={() => navigate({ screen: 'import' })}>
+        Import
+      </Button>
+    </>
+  );
+  return (
+    <Empty icon={ListChecks} title="No tasks yet" actions={actions}>
+      A task is a job and the times at which it runs.
+    </Empty>
+  );
+}

@@ -1,0 +1,148 @@
+import { Pencil, Play, Plus } from 'lucide-react';
+import { type ReactNode, useMemo } from 'react';
+import { TASK_STATUSES } from '../../src-main/model/task.ts';
+import type { GroupCounts, ListedTask } from '../../src-main/operations/tasks.ts';
+import type { PagedQuery } from '../data/use-paged-query.ts';
+import { Button } from '../parts/button.tsx';
+import { Menu } from '../parts/menu.tsx';
+import { type Column, type Sort, Table } from '../parts/table.tsx';
+import { navigate } from '../shell/navigation.ts';
+import { bulkActions } from './bulk-actions.tsx';
+import { actionsOnTask, editTask, runNow } from './task-actions.ts';
+import { LastCell, NameCell, NextCell, ResultStrip, RunningCell, ScheduleCell } from './task-cells.tsx';
+import { groupTitle } from './task-words.ts';
+
+type Row = ListedTask | { heading: string };
+
+const ofTask =
+  (cell: (task: ListedTask) => ReactNode) =>
+  (row: Row): ReactNode =>
+    'heading' in row ? null : cell(row);
+
+function columnsOf(grouped: boolean): Column<Row>[] {
+  return [
+    {
+      title: 'Task',
+      width: '1fr',
+      sort: 'name',
+      cell: ofTask((task) => <NameCell task={task} withGroup={!grouped} />),
+    },
+    { title: 'Schedule', width: '1fr', cell: ofTask((task) => <ScheduleCell task={task} />) },
+    { title: 'Next run', width: 152, sort: 'next', cell: ofTask((task) => <NextCell task={task} />) },
+    {
+      title: 'Last start and end',
+      width: 152,
+      hideBelow: 1040,
+      cell: ofTask((task) => <LastCell task={task} />),
+    },
+    { title: 'Results', width: 86, cell: ofTask((task) => <ResultStrip task={task} />) },
+    { title: 'Running', width: 78, cell: ofTask((task) => <RunningCell task={task} />) },
+    { title: 'Actions', hideTitle: true, width: 80, cell: ofTask((task) => <RowActions task={task} />) },
+  ];
+}
+
+function RowActions({ task }: { task: ListedTask }): ReactNode {
+  const look = { variant: 'quiet', size: 'small', group: task.group } as const;
+  return (
+    <span className="row-actions on-hover">
+      <Button {...look} icon={Play} label={`Run ${task.name} now`} needs="run" onPress={() => runNow(task)} />
+      <Button
+        {...look}
+        icon={Pencil}
+        label={`Edit ${task.name}`}
+        needs="edit"
+        onPress={() => editTask(task)}
+      />
+      <Menu label={`Actions on ${task.name}`} items={actionsOnTask(task)} />
+    </span>
+  );
+}
+
+/** `12 active · 3 inactive`, and the suspended and those in error if there are any. */
+export function Counts({ groups }: { groups: GroupCounts[] }): ReactNode {
+  const tones = { active: '', inactive: '', suspended: 'toned tone-warn', error: 'toned tone-bad' };
+  return (
+    <span className="task-counts small muted">
+      {TASK_STATUSES.map((status) => {
+        const count = groups.reduce((sum, group) => sum + group[status], 0);
+        if (count === 0 && tones[status]) return null;
+        return (
+          <span key={status} className={tones[status]}>
+            {count.toLocaleString('en')} {status === 'error' ? 'in error' : status}
+          </span>
+        );
+      })}
+    </span>
+  );
+}
+
+function GroupHeading({ group, counts }: { group: string; counts: GroupCounts[] }): ReactNode {
+  const whole = bulkActions({ group }, group).map((item, index) => ({
+    ...item,
+    label: `${item.label} the whole group`,
+    separated: index === 0,
+  }));
+  const add = { label: 'New task in this group', icon: Plus, needs: 'edit', group } as const;
+  return (
+    <>
+      <span className="strong truncate">{groupTitle(group)}</span>
+      <Counts groups={counts} />
+      <span className="grow" />
+      <span className="row-actions">
+        <Menu
+          label={`Actions on the group ${groupTitle(group)}`}
+          items={[{ ...add, onAction: () => navigate({ screen: 'task', group }) }, ...whole]}
+        />
+      </span>
+    </>
+  );
+}
+
+interface TaskTableProps {
+  query: PagedQuery<ListedTask>;
+  groups: GroupCounts[];
+  sort: Sort;
+  onSort(sort: Sort): void;
+  selected: string[];
+  onSelect(names: string[]): void;
+  empty: ReactNode;
+}
+
+export function TaskTable({
+  query,
+  groups,
+  sort,
+  onSort,
+  selected,
+  onSelect,
+  empty,
+}: TaskTableProps): ReactNode {
+  const grouped = sort.by === 'group';
+  const tasks = query.rows;
+  // While another order loads, the rows of the last one are still here, and a group must be headed only once.
+  const rows = useMemo((): Row[] => {
+    if (!grouped) return tasks;
+    const byGroup = new Map<string, Row[]>();
+    for (const task of tasks)
+      if (!byGroup.get(task.group)?.push(task)) byGroup.set(task.group, [{ heading: task.group }, task]);
+    return [...byGroup.values()].flat();
+  }, [tasks, grouped]);
+  return (
+    <Table<Row, string>
+      label="Tasks"
+      columns={columnsOf(grouped)}
+      rowHeight={48}
+      // No name holds a line break.
+      rowKey={(row) => ('heading' in row ? `\n${row.heading}` : row.name)}
+      rowClass={(row) => ('heading' in row ? 'task-row' : `task-row ${row.status}`)}
+      heading={(row) =>
+        'heading' in row && (
+          <GroupHeading group={row.heading} counts={groups.filter(({ name }) => name === row.heading)} />
+        )
+      }
+      onOpen={(row) => 'name' in row && navigate({ screen: 'tasks', task: row.name })}
+      selection={{ keys: selected, onChange: onSelect, multiple: true }}
+      {...{ rows, query, sort, onSort, empty }}
+    />
+  );
+}
