@@ -1,0 +1,46 @@
+import { join } from 'node:path';
+import { expect, test } from '../../test/console/support/console.ts';
+import { createTestDatabase } from '../../test/support/database.ts';
+import { stage } from './stage.ts';
+
+/** A folder for every screen in both themes and two widths, in place of the manual's pictures. */
+const { REVIEW } = process.env;
+const IN_THE_MANUAL = ['overview', 'tasks', 'editor', 'runs', 'run', 'forecast', 'holidays'];
+
+test('screenshots', async ({ launch }) => {
+  const database = await createTestDatabase();
+  const window = await launch({ database: database.url });
+  const { page } = window;
+  await stage(window.api, database, Boolean(REVIEW));
+
+  async function take(name: string): Promise<void> {
+    await page.mouse.move(0, 0);
+    await expect(page.getByText('Loading…')).toHaveCount(0);
+    if (!REVIEW) {
+      if (IN_THE_MANUAL.includes(name)) await window.screenshot(`docs/images/${name}.png`);
+      return;
+    }
+    for (const theme of ['light', 'dark']) {
+      for (const width of [1024, 1920]) {
+        await window.screenshot(join(REVIEW, `${name}-${theme}-${width}.png`), { theme, width });
+      }
+    }
+  }
+
+  await expect(page.getByText('Posting invoices')).toBeVisible();
+  for (const link of await page.getByRole('navigation', { name: 'Screens' }).getByRole('link').all()) {
+    const [title = ''] = (await link.innerText()).split('\n');
+    await link.click();
+    await take(title.toLowerCase().replaceAll(' ', '-'));
+  }
+  await window.go('Runs');
+  await page.getByRole('row', { name: 'load-fx-rates' }).first().click();
+  await page.getByRole('log').waitFor();
+  await take('run');
+  await page.keyboard.press('ControlOrMeta+k');
+  await page.keyboard.type('month-end');
+  await page.getByRole('option', { name: 'Edit month-end-close' }).waitFor();
+  await take('palette');
+  await page.getByRole('option', { name: 'Edit month-end-close' }).click();
+  await take('editor');
+});
