@@ -1,0 +1,39 @@
+import type { Database } from '../src-main/store/database.ts';
+
+export type JobKind = 'nothing' | 'command';
+
+/** Every contender's command, so each job says for itself when it was entered. */
+export const COMMAND = ['date', '+%s%N'] as const;
+export const SLOTS = 500;
+
+export interface Arena {
+  url: string;
+  db: Database;
+  home: string;
+}
+
+/** One scheduler, running in a process of its own. Times are epoch milliseconds. */
+export interface Running {
+  /** Plans jobs for one instant, and gives the moment at which each was entered. */
+  burst(count: number, kind: JobKind): Promise<{ plannedAt: number; enteredAt: number[] }>;
+  /** Asks for one job from another process, and gives how long it took to be entered. */
+  runNow?(): Promise<number>;
+  /** Keeps it busier than it can manage. Only for those that keep history. */
+  saturate?(): Promise<{ recorded(): Promise<number>; stop(): Promise<void> }>;
+  stop(): Promise<void>;
+}
+
+export type Contender = (arena: Arena) => Promise<Running>;
+
+export function now(): number {
+  return performance.timeOrigin + performance.now();
+}
+
+export function commandTime(output: string): number {
+  return Number(BigInt(output.trim()) / 1000n) / 1000;
+}
+
+/** A whole second at least this far ahead. */
+export function instantAhead(ms: number): number {
+  return Math.ceil((Date.now() + ms) / 1000) * 1000;
+}

@@ -1,0 +1,99 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import { connect } from '../../src-main/library/connect.ts';
+import { packageFile } from '../../src-main/store/package-files.ts';
+import { until } from '../../test/support/until.ts';
+import { type Arena, COMMAND, commandTime, instantAhead, now, type Running, SLOTS } from '../contender.ts';
+
+export async function startDoerProcess({ url, home }: Pick<Arena, 'url' | 'home'>, slots = SLOTS) {
+  const args = [packageFile('dist', 'cli.js'), 'doer', '--database', url, '--slots', String(slots)];
+  const child = spawn(process.execPath, args, {
+    env: { ...process.env, BELFRY_HOME: home },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  await once(child.stdout, 'data');
+  child.stdout.pipe(process.stderr);
+  return {
+    pid: child.pid,
+    async stop() {
+      child.stdout.unpipe().resume();
+      child.kill('SIGTERM');
+      await once(child, 'exit');
+    },
+  };
+}
+
+export function taskFile(tasks: object[]) {
+  return { file: { name: 'bench.json', bytes: Buffer.from(JSON.stringify({ tasks })) } };
+}
+
+export async function belfry(arena: Arena): Promise<Running> {
+  const { db } = arena;
+  const client = await connect({ database: arena.url, home: arena.home });
+  if (db.kind === 'shared') await client.database.migrate();
+  await client.tasks.save({ task: { name: 'on request', overlap: 'parallel', job: { wait: '0s' } } });
+  const doer = await startDoerProcess(arena);
+  let groups = 0;
+
+  async function addGroup(count: number, keys: object): Promise<string> {
+    const group = `group ${++groups}`;
+    await client.files.apply(
+      taskFile(Array.from({ length: count }, (_, index) => ({ name: `${group}.${index}`, group, ...keys }))),
+    );
+    return group;
+  }
+
+  return {
+    async burst(count, kind) {
+      const plannedAt = instantAhead(
+        2000 + count * (kind === 'command' ? 3 : db.kind === 'shared' ? 0.7 : 2),
+      );
+      const job = kind === 'command' ? { command: COMMAND } : { wait: '0s' };
+      const group = await addGroup(count, { schedule: { once: new Date(plannedAt).toISOString() }, job });
+      await delay(plannedAt - Date.now() + (count > 1 ? 1500 : 100));
+      const read = () =>
+        db.query<{ at: number; text: string }>(
+          `select belfry.to_ms(started_at) as at, (select string_agg(text, '') from belfry.run_output where run_id = id) as text
+           from belfry.runs where group_name = $1 and status = 'done'`,
+          [group],
+        );
+      await until(async () => (await delay(200, read())).length === count);
+      return {
+        plannedAt,
+        enteredAt: (await read()).map(({ at, text }) => (kind === 'command' ? commandTime(text) : at)),
+      };
+    },
+    async runNow() {
+      const askedAt = now();
+      const [{ id }] = await db.query("select belfry.request_run('on request') as id");
+      await delay(20);
+      const { at } = await until(
+        async () =>
+          (await db.query('select belfry.to_ms(started_at) as at from belfry.runs where id = $1', [id]))[0],
+      );
+      return at - askedAt;
+    },
+    async saturate() {
+      const group = await addGroup(4000, {
+        schedule: { every: '100ms' },
+        overlap: 'parallel',
+        job: { wait: '0s' },
+      });
+      return {
+        recorded: async () =>
+          (
+            await db.query(
+              "select coalesce(sum(count), 0)::bigint as count from belfry.run_counts where group_name = $1 and status = 'done'",
+              [group],
+            )
+          )[0].count,
+        stop: async () => void (await client.tasks.delete({ group })),
+      };
+    },
+    async stop() {
+      await doer.stop();
+      await client.close();
+    },
+  };
+}

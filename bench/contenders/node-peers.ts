@@ -1,0 +1,98 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { PgBoss } from 'pg-boss';
+import {
+  type Arena,
+  COMMAND,
+  commandTime,
+  instantAhead,
+  type JobKind,
+  now,
+  type Running,
+} from '../contender.ts';
+import { startPeer } from './peer-process.ts';
+
+type Add = (count: number, kind: JobKind, at?: Date) => Promise<unknown>;
+
+async function startWorker(peer: string, { url }: Arena, add: Add): Promise<Running> {
+  const worker = await startPeer(process.execPath, [
+    fileURLToPath(new URL('node-worker.js', import.meta.url)),
+    peer,
+    url,
+    ...COMMAND,
+  ]);
+  return {
+    async burst(count, kind) {
+      // Off the whole second, so that the wait for a poll varies as it does in life.
+      const plannedAt = instantAhead(500 + count * 0.2) + Math.floor(Math.random() * 500);
+      await add(count, kind, new Date(plannedAt));
+      const entered = await worker.ask(String(count));
+      await delay(count / 10);
+      return { plannedAt, enteredAt: kind === 'command' ? entered.map(commandTime) : entered };
+    },
+    async runNow() {
+      const askedAt = now();
+      await add(1, 'nothing');
+      await delay(20);
+      return (await worker.ask('1'))[0] - askedAt;
+    },
+    stop: worker.stop,
+  };
+}
+
+export function graphileWorker(arena: Arena): Promise<Running> {
+  return startWorker('graphile-worker', arena, async (count, kind, at) => {
+    if (!at) return arena.db.query('select id from graphile_worker.add_job($1)', [kind]);
+    await arena.db.query(
+      `select count(*) from graphile_worker.add_jobs(array(
+         select ($1, '{}', null, $2, null, null, null, null)::graphile_worker.job_spec from generate_series(1, $3)))`,
+      [kind, at, count],
+    );
+    return arena.db.query('analyze graphile_worker._private_jobs');
+  });
+}
+
+export async function pgBoss(arena: Arena): Promise<Running> {
+  const boss = await new PgBoss({ connectionString: arena.url, supervise: false, schedule: false }).start();
+  const running = await startWorker('pg-boss', arena, async (count, kind, at) => {
+    if (!at) return boss.send(kind);
+    await boss.insert(
+      kind,
+      Array.from({ length: count }, () => ({ startAfter: at })),
+    );
+    return arena.db.query('analyze pgboss.job');
+  });
+  const count = async (state: string) =>
+    (await arena.db.query("select count(*) from pgboss.job where name = 'flood' and state = $1", [state]))[0]
+      .count;
+  return {
+    ...running,
+    async saturate() {
+      let isOn = true;
+      const feeding = (async () => {
+        while (isOn) {
+          const [{ waiting }] = await arena.db.query(
+            "select count(*) as waiting from (select from pgboss.job where name = 'flood' and state < 'active' limit 4000) few",
+          );
+          if (waiting < 4000)
+            await boss.insert(
+              'flood',
+              Array.from({ length: 2000 }, () => ({})),
+            );
+          else await delay(100);
+        }
+      })();
+      return {
+        recorded: () => count('completed'),
+        stop() {
+          isOn = false;
+          return feeding;
+        },
+      };
+    },
+    async stop() {
+      await running.stop();
+      await boss.stop();
+    },
+  };
+}
