@@ -9,7 +9,7 @@ import { zoneNamed } from '../model/zone.ts';
 import { compileSchedule } from '../schedule/compile-schedule.ts';
 import { completeSchedule } from '../schedule/complete-schedule.ts';
 import { cronLineOf, simplifyCron } from '../schedule/cron-forms.ts';
-import { remaining } from '../schedule/cursor.ts';
+
 import { describeSchedule, scheduleNotes } from '../schedule/describe-schedule.ts';
 import { type DayOutcome, explainDays } from '../schedule/explain.ts';
 import { readCalendar } from '../store/calendar.ts';
@@ -26,7 +26,7 @@ import {
 } from './forecast-rows.ts';
 import { groupInput, instantInput } from './inputs.ts';
 import { operation } from './operation.ts';
-import { type PlannedTasks, readPlannedTasks, spentReader, turnTaker } from './planned-tasks.ts';
+import { type PlannedTasks, readPlannedTasks, timetableOfTask, turnTaker } from './planned-tasks.ts';
 
 export interface SchedulePreview {
   /** Paths begin with `schedule`. With any problem, there are no runs. */
@@ -112,8 +112,9 @@ export const preview = operation(
     };
     try {
       const isUnchanged = row && JSON.stringify(stored) === JSON.stringify(schedule);
-      const spent = isUnchanged ? await spentReader(db, calendar)(row, schedule) : [];
-      const timetable = remaining(compileSchedule(schedule, calendar.calendars), { spent });
+      const timetable = isUnchanged
+        ? await timetableOfTask(db, calendar, row, schedule)
+        : compileSchedule(schedule, calendar.calendars);
       const runs = timesAfter(timetable, calendar.now, count);
       if (runs.length === 0) words.notes.push('It has no time still to come, so the task will be inactive.');
       return { ...words, problems: [], runs, skipped: skippedBefore(timetable, calendar.now, runs.at(-1)) };
@@ -135,8 +136,7 @@ export const next = operation(
     const [calendar, row] = await Promise.all([readCalendar(db), readTask(db, task)]);
     if (!row.definition.schedule) return [];
     const schedule = parseInput(scheduleSchema, row.definition.schedule);
-    const spent = await spentReader(db, calendar)(row, schedule);
-    const timetable = remaining(compileSchedule(schedule, calendar.calendars), { spent });
+    const timetable = await timetableOfTask(db, calendar, row, schedule);
     return timesAfter(timetable, from ? Date.parse(from) : calendar.now, count);
   },
 );

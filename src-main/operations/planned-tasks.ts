@@ -1,12 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
 import type { TaskRow } from '../../db/views.ts';
+import { BelfryError } from '../model/errors.ts';
 import { remembered } from '../model/remembered.ts';
 import { type Schedule, scheduleSchema } from '../model/schedule.ts';
-import type { Calendars } from '../schedule/calendars.ts';
 import { compileSchedule } from '../schedule/compile-schedule.ts';
-import { adjustCursor, type Cursor, remaining } from '../schedule/cursor.ts';
+import { type Cursor, remaining } from '../schedule/cursor.ts';
 import type { Timetable } from '../schedule/timetable.ts';
-import { type Calendar, readPastCalendars } from '../store/calendar.ts';
+import type { Calendar } from '../store/calendar.ts';
+import { currentCursors } from '../store/cursor.ts';
 import type { Database } from '../store/database.ts';
 import { readAllTasks, type TaskFilter } from '../store/tasks.ts';
 
@@ -33,31 +34,26 @@ export function turnTaker(): () => Promise<void> | undefined {
   return () => (performance.now() < turnEnds ? undefined : giveWay());
 }
 
-/** Gives a function for a task's spent runs, as a Doer will find them once it has seen the latest holidays. */
-export function spentReader(
+/** A stored task's times, less the runs that have happened early. */
+export async function timetableOfTask(
   db: Database,
   calendar: Calendar,
-): (row: TaskRow, schedule: Schedule) => Promise<number[]> {
-  const pastCalendars = remembered(
-    100,
-    (version: number): Promise<Calendars> => readPastCalendars(db, version),
-  );
-  return async ({ cursor }, schedule) => {
-    const timetable = compileSchedule(schedule, calendar.calendars);
-    if (!cursor || cursor.calendarVersion === calendar.version || !timetable.movable)
-      return cursor?.spent ?? [];
-    const past = await pastCalendars(cursor.calendarVersion);
-    const before = usable(() => compileSchedule(schedule, past));
-    return before ? adjustCursor(cursor, before, timetable).spent : cursor.spent;
-  };
+  { cursor }: TaskRow,
+  schedule: Schedule,
+): Promise<Timetable> {
+  const timetable = compileSchedule(schedule, calendar.calendars);
+  return cursor
+    ? remaining(timetable, (await currentCursors(db, calendar, [cursor]))(schedule, cursor))
+    : timetable;
 }
 
 /** Nothing for a schedule that cannot be used. Such a task has the status `error`, and no times. */
-export function usable(compile: () => Timetable): Timetable | undefined {
+function ifUsable<Value>(work: () => Value): Value | undefined {
   try {
-    return compile();
-  } catch {
-    return undefined;
+    return work();
+  } catch (error) {
+    if (error instanceof BelfryError) return undefined;
+    throw error;
   }
 }
 
@@ -70,18 +66,23 @@ export async function readPlannedTasks(
     20_000,
     (json: string) => scheduleSchema.safeParse(JSON.parse(json)).data ?? null,
   );
-  const [spentOf, takeTurns] = [spentReader(db, calendar), turnTaker()];
+  const takeTurns = turnTaker();
   const alike = new Map<string, PlannedTasks>();
   for await (const rows of readAllTasks(db, filter)) {
+    const current = await currentCursors(
+      db,
+      calendar,
+      rows.flatMap((row) => row.cursor ?? []),
+    );
     for (const row of rows) {
       await takeTurns();
       const json = JSON.stringify(row.definition.schedule ?? null);
       const schedule = checked(json);
-      const whole = schedule && usable(() => compileSchedule(schedule, calendar.calendars));
+      const whole = schedule && ifUsable(() => compileSchedule(schedule, calendar.calendars));
       if (!schedule || !whole) continue;
       const since = row.cursor?.since ?? calendar.now;
       const cursor = {
-        spent: await spentOf(row, schedule),
+        spent: ifUsable(() => row.cursor && current(schedule, row.cursor).spent) ?? [],
         since: whole.movable && since > calendar.now - SETTLED_MS ? since : undefined,
       };
       const key = `${json} ${cursor.since} ${cursor.spent}`;

@@ -8,6 +8,9 @@ import { compileSchedule } from '../schedule/compile-schedule.ts';
 import { cronLineOf } from '../schedule/cron-forms.ts';
 import { remaining } from '../schedule/cursor.ts';
 import { describeSchedule } from '../schedule/describe-schedule.ts';
+import { readCalendar } from '../store/calendar.ts';
+import { type CurrentCursor, currentCursors } from '../store/cursor.ts';
+import type { Database } from '../store/database.ts';
 
 export interface TaskView {
   id: number;
@@ -35,6 +38,20 @@ export interface TaskView {
 export interface Moment {
   calendars: Calendars;
   now: number;
+  current?: CurrentCursor;
+}
+
+/** The present, with what carries these tasks over holiday changes that no Doer has seen yet. */
+export async function momentFor(db: Database, rows: TaskRow[]): Promise<Moment> {
+  const calendar = await readCalendar(db);
+  return {
+    ...calendar,
+    current: await currentCursors(
+      db,
+      calendar,
+      rows.flatMap((row) => row.cursor ?? []),
+    ),
+  };
 }
 
 /** A stored task as the task file spells it, with its keys in the file's order where it can be read. */
@@ -47,10 +64,11 @@ export function taskOf(row: TaskRow): Task {
 export function nextPlannedTime(
   task: Task,
   row: Pick<TaskRow, 'cursor'>,
-  { calendars, now }: Moment,
+  { calendars, now, current }: Moment,
 ): number | undefined {
   if (!task.schedule) return undefined;
-  return remaining(compileSchedule(task.schedule, calendars), row.cursor ?? { spent: [] }).next(now)?.at;
+  const cursor = row.cursor && (current?.(task.schedule, row.cursor) ?? row.cursor);
+  return remaining(compileSchedule(task.schedule, calendars), cursor ?? { spent: [] }).next(now)?.at;
 }
 
 export function viewOfTask(row: TaskRow, moment: Moment): TaskView {

@@ -14,15 +14,15 @@ import { groupInput, idInput, nothing, pageSizeInput, reasonInput } from './inpu
 import { operation } from './operation.ts';
 import { saveTask } from './save-task.ts';
 import { selectionInput, selectTasks } from './task-selection.ts';
-import { type TaskView, taskOf, viewOfTask } from './task-view.ts';
+import { momentFor, type TaskView, taskOf, viewOfTask } from './task-view.ts';
 
 const named = z.strictObject({ name: nameSchema });
 
 export type ListedTask = TaskView & { recent: RecentRun[] };
 
 async function readView(db: Database, name: string): Promise<TaskView> {
-  const [row, moment] = await Promise.all([readTask(db, name), readCalendar(db)]);
-  return viewOfTask(row, moment);
+  const row = await readTask(db, name);
+  return viewOfTask(row, await momentFor(db, [row]));
 }
 
 /** One page of tasks. Pass `next` back as `after` for the following one. */
@@ -45,7 +45,8 @@ export const list = operation(
     limit: pageSizeInput,
   }),
   async ({ db }, { recent, ...request }) => {
-    const [{ rows, next }, moment] = await Promise.all([readTaskPage(db, request), readCalendar(db)]);
+    const { rows, next } = await readTaskPage(db, request);
+    const moment = await momentFor(db, rows);
     const runs =
       recent > 0
         ? await readRecentRuns(

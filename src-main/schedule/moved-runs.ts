@@ -30,7 +30,12 @@ export function changedDays(before: BusinessCalendar, after: BusinessCalendar, t
 }
 
 /** Runs whose nominal times stay as they are, a day at a time, so that a task of every second costs no more. */
-function policyShifts(before: Timetable, after: Timetable, changed: readonly Day[], nowMs: number): Shift[] {
+function policyShifts(
+  before: Timetable,
+  after: Timetable,
+  changed: readonly Day[],
+  { through: nowMs, spent }: Cursor,
+): Shift[] {
   const { zone, nominal } = before;
   const days = new Set(changed);
   const isClosedInEither = (day: Day): boolean => !before.calendar.isOpen(day) || !after.calendar.isOpen(day);
@@ -50,13 +55,17 @@ function policyShifts(before: Timetable, after: Timetable, changed: readonly Day
       });
       return { slot, from, to, count };
     };
-    // Times that leave or reach today fall on both sides of now, and so fare differently.
+    // A day's times can fare differently on either side of now, of the present hour, and of the last one spent.
+    const thisHour = zone.instantAt(zone.wallAt(nowMs) + (day - zone.dayAt(nowMs)) * DAY_MS);
     const touchesToday = [before, after].some((each) => each.landingDay(day) === zone.dayAt(nowMs));
-    const split = zone.instantAt(zone.wallAt(nowMs) + (day - zone.dayAt(nowMs)) * DAY_MS);
-    const parts = touchesToday
-      ? [nominal?.summarize(afterMs, split), nominal?.summarize(split, times.last.at)]
-      : [times];
-    return parts.flatMap((part) => (part ? [shiftOf(part.first, part.count)] : []));
+    const lastSpent = spent.findLast((slot) => slot <= times.last.at) ?? afterMs;
+    const cuts = [afterMs, touchesToday ? thisHour : afterMs, lastSpent, nowMs, times.last.at]
+      .map((cut) => Math.min(Math.max(cut, afterMs), times.last.at))
+      .sort((one, other) => one - other);
+    return cuts.slice(1).flatMap((cut, index) => {
+      const part = nominal?.summarize(cuts[index] ?? cut, cut);
+      return part ? [shiftOf(part.first, part.count)] : [];
+    });
   });
 }
 
@@ -93,7 +102,7 @@ export function movedRuns(
     return to > now ? 'moved' : 'covered';
   };
   const shifts = before.nominal
-    ? policyShifts(before, after, changed, now)
+    ? policyShifts(before, after, changed, cursor)
     : businessDayShifts(before, after, changed);
   return shifts.flatMap((shift) => {
     const effect = effectOf(shift);

@@ -1,6 +1,6 @@
 import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { DateOrder } from '../../src-main/importers/holidays/spreadsheet-date.ts';
+
 import { BelfryError } from '../../src-main/model/errors.ts';
 import { describeEntryDates } from '../../src-main/model/holiday-words.ts';
 import type { ImportEntry, SetView } from '../../src-main/operations/holidays.ts';
@@ -22,6 +22,8 @@ const DATE_ORDERS = [
   { value: 'day-first', label: 'Day first: 03/04 is 3 April' },
   { value: 'month-first', label: 'Month first: 03/04 is 4 March' },
 ] as const;
+
+type DateOrder = (typeof DATE_ORDERS)[number]['value'];
 
 export function ImportDialog({
   set,
