@@ -36,7 +36,7 @@ export function installPackages() {
     readJson(path, 'package.json').version === packages[path].version;
   if (wanted.every((name) => installed(`node_modules/${name}`))) return;
   console.error('Installing packages...');
-  const args = ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'];
+  const args = ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'];
   mustRun('npm', args, { shell: process.platform === 'win32', stdio: ['ignore', 2, 2] });
 }
 

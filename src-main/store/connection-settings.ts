@@ -58,7 +58,7 @@ export function connectionSettings(url: string, password?: string): ConnectionSe
 }
 
 /** True for a host whose traffic never leaves this machine. */
-function isLocalHost(host: string): boolean {
+export function isLocalHost(host: string): boolean {
   return /^(\/|(localhost|::1|127(\.\d+){3})$)/i.test(host);
 }
 
