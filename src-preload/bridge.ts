@@ -14,7 +14,7 @@ export interface Target {
 }
 
 export interface Connection {
-  status: 'connecting' | 'open' | 'needs-password' | 'failed';
+  status: 'connecting' | 'open' | 'needs-password' | 'not-set-up' | 'failed';
   label: string;
   kind?: 'shared' | 'embedded';
   profile?: string;
@@ -70,7 +70,7 @@ export interface DesktopCalls {
   /** Runs an operation. Its progress comes as events that carry `ticket`. */
   operate(input: { name: string; input?: unknown; ticket?: number }): unknown;
   /** Switches to a database. If it cannot be opened, this fails and the present one stays. */
-  connect(input: Target & { savePassword?: boolean; mode?: Mode }): void;
+  connect(input: Target & { savePassword?: boolean; mode?: Mode; setUp?: boolean }): void;
   /** Opens a database and closes it again. */
   testConnection(input: Target): { label: string };
   forgetPassword(input: { profile: string }): void;

@@ -45,7 +45,12 @@ function handlers({ window, controller, memory, leave }: Parts): Handlers {
       ({ name, input, ticket }) => controller.operate(name, input, ticket),
     ),
     connect: taking(
-      { ...target, savePassword: z.boolean().optional(), mode: modeSchema.optional() },
+      {
+        ...target,
+        savePassword: z.boolean().optional(),
+        mode: modeSchema.optional(),
+        setUp: z.boolean().optional(),
+      },
       (request) => controller.connect(request),
     ),
     testConnection: taking(target, (request) => controller.test(request)),

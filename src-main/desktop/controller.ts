@@ -128,7 +128,7 @@ export class Controller extends EventEmitter<Events> {
     if (this.state.demo) await this.worker.call('stopDoer', 'force');
     const demo = destination.home === this.scratchHome;
     if (demo) await this.operate('examples.load');
-    [this.destination, this.toldMode] = [{ ...complete, profile: opening.profile }, told];
+    [this.destination, this.toldMode] = [{ ...complete, profile: opening.profile, setUp: false }, told];
     if (!demo) this.own = this.destination;
     const mode =
       told ?? this.memory.kept.modes[opening.label] ?? (opening.kind === 'embedded' ? 'doer' : 'talker');
@@ -181,6 +181,10 @@ export class Controller extends EventEmitter<Events> {
 function loggedIn(opening: Opening, { password }: Target): Opening {
   if (opening.status === 'open') return opening;
   const { label } = opening;
+  if (opening.status === 'not-set-up') {
+    const message = `${label} is not set up for Belfry yet.`;
+    throw new BelfryError('refused', message, { problems: [{ path: ['setUp'], message }] });
+  }
   throw new BelfryError(
     'forbidden',
     password ? `${label} did not accept the password.` : `${label} needs a password.`,

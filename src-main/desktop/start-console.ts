@@ -10,6 +10,7 @@ import { Controller } from './controller.ts';
 import { hasKeychain } from './keychain.ts';
 import { Memory } from './memory.ts';
 import { nativeMenus } from './native-menus.ts';
+import { notifyOfAlarms } from './notifications.ts';
 import { confineRenderers, serveRenderer } from './serve-renderer.ts';
 
 /** A second signal forces, unless it is npm passing on the first. */
@@ -92,16 +93,14 @@ function showConsole(controller: Controller, memory: Memory, hidden: boolean): v
     send(window, 'state', state);
     // Only a Doer has a tray icon to be found by, and a login needs a person.
     const { status } = state.connection;
-    if (
-      !window.isVisible() &&
-      (status === 'needs-password' || status === 'failed' || (status === 'open' && state.mode === 'talker'))
-    ) {
+    if (!window.isVisible() && (status === 'open' ? state.mode === 'talker' : status !== 'connecting')) {
       window.show();
     }
   });
   controller.on('pulse', (pulse) => send(window, 'pulse', pulse));
   controller.on('progress', (progress) => send(window, 'progress', progress));
   controller.on('doerLeft', () => window.isVisible() || leave('drain'));
+  notifyOfAlarms(controller, command);
   answerCalls({ window, controller, memory, leave });
 
   window.on('close', close);

@@ -3,6 +3,7 @@ import { BelfryError } from '../model/errors.ts';
 import { invoke } from '../operations/invoke.ts';
 import type { OperationProgress } from '../operations/operation.ts';
 import type { Database } from '../store/database.ts';
+import { storedFormat } from '../store/schema-format.ts';
 import { DoerKeeper } from './doer-keeper.ts';
 import { PulseTaker } from './pulse-taker.ts';
 import type { Destination, Opening, WorkerCalls, WorkerEvent } from './worker-protocol.ts';
@@ -22,6 +23,16 @@ const NO_DATABASE = new Proxy({} as Database, {
 
 class PasswordWanted extends Error {}
 
+/** Proves the login, its role and the schema, before the present database is given up. */
+async function isUsable(session: Session, setUp = false): Promise<boolean> {
+  if ((await storedFormat(session.db)) === 0) {
+    if (!setUp) return false;
+    await session.invoke('database.migrate');
+  }
+  await session.invoke('status.pulse');
+  return true;
+}
+
 async function tryToOpen(destination: Destination): Promise<{ opening: Opening; session?: Session }> {
   let asked: string | undefined;
   try {
@@ -33,13 +44,15 @@ async function tryToOpen(destination: Destination): Promise<{ opening: Opening; 
         return Promise.reject(new PasswordWanted());
       },
     });
-    // This proves the login, its role and the schema, before the present database is given up.
-    await session.invoke('status.pulse').catch(async (error) => {
+    const { db, profile } = session;
+    const usable = await isUsable(session, destination.setUp).catch(async (error) => {
       await session.close();
       throw error;
     });
-    const { db, profile } = session;
-    return { session, opening: { status: 'open', label: db.label, kind: db.kind, profile } };
+    const opening = { label: db.label, kind: db.kind, profile };
+    if (usable) return { session, opening: { ...opening, status: 'open' } };
+    await session.close();
+    return { opening: { ...opening, status: 'not-set-up' } };
   } catch (error) {
     if (asked === undefined) throw error;
     return { opening: { status: 'needs-password', label: asked, kind: 'shared' } };

@@ -9,10 +9,12 @@ import type {
 
 export interface Destination extends Target {
   home: string;
+  /** Creates Belfry's schema in a database that has none. */
+  setUp?: boolean;
 }
 
 /** Both ways of failing that a person can put right are values. */
-export type Opening = Connection & { status: 'open' | 'needs-password' };
+export type Opening = Connection & { status: 'open' | 'needs-password' | 'not-set-up' };
 
 /** What the main process asks of the worker. */
 export interface WorkerCalls {

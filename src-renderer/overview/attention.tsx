@@ -1,5 +1,104 @@
+import { BellOff, CalendarOff, CircleAlert, CircleCheck, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { api, type Result } from '../data/api.ts';
+import { useQuery } from '../data/use-query.ts';
+import { Button } from '../parts/button.tsx';
+import { Relative } from '../parts/time.tsx';
+import type { Route } from '../shell/navigation.ts';
+import { Entry, Panel } from './panel.tsx';
+
+type Alarm = Result<typeof api.alarms.list>['rows'][number];
+
+const [MOST_READ, MOST_SHOWN] = [100, 6];
+/** Nothing has failed yet. */
+const WARNINGS: Alarm['kind'][] = [
+  'overdue',
+  'waiting',
+  'skipped',
+  'suspended',
+  'backlog',
+  'holidays',
+  'system-paused',
+];
+
+/** Where the cause is seen, and put right. */
+function routeOf({ runId, task, kind, target }: Alarm): Route {
+  if (runId !== null) return { screen: 'run', id: runId };
+  if (task !== null) return { screen: 'tasks', task };
+  if (kind === 'backlog') return { screen: 'runs', show: 'active' };
+  if (kind === 'holidays') return { screen: 'holidays', set: target };
+  return { screen: kind === 'doer-lost' || kind === 'no-doer' ? 'doers' : 'alarms' };
+}
+
+function AlarmEntry({ alarm }: { alarm: Alarm }): ReactNode {
+  const { id, kind, title, message, count, lastAt, task, group } = alarm;
+  return (
+    <Entry
+      to={routeOf(alarm)}
+      icon={
+        WARNINGS.includes(kind) ? (
+          <TriangleAlert aria-hidden className="tone-warn toned" />
+        ) : (
+          <CircleAlert aria-hidden className="tone-bad toned" />
+        )
+      }
+      title={title}
+      aside={
+        <span>
+          {count > 1 && `${count.toLocaleString('en')} times, `}
+          <Relative at={lastAt} />
+        </span>
+      }
+      actions={
+        <Button
+          variant="quiet"
+          size="small"
+          icon={BellOff}
+          label="Acknowledge"
+          needs="run"
+          group={task === null ? null : group}
+          onPress={() => api.alarms.acknowledge({ ids: [id] })}
+        />
+      }
+    >
+      {message && <span className="entry-reason small">{message}</span>}
+    </Entry>
+  );
+}
 
 export function Attention(): ReactNode {
-  return null;
+  const query = useQuery(() => api.alarms.list({ state: 'open', limit: MOST_READ }), []);
+  const warnings = useQuery(() => api.holidays.warnings(), [], { live: false, everyMs: 600_000 }).data ?? [];
+  const alarms = query.data?.rows ?? [];
+  const entries = [
+    ...alarms
+      .toSorted((one, other) => Number(WARNINGS.includes(one.kind)) - Number(WARNINGS.includes(other.kind)))
+      .map((alarm) => <AlarmEntry key={alarm.id} alarm={alarm} />),
+    ...(alarms.some(({ kind }) => kind === 'holidays') ? [] : warnings).map(({ set, message }) => (
+      <Entry
+        key={`set ${set}`}
+        to={{ screen: 'holidays', set }}
+        icon={<CalendarOff aria-hidden className="tone-warn toned" />}
+        title="Holidays are running out"
+      >
+        <span className="entry-reason small">{message}</span>
+      </Entry>
+    )),
+  ];
+  return (
+    <Panel
+      title="Needs attention"
+      count={query.data?.next ? `${MOST_READ}+` : entries.length || undefined}
+      more={{ label: 'All alarms', to: { screen: 'alarms' } }}
+      query={{ ...query, data: query.data && entries.slice(0, MOST_SHOWN) }}
+      empty={
+        <>
+          <CircleCheck aria-hidden className="tone-good toned" />
+          Nothing needs attention.
+        </>
+      }
+    >
+      {(entry) => entry}
+    </Panel>
+  );
 }

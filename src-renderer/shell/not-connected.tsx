@@ -1,13 +1,13 @@
-import { Lock, Unplug } from 'lucide-react';
+import { Database, Lock, Unplug } from 'lucide-react';
 import { type FormEvent, type ReactNode, useState } from 'react';
 import { messageOf } from '../../src-main/model/errors.ts';
-import { desktop } from '../data/api.ts';
 import { useDesktop } from '../data/desktop-state.ts';
 import { Button } from '../parts/button.tsx';
 import { Checkbox, TextField } from '../parts/fields.tsx';
 import { Screen } from '../parts/screen.tsx';
 import { Empty, Loading } from '../parts/states.tsx';
 import { navigate } from './navigation.ts';
+import { openDatabase } from './open-database.ts';
 
 /** Stands in for every screen until a database is open. */
 export function NotConnected(): ReactNode {
@@ -22,17 +22,18 @@ export function NotConnected(): ReactNode {
       </Screen>
     );
   }
-  if (status === 'failed') {
+  if (status !== 'connecting') {
+    const isNew = status === 'not-set-up';
     const retry = (
-      <Button variant="primary" onPress={() => desktop.connect({})}>
-        Try again
+      <Button variant="primary" onPress={() => openDatabase({})}>
+        {isNew ? 'Set it up…' : 'Try again'}
       </Button>
     );
     return (
       <Screen title="Not connected">
         <Empty
-          icon={Unplug}
-          title="The database could not be opened"
+          icon={isNew ? Database : Unplug}
+          title={isNew ? `${label} is not set up for Belfry yet` : 'The database could not be opened'}
           actions={
             <>
               {retry}
@@ -60,7 +61,7 @@ function Login({ another }: { another: ReactNode }): ReactNode {
 
   function logIn(event: FormEvent): void {
     event.preventDefault();
-    desktop.connect({ password, savePassword }).catch((failure) => setError(messageOf(failure)));
+    openDatabase({ password, savePassword }).catch((failure) => setError(messageOf(failure)));
   }
 
   return (

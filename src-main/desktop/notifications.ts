@@ -1,0 +1,42 @@
+import { Notification } from 'electron';
+import { createClient } from '../model/client.ts';
+import { packageFile } from '../store/package-files.ts';
+import { type Notice, watchAlarms } from './alarm-watch.ts';
+import type { Controller } from './controller.ts';
+
+const MOST_KEPT = 50;
+
+/** Linux's notification services read the body as markup. */
+function asText(body: string): string {
+  return process.platform === 'linux' ? body.replaceAll('&', '&amp;').replaceAll('<', '&lt;') : body;
+}
+
+/** Shows each new alarm on the desktop, also while the window is in the tray. */
+export function notifyOfAlarms(controller: Controller, command: (name: string) => void): void {
+  const { alarms } = createClient((name, input) => controller.operate(name, input));
+  let watch: { database: string; newNotices: ReturnType<typeof watchAlarms> } | undefined;
+  // One that is garbage-collected no longer hears its click.
+  let shown: Notification[] = [];
+
+  function show(notice: Notice): void {
+    const icon = packageFile('resources', 'icons', 'belfry.png');
+    const notification = new Notification({
+      title: notice.title,
+      body: asText(notice.body.slice(0, 300)),
+      icon,
+    });
+    notification.on('click', () => command(notice.command)).show();
+    shown = [...shown.slice(-MOST_KEPT), notification];
+  }
+
+  controller.on('pulse', async (event) => {
+    const { connection, preferences, demo } = controller.state;
+    if (!preferences.notifications || demo) watch = undefined;
+    else if ('pulse' in event) {
+      if (watch?.database !== connection.label)
+        watch = { database: connection.label, newNotices: watchAlarms(alarms.list) };
+      // After a failure, the next pulse asks again.
+      for (const notice of await watch.newNotices(event.pulse.changes).catch(() => [])) show(notice);
+    }
+  });
+}
