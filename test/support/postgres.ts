@@ -1,6 +1,14 @@
 import { execFile, execFileSync, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, chownSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  chownSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  writeFileSync,
+} from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -31,7 +39,7 @@ export function postgresProgram(name: string): string {
   const initdb =
     findProgram('initdb') ??
     versions.map((version) => join(debian, version, 'bin', 'initdb')).find((path) => existsSync(path));
-  return join(initdb ? dirname(initdb) : (configured() ?? ''), name);
+  return join(initdb ? dirname(realpathSync(initdb)) : (configured() ?? ''), name);
 }
 
 export function hasPostgres(): boolean {

@@ -1,0 +1,80 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { XMLParser } from 'fast-xml-parser';
+import { expect, test } from 'vitest';
+import { runCli } from '../support/cli.ts';
+import { requireProgram } from '../support/programs.ts';
+import { tempFolder } from '../support/scratch.ts';
+
+const onLinux = process.platform === 'linux';
+const analyze = onLinux && requireProgram('systemd-analyze', 'apt-get install systemd');
+const AWKWARD = '50% <of> $HOME & co';
+
+async function plan(manager, ...args) {
+  const { stdout } = await runCli(
+    ['service', 'install', '--print', '--json', '--manager', manager, '--label', AWKWARD, ...args],
+    {
+      url: 'postgres://belfry@db.example.com/belfry',
+      env: { PGPASSWORD: 'hunter2' },
+    },
+  );
+  expect(stdout).not.toContain('hunter2');
+  return JSON.parse(stdout).files;
+}
+
+test.skipIf(!analyze)('systemd accepts the unit, whose stop waits for jobs', async () => {
+  const [{ text }] = await plan('systemd', '--system');
+  expect(text).toMatch(/KillMode=mixed\nTimeoutStopSec=infinity/);
+  expect(text).toContain(
+    '"--label=50%% <of> $$HOME & co" "--database=postgres://belfry@db.example.com/belfry"',
+  );
+  const path = join(tempFolder(), 'belfry.service');
+  writeFileSync(path, text);
+  const { status, stderr } = spawnSync(analyze, ['verify', path], { encoding: 'utf8' });
+  expect([status, stderr.includes('belfry.service')]).toEqual([0, false]);
+});
+
+test('the files for launchd and Windows keep awkward text as text', async () => {
+  const [list] = await plan('launchd');
+  expect(new XMLParser().parse(list.text, true).plist.dict.array.string).toContain(`--label=${AWKWARD}`);
+  const [script, task] = await plan('windows', '--system');
+  expect(script.text).toContain('"--label=50%% <of> $HOME & co"');
+  expect(new XMLParser().parse(task.text, true).Task).toMatchObject({
+    Triggers: { BootTrigger: '' },
+    Settings: { ExecutionTimeLimit: 'PT0S' },
+  });
+});
+
+test.each([
+  [['--database', 'postgres://me:hunter2@db.example.com/belfry'], '.pgpass'],
+  [['--label', 'a\nExecStartPre=/bin/false'], 'control characters'],
+  [['--service', '../elsewhere'], 'letters'],
+])('%j is refused', async (args, cause) => {
+  const { status, stderr } = await runCli(['service', 'install', '--print', ...args]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
+});
+
+test.skipIf(!onLinux)(
+  'install and uninstall drive systemctl, and a failed install leaves nothing',
+  async () => {
+    // Containers run no systemd, so a script stands in for systemctl.
+    const folder = tempFolder();
+    writeFileSync(
+      join(folder, 'systemctl'),
+      `#!/bin/sh\necho "$*" >> "$0.log"\n[ -z "$FAULT" ] || { echo "$FAULT" >&2; exit 1; }\n`,
+      { mode: 0o755 },
+    );
+    const service = (action, FAULT = '') =>
+      runCli(['service', action, '--no-system'], { env: { PATH: folder, XDG_CONFIG_HOME: folder, FAULT } });
+    const unit = join(folder, 'systemd', 'user', 'belfry.service');
+    expect((await service('install', 'No bus')).stderr).toContain('No bus');
+    expect(existsSync(unit)).toBe(false);
+    expect((await service('install')).status).toBe(0);
+    expect((await service('install')).stderr).toContain('exists');
+    expect((await service('uninstall')).status).toBe(0);
+    expect(existsSync(unit)).toBe(false);
+    const steps = readFileSync(join(folder, 'systemctl.log'), 'utf8').match(/(?<=--user )\S+/g);
+    expect(steps).toEqual(['daemon-reload', 'daemon-reload', 'enable', 'start', 'stop', 'disable']);
+  },
+);
