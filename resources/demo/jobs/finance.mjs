@@ -1,0 +1,48 @@
+import { writeFile } from 'node:fs/promises';
+import { between, money, numbersTo, sum, workThrough } from './steps.mjs';
+
+const monthOf = (job) => job.run.businessDate.slice(0, 7);
+
+export async function payroll(job) {
+  const payslips = [];
+  await workThrough(job, numbersTo(240), { doing: 'Working out payslips', seconds: 25 }, (number) => {
+    payslips.push({ number, net: between(190_000, 460_000) });
+    if (number % 20 === 0) console.log(`Payslips ${number - 19} to ${number} are ready.`);
+  });
+  await writeFile(`work/payments-${monthOf(job)}.json`, JSON.stringify(payslips));
+  job.metric('payslips', payslips.length);
+  job.comment(`${payslips.length} payslips, ${money(sum(payslips.map(({ net }) => net)))} net`);
+}
+
+export async function accrue(job) {
+  await workThrough(job, numbersTo(36), { doing: 'Posting accruals', seconds: 15 }, (number) =>
+    console.log(`Accrual ${number}: ${money(between(10_000, 900_000))}`),
+  );
+  job.metric('accruals', 36);
+}
+
+export async function closePeriod(job) {
+  const balances = {};
+  await workThrough(job, numbersTo(180), { doing: 'Closing accounts', seconds: 60 }, (number) => {
+    balances[4000 + number] = between(0, 5_000_000);
+    console.log(`Account ${4000 + number} \x1b[32mclosed\x1b[0m at ${money(balances[4000 + number])}`);
+  });
+  await writeFile(`work/balances-${monthOf(job)}.json`, JSON.stringify(balances));
+  job.metric('accounts', 180);
+  job.comment(`Period ${monthOf(job)} is closed`);
+}
+
+export async function rates(job) {
+  const latest = { GBP: between(8480, 8520) / 10_000, USD: between(10_780, 10_860) / 10_000 };
+  await writeFile('work/rates.json', JSON.stringify(latest));
+  for (const [currency, rate] of Object.entries(latest)) job.metric(currency, rate);
+  job.comment(`GBP ${latest.GBP}, USD ${latest.USD}`);
+}
+
+export async function taxReturn(job) {
+  let tax = 0;
+  await workThrough(job, numbersTo(900), { doing: 'Adding up invoices', seconds: 6 }, () => {
+    tax += between(500, 9000);
+  });
+  job.comment(`${money(tax)} to pay`);
+}

@@ -1,0 +1,93 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { createFirm, type Firm } from '../support/firm.ts';
+import { until } from '../support/until.ts';
+
+const WHOLE_NIGHT_MS = 240_000;
+
+describe('the examples', { timeout: WHOLE_NIGHT_MS }, () => {
+  let firm: Firm;
+  let folder: string;
+  const mailWith = (text) =>
+    until(() =>
+      readdirSync(join(folder, 'mailbox'))
+        .map((name) => readFileSync(join(folder, 'mailbox', name), 'utf8'))
+        .find((mail) => mail.includes(text)),
+    );
+  const firstEnded = async (task) => firm.ended((await firm.runsWhen(task, (runs) => runs.length > 0))[0].id);
+
+  beforeAll(async () => {
+    firm = await createFirm('embedded');
+  }, WHOLE_NIGHT_MS);
+
+  test("leave a database that holds someone's tasks or mail settings alone", async () => {
+    const { belfry } = firm;
+    await firm.add({ name: 'Payroll', job: { wait: '0s' } });
+    await expect(belfry.examples.load()).rejects.toThrow('need an empty embedded database');
+    await belfry.tasks.delete({ names: ['Payroll'] });
+    await belfry.settings.save({ mail: { host: '127.0.0.1', port: 1, from: 'me@example.com' } });
+    await expect(belfry.examples.load()).rejects.toThrow('need an empty embedded database');
+    expect((await belfry.tasks.list()).rows).toEqual([]);
+    await belfry.settings.save({ mail: null });
+  });
+
+  test('name no address but their own loopback servers, and load only once', async () => {
+    ({ folder } = await firm.belfry.examples.load());
+    const { web } = JSON.parse(readFileSync(join(folder, 'ports.json'), 'utf8'));
+    const { rows } = await firm.belfry.tasks.list();
+    expect(new Set(JSON.stringify(rows.map((task) => task.definition)).match(/\w+:\/\/[^/]+/g))).toEqual(
+      new Set([`http://127.0.0.1:${web}`]),
+    );
+    await firm.belfry.examples.load();
+    expect(await firm.runs('Payroll')).toHaveLength(1);
+  });
+
+  test('work through the night: a file, three branches, a fallback address and a mail', async () => {
+    await firm.doer();
+    const runs = [];
+    for (const task of [
+      'Wait for sales',
+      'Load sales',
+      'Post to ledger',
+      'Rank products',
+      'Build daily report',
+      'Upload report',
+      'Mail report',
+    ]) {
+      runs.push(await firstEnded(task));
+      expect(runs.at(-1)).toMatchObject({ task, status: 'done', businessDate: runs[0].businessDate });
+    }
+    const [, , posted, ranked, built, uploaded] = runs;
+    const stock = await firm.runs('Update stock');
+    expect(stock.map(({ target }) => target).sort()).toEqual(['north', 'south', 'west']);
+    for (const branch of [posted, ranked, ...stock]) expect(branch.endedAt <= built.startedAt).toBe(true);
+    expect(uploaded.report.members.map(({ status }) => status)).toEqual(['error', 'done']);
+    expect(readFileSync(join(folder, 'head-office', 'report.txt'), 'utf8')).toContain(built.report.comment);
+    expect(await mailWith('Subject: Daily report for')).toContain(
+      `filename=report-${built.businessDate}.txt`,
+    );
+  });
+
+  test('hold one failure, which is mended as its message says', async () => {
+    const failed = await firstEnded('Import supplier prices');
+    expect(failed).toMatchObject({ status: 'error', message: expect.stringContaining('Change "separator"') });
+    const { job } = failed.definition;
+    await firm.edit(failed.task, { job: { module: { ...job.module, arguments: { separator: ';' } } } });
+    const { run } = await firm.belfry.runs.rerun({ id: failed.id });
+    expect(await firm.ended(run.id)).toMatchObject({ status: 'done', report: { metrics: { prices: 6 } } });
+  });
+
+  test('alarm when the shop stays down', async () => {
+    await firm.runsWhen('Shop keep-alive', (runs) => runs.some(({ status }) => status === 'done'));
+    await firm.request('Outage drill');
+    const runs = await firm.runsWhen('Shop keep-alive', (all) =>
+      all.some(({ status }) => status === 'error'),
+    );
+    expect(runs.find(({ status }) => status === 'error')).toMatchObject({
+      attempt: 3,
+      message: expect.stringContaining('503'),
+    });
+    expect(await mailWith('Shop keep-alive')).toContain('To: operations@example.com');
+  });
+});
