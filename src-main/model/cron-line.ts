@@ -93,7 +93,7 @@ export function readCronLine(line: string): CronFields {
   if (texts.length !== 6) {
     const rule =
       'A cron line has five (minute, hour, day of month, month, weekday), or six with seconds first.';
-    throw new BelfryError('input', `${quote(line)} has ${texts.length} of the fields. ${rule}`);
+    throw new BelfryError('input', `${quote(line)} has ${texts.length} fields. ${rule}`);
   }
   const entries = FIELDS.map(({ key }, place) => [key, fieldReaders[place]?.(texts[place] ?? '')]);
   return Object.fromEntries(entries) as CronFields;

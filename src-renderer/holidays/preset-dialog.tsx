@@ -5,6 +5,7 @@ import { useQuery } from '../data/use-query.ts';
 import { Button } from '../parts/button.tsx';
 import { ComboField } from '../parts/choices.tsx';
 import { Dialog } from '../parts/dialog.tsx';
+import { Loading } from '../parts/states.tsx';
 import { toast } from '../parts/toast.tsx';
 import { changeSet, MAY_CHANGE, saveSet } from './change-set.tsx';
 
@@ -13,7 +14,7 @@ const SEPARATOR = ' · ';
 export function PresetDialog({ set, onClose }: { set: SetView; onClose(): void }): ReactNode {
   const { preset } = set.definition;
   const [text, setText] = useState('');
-  const { data: presets = [], error } = useQuery(() => api.holidays.presets(), [], { live: false });
+  const { data: presets = [], error, loading } = useQuery(() => api.holidays.presets(), [], { live: false });
   const [code = ''] = text.split(SEPARATOR);
   const present = presets.find((each) => each.code.toUpperCase() === preset)?.title ?? preset;
 
@@ -39,15 +40,19 @@ export function PresetDialog({ set, onClose }: { set: SetView; onClose(): void }
   return (
     <Dialog title="Preset" width={560} {...{ onClose, actions, submit }}>
       {preset && <p>Now in use: {present}.</p>}
-      <ComboField
-        label="Country, region or market"
-        placeholder="Type a name, such as Germany or NYSE"
-        options={presets.map((each) => each.code + SEPARATOR + each.title)}
-        value={text}
-        onChange={setText}
-        error={error?.message}
-        autoFocus
-      />
+      {loading ? (
+        <Loading />
+      ) : (
+        <ComboField
+          label="Country, region or market"
+          placeholder="Type a name, such as Germany or NYSE"
+          options={presets.map((each) => each.code + SEPARATOR + each.title)}
+          value={text}
+          onChange={setText}
+          error={error?.message}
+          autoFocus
+        />
+      )}
       <p className="muted">
         A preset’s days are stored with the set, so upgrading Belfry moves no run. Refresh takes newer data. A
         preset leaves the weekend as you set it.
