@@ -3,7 +3,7 @@ create type run_ending as (
   status text,
   cause text,
   message text,
-  exit_code integer,
+  exit_code bigint,
   started_at timestamptz,
   ended_at timestamptz,
   doer_id bigint,
@@ -59,6 +59,7 @@ begin
   insert into run_counts
   select date_trunc('hour', planned_at, 'UTC'), group_name, coalesce(doer, ''), status, sum(count)
   from unnest(records) group by 1, 2, 3, 4;
+  perform record_endings(records);
 end $$;
 
 -- Whether every target of a task's run at one nominal time is done, at the first try or by a rerun.
@@ -93,11 +94,13 @@ declare
   counted runs[];
   followed done_run[];
   unlocked bigint[];
+  listed runs[];
+  starts timestamptz[];
 begin
   if coalesce(cardinality(endings), 0) = 0 then return; end if;
   with ended as (
     delete from live_runs l using unnest(endings) e where l.id = e.id
-    returning l.lock_name,
+    returning l.lock_name, case when l.attempt_started_at is null then e.started_at end as unlogged_start,
       l.trigger = 'schedule' and l.attempt = 1
         and (e.status in ('missed', 'skipped') or e.cause is not distinct from 'idle' and not e.was_overdue) as countable,
       (l.id, l.task_id, l.revision_id, l.group_name, l.trigger, l.request_id, l.nominal_at, l.planned_at,
@@ -116,9 +119,11 @@ begin
     array_agg(((run).task_id, (run).nominal_at, (run).business_date, (run).target)::done_run) filter (
       where (run).status = 'done' and (select true from task_links where needs_id = (run).task_id limit 1)),
     -- A job whose Doer fell silent may still be running, so it keeps its lock.
-    array_agg((run).id) filter (where lock_name is not null and (run).cause is distinct from 'silence')
-  into counted, followed, unlocked from ended;
+    array_agg((run).id) filter (where lock_name is not null and (run).cause is distinct from 'silence'),
+    array_agg(run) filter (where not countable), array_agg(unlogged_start) filter (where not countable)
+  into counted, followed, unlocked, listed, starts from ended;
 
+  perform record_endings(listed, starts);
   if counted is not null then perform count_planned_times(counted); end if;
   if followed is not null then perform mark_dependents(followed); end if;
   if unlocked is not null then delete from held_locks where run_id = any (unlocked); end if;
@@ -136,6 +141,7 @@ begin
   select date_trunc('hour', old.planned_at, 'UTC'), old.group_name, coalesce(old.doer, ''), status, count
   from (values (old.status, -old.count), (new.status, old.count)) moved (status, count);
   delete from held_locks where run_id = old.id;
+  perform record_endings(array(select r from runs r where id = old.id));
   if new.status = 'done' then
     perform mark_dependents(array[(old.task_id, old.nominal_at, coalesce(old.last_business_date, old.business_date), old.target)::done_run]);
   end if;

@@ -64,6 +64,7 @@ begin
   delete from dependency_marks where fresh;
   delete from plans where closed_at is not null;
   delete from doers;
+  perform forget_notices();
   perform readmit_logins();
   insert into audit (action, subject) values ('database.copy', 'database');
   perform changed();

@@ -17,20 +17,24 @@ begin atomic
   ) r order by r.planned_at desc limit 1;
 end;
 
--- Whether a run planned at `instant` may count an awaited task as done.
-create function is_satisfied(awaited bigint, instant timestamptz) returns boolean language plpgsql as $$
-declare
-  sources bigint[];
-  latest record;
+-- A task without a schedule takes its times from the scheduled tasks that it comes after.
+create function scheduled_sources(of_task bigint) returns bigint[] language plpgsql as $$
 begin
-  -- A task without a schedule takes its times from the scheduled tasks that it comes after.
-  sources := array(
+  return array(
     with recursive upstream (id, scheduled) as (
-      select t.id, r.scheduled from tasks t join revisions r on r.id = t.revision_id where t.id = awaited
+      select t.id, r.scheduled from tasks t join revisions r on r.id = t.revision_id where t.id = of_task
       union
       select t.id, r.scheduled from upstream u join task_links l on l.task_id = u.id and l.kind = 'after'
       join tasks t on t.id = l.needs_id join revisions r on r.id = t.revision_id where not u.scheduled)
     select id from upstream where scheduled);
+end $$;
+
+-- Whether a run planned at `instant` may count an awaited task as done.
+create function is_satisfied(awaited bigint, instant timestamptz) returns boolean language plpgsql as $$
+declare
+  sources bigint[] := scheduled_sources(awaited);
+  latest record;
+begin
   if sources = '{}' then
     latest := latest_run(awaited, instant, false);
     return is_done(awaited, latest.nominal_at)

@@ -55,7 +55,7 @@ begin
   perform settle_batches(doer, text_list(request -> 'held')::bigint[]);
   if request ? 'progress' then busy := busy || record_progress(doer, request -> 'progress'); end if;
   now := clock_timestamp();
-  if request ? 'heartbeat' and me.only_request is null then perform sweep(me, now); end if;
+  if request ? 'heartbeat' then perform sweep(me, now); end if;
   if exists (select from live_runs where expires_at <= now) then
     perform end_runs(array(
       select ending(id, 'expired', null, concat_ws(' ', 'It waited longer than startWithin.', hold_reason))
@@ -78,6 +78,7 @@ begin
       exit when not exists (select from unnest(more) where lock_name is not null);
     end loop;
   end if;
+  if exists (select from alarm_events) then perform fold_a_few_alarm_events(); end if;
   if stirred or claimed is not null then
     perform changed();
     perform wake_doers('work')

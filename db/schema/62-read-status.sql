@@ -31,6 +31,7 @@ begin
       'now', utc_text(clock_timestamp()),
       'changes', (select coalesce(sum(count), 0) from changes),
       'doersAlive', (select count(*) from ready_doers where only_request is null),
+      'openAlarms', count_open_alarms(),
       'pausedSince', utc_text(i.paused_since),
       'heartbeatMs', extract(epoch from s.heartbeat) * 1000,
       'inMaintenance', exists (

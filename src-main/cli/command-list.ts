@@ -1,8 +1,11 @@
 import type { Command } from 'commander';
+import { addAlarmCommands } from './commands/alarms.ts';
 import { addAuditCommands } from './commands/audit.ts';
+import { addCheckCommand } from './commands/check.ts';
 import { addCompletionCommands } from './commands/completion.ts';
 import { addConsoleCommands } from './commands/console.ts';
 import { addDatabaseCommands } from './commands/database.ts';
+import { addDeliveryCommands } from './commands/deliveries.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addDoerCommand } from './commands/doer.ts';
 import { addDoersCommands } from './commands/doers.ts';
@@ -11,6 +14,7 @@ import { addForecastCommands } from './commands/forecast.ts';
 import { addHolidayCommands } from './commands/holidays.ts';
 import { addImportCommands } from './commands/import.ts';
 import { addHolidayImportCommand } from './commands/import-holidays.ts';
+import { addLogCommand } from './commands/log.ts';
 import { addMaintenanceCommands } from './commands/maintenance.ts';
 import { addProfileCommands } from './commands/profiles.ts';
 import { addRoleCommands } from './commands/roles.ts';
@@ -37,6 +41,10 @@ export const commandList: [heading: string, add: (program: Command) => void][] =
   ['Doers', addDoerCommand],
   ['Doers', addDoersCommands],
   ['Doers', addMaintenanceCommands],
+  ['Alarms and log', addAlarmCommands],
+  ['Alarms and log', addDeliveryCommands],
+  ['Alarms and log', addLogCommand],
+  ['Alarms and log', addCheckCommand],
   ['Users and secrets', addUserCommands],
   ['Users and secrets', addRoleCommands],
   ['Users and secrets', addSecretCommands],

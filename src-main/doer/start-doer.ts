@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { createJobRunner, type JobRunnerOptions } from '../jobs/job-runner.ts';
 import { isUnreachable, messageOf } from '../model/errors.ts';
 import { startNotifier } from '../notify/notifier.ts';
+import { systemWork } from '../notify/system-work.ts';
 import { call } from '../store/call.ts';
 import type { Database } from '../store/database.ts';
 import type { HeartbeatAnswer, SyncAnswer } from '../store/doer-calls.ts';
@@ -28,6 +29,8 @@ export interface DoerOptions extends DoerChoices {
   home: string;
   onEvent?(event: DoerEvent): void;
   jobs?: JobRunnerOptions;
+  /** Where to serve Prometheus metrics, in place of what the settings say. */
+  metrics?: string;
 }
 
 export interface Doer {
@@ -46,7 +49,7 @@ const PROGRESS_EVERY_MS = 100;
 const FAREWELL_MS = 3000;
 
 /** Starts an executor. It waits for a database that is away, and does not close `db`. */
-export function startDoer({ db, home, onEvent = () => {}, jobs, ...choices }: DoerOptions): Doer {
+export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choices }: DoerOptions): Doer {
   const identity = newIdentity(choices);
   const { id, name, slots } = identity;
   const clock = new DatabaseClock();
@@ -73,11 +76,23 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, ...choices }: Do
   let hasJoined = false;
   let lastWarning = '';
   let farewell: NodeJS.Timeout | undefined;
+  let idleSince: number | undefined;
   let finish = (): void => {};
 
   const keyring = openKeyring(db, home);
-  const notifier = startNotifier({ db, home, doerName: name, now: clock.now, keyring, onProblem: warn });
-  const runner = createJobRunner({ now: clock.now, shutdown: ({ restart }) => drain(restart) }, jobs);
+  const notifier = startNotifier({
+    db,
+    home,
+    doerName: name,
+    now: clock.now,
+    keyring,
+    metrics,
+    onProblem: warn,
+  });
+  const runner = createJobRunner(
+    { now: clock.now, shutdown: ({ restart }) => drain(restart), systemWork: (work) => systemWork(db, work) },
+    jobs,
+  );
   const definitions = new Definitions(db);
   const supervisor = new Supervisor({
     doer,
@@ -173,6 +188,7 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, ...choices }: Do
   /** Writes nothing more to this database. Jobs end as they will, and their results stay on disk. */
   function cutOff(error: unknown): void {
     [ending.isCutOff, ending.error, doer.draining] = [true, error, true];
+    outbox.stopSending();
     void Promise.all([loop.close(), planner.close(), claimer.close()]).then(stopIfDrained);
   }
 
@@ -200,16 +216,16 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, ...choices }: Do
   function stopIfDrained(): void {
     if (!doer.draining || ending.hasBegun) return;
     if (ending.isForced) supervisor.forceAll();
-    if (supervisor.running > 0) return;
+    idleSince = supervisor.running > 0 ? undefined : (idleSince ?? performance.now());
+    if (idleSince === undefined) return;
     const mayLeave = (): boolean => supervisor.running === 0 && (outbox.isSafe || ending.isForced);
     const isAway = contact === 'down' || ending.isCutOff;
     if (isAway ? mayLeave() : outbox.isEmpty && supervisor.isIdle) finish();
     else {
       clearTimeout(farewell);
-      farewell = setTimeout(
-        () => mayLeave() && finish(),
-        ending.isForced || outbox.isEmpty ? FAREWELL_MS : doer.leaseMs,
-      );
+      const patienceMs = ending.isForced || outbox.isEmpty ? FAREWELL_MS : doer.leaseMs;
+      const leftMs = Math.max(idleSince + patienceMs - performance.now(), 0);
+      farewell = setTimeout(() => mayLeave() && finish(), leftMs);
     }
   }
 

@@ -1,16 +1,7 @@
-const XML_ENTITIES: Record<string, string> = {
-  '&': '&amp;',
-  '<': '&lt;',
-  '>': '&gt;',
-  '"': '&quot;',
-  "'": '&apos;',
-};
+import { escapeXml } from '../model/escape-xml.ts';
 
 /** Makes a value fit for the place where it lands. */
 export type Encode = (value: string) => string;
-
-export const escapeXml: Encode = (value) =>
-  value.replaceAll(/[&<>"']/g, (mark) => XML_ENTITIES[mark] ?? mark);
 
 export const escapeJson: Encode = (value) => JSON.stringify(value).slice(1, -1);
 

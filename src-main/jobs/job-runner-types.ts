@@ -1,4 +1,5 @@
 import type { Job } from '../model/job.ts';
+import type { SystemWork } from '../model/jobs/system.ts';
 import type { MailServer } from '../model/mail-server.ts';
 import type { OutputChunk, RunReport } from '../model/run-report.ts';
 
@@ -59,6 +60,8 @@ export interface JobHost {
   now(): number;
   /** Drains the Doer, then exits or restarts it. Returns at once. */
   shutdown(options: { restart: boolean }): void;
+  /** Does a system task's work, and yields the lines of its output. */
+  systemWork?(work: SystemWork): AsyncIterable<string>;
 }
 
 export interface JobRunner {

@@ -27,6 +27,7 @@ const KIND_CODE: {
   ejb: () => import('./kinds/ejb.ts'),
   module: () => import('./kinds/module.ts'),
   waitForFile: () => import('./kinds/wait-for-file.ts'),
+  system: () => import('./kinds/system.ts'),
   shutdown: () => import('./kinds/shutdown.ts'),
 };
 

@@ -17,7 +17,7 @@ export const JOB_KINDS: readonly JobKind[] = [
   'retry',
 ];
 
-type FlatKind = 'command' | 'wait';
+type FlatKind = 'command' | 'wait' | 'system';
 type OptionsSchema<Kind extends SingleKind> = (typeof SINGLE_KINDS)[Kind]['options'];
 type Placed<Kind extends SingleKind, Options> = Kind extends FlatKind ? Options : { [Key in Kind]: Options };
 
@@ -55,7 +55,7 @@ function readJob(written: unknown, context: z.RefinementCtx, keys: readonly stri
   if (kind === undefined) {
     const slip = Object.keys(written).find((key) => didYouMean(key, keys));
     if (slip) return refuse(`${quote(slip)} is not a kind of job.${didYouMean(slip, keys)}`, slip);
-    return refuse(`A job needs one of the keys ${keys.join(', ')}.`);
+    return refuse(`A job needs one of the keys ${keys.filter((key) => key !== 'system').join(', ')}.`);
   }
   if (isSingleKind(kind)) return readOptions(kind, SINGLE_KINDS[kind], written, context);
   if (kind === 'task') return parseWithin(taskMemberSchema, written, context);

@@ -1,12 +1,20 @@
 import * as z from 'zod';
 import { durationBetween } from './duration.ts';
 import { mailServerSchema } from './mail-server.ts';
+import { alarmSettingsSchema, logSettingsSchema, monitoringSchema } from './notice-settings.ts';
 import { recipientsSchema } from './recipient.ts';
+import { retentionSettingsSchema } from './retention.ts';
 
 /** Settings that belong to one task database, and so to every Doer and console on it. */
 export const settingsSchema = z.strictObject({
   mail: mailServerSchema.optional(),
   alertTo: recipientsSchema.optional(),
+  /** Who gets the daily summary, if not `alertTo`. */
+  summaryTo: recipientsSchema.optional(),
+  alarms: alarmSettingsSchema.optional(),
+  log: logSettingsSchema.optional(),
+  retention: retentionSettingsSchema.optional(),
+  monitoring: monitoringSchema.optional(),
   heartbeat: durationBetween('100ms', '5s').optional(),
   /** How long a Doer may be silent before it, and its runs, are lost. */
   lease: durationBetween('1s', '10m').optional(),

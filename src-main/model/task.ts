@@ -4,6 +4,7 @@ import { jobSchema } from './job.ts';
 import { nameSchema } from './name.ts';
 import { oneOrMany } from './one-or-many.ts';
 import { recipientsSchema } from './recipient.ts';
+import { retentionSchema } from './retention.ts';
 import { scheduleSchema } from './schedule.ts';
 import { timeOfDaySchema } from './time-of-day.ts';
 
@@ -52,6 +53,7 @@ export const taskSchema = z.strictObject({
     .optional(),
   limits: z.record(nameSchema, limitSchema).optional(),
   alarmTo: recipientsSchema.optional(),
+  retention: retentionSchema.optional(),
 });
 
 export type Task = z.output<typeof taskSchema>;

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { TaskRow } from '../../db/views.ts';
 import { BelfryError, type Problem } from '../model/errors.ts';
 import type { HolidaySet } from '../model/holiday-set.ts';
+import { membersOf } from '../model/job.ts';
 import { inputError } from '../model/parse.ts';
 import { SYSTEM_GROUP } from '../model/rights.ts';
 import type { Settings } from '../model/settings.ts';
@@ -147,6 +148,9 @@ function planTaskWrites(
         message: `The group "${SYSTEM_GROUP}" is for Belfry's own tasks, which stay in it.`,
       },
     ]);
+  }
+  if (task.group !== SYSTEM_GROUP && [task.job, ...membersOf(task.job)].some((job) => 'system' in job)) {
+    throw inputError([{ path: ['job'], message: `A "system" job is only for Belfry's own tasks.` }]);
   }
   const { suspended = Boolean(row?.suspendedAt), ...given } = task;
   const zone = row?.timezone ?? localZone();

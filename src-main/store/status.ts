@@ -7,6 +7,8 @@ export interface Pulse {
   /** Grows whenever anything that a screen shows has changed. */
   changes: number;
   doersAlive: number;
+  /** Alarms and alerts that nobody has acknowledged, counted up to 1,000. */
+  openAlarms: number;
   /** Set while a restored or copied database waits to be resumed. */
   pausedSince: string | null;
   inMaintenance: boolean;

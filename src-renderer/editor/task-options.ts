@@ -63,6 +63,17 @@ export const TASK_OPTIONS: Spec[] = [
     ),
   ),
   fold(
+    'History to keep',
+    inside(
+      'retention',
+      row(
+        field('duration', 'runs', 'Keep runs for', { placeholder: 'As the settings say' }),
+        field('duration', 'output', 'Keep output for', { placeholder: 'As the settings say' }),
+        field('number', 'successes', 'Most successes kept', { placeholder: 'As the settings say' }),
+      ),
+    ),
+  ),
+  fold(
     'Late and missed runs',
     field('choice', 'missed', 'When times passed with no Doer', {
       usual: 'report',

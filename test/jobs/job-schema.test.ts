@@ -23,6 +23,7 @@ const EXAMPLES = [
   [{ wait: '1H 30m' }, 'Wait 1h30m'],
   [{ waitForFile: '/in/feed' }, 'Wait for /in/feed'],
   [{ shutdown: 'restart' }, 'Drain this Doer and restart it'],
+  [{ system: 'Retention' }, 'Delete old history'],
   [{ composite: [{ command: true }, { task: 'load' }] }, 'true, then The job of load'],
   [{ retry: [{ wait: '0s' }, { shutdown: null }] }, 'Do nothing, else Drain this Doer and exit'],
 ];

@@ -10,13 +10,19 @@ export function addDoerCommand(program: Command): void {
     .option('--name <name>', "how screens and runOn name this Doer (default: the machine's name)")
     .option('--label <label>', 'another name that runOn can use; may be repeated', repeated)
     .option('--slots <count>', 'how many jobs it runs at once (default: 64)', wholeNumber)
+    .option('--metrics <[host:]port>', 'serve Prometheus metrics; a port alone is on loopback')
     .addHelpText(
       'after',
       examples('doer', 'doer --database postgres://belfry@db.example.com/belfry --label ledger-hosts'),
     )
     .action(
       async (
-        { name, label, slots }: { name?: string; label?: string[]; slots?: number },
+        {
+          name,
+          label,
+          slots,
+          metrics,
+        }: { name?: string; label?: string[]; slots?: number; metrics?: string },
         command: Command,
       ) => {
         const [{ openSession }, { runHeadless }] = await Promise.all([
@@ -29,7 +35,7 @@ export function addDoerCommand(program: Command): void {
           poolSize: 6,
         });
         try {
-          await runHeadless({ db, home, name, labels: label, slots }, say);
+          await runHeadless({ db, home, name, labels: label, slots, metrics }, say);
         } finally {
           await close();
         }

@@ -1,10 +1,10 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { escapeXml } from '../../model/escape-xml.ts';
 import type { SingleJobs } from '../../model/job.ts';
 import type { EmailOptions } from '../../model/jobs/email.ts';
 import type { TextOrSecret } from '../../model/secret.ts';
 import { createMailTransport } from '../../notify/mail-transport.ts';
-import { escapeXml } from '../encodings.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';
 import { runRemote, serverError } from '../remote/run-remote.ts';

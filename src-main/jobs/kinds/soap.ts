@@ -1,8 +1,9 @@
 import { XMLParser } from 'fast-xml-parser';
+import { escapeXml } from '../../model/escape-xml.ts';
 import type { SingleJobs } from '../../model/job.ts';
 import { DEFAULT_HTTP_TIMEOUT } from '../../model/jobs/http.ts';
 import type { SoapOptions } from '../../model/jobs/soap.ts';
-import { escapeXml, urlPart } from '../encodings.ts';
+import { urlPart } from '../encodings.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';
 import { runRemote } from '../remote/run-remote.ts';

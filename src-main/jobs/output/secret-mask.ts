@@ -1,4 +1,4 @@
-import { escapeXml } from '../encodings.ts';
+import { escapeXml } from '../../model/escape-xml.ts';
 
 export const MASK = '***';
 

@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { ordinaryEnvironment } from '../../store/ordinary-environment.ts';
 import { entryCommand } from '../../store/package-files.ts';
 import type { FromLauncher, ProcessEnd, ProcessSpec, ToLauncher } from './launcher-messages.ts';
-import { ordinaryEnvironment } from './ordinary-environment.ts';
 import { TreeStop } from './process-tree.ts';
 
 /** In a burst, the launcher can begin on the first messages while the rest are written. */

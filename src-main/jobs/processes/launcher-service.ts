@@ -1,7 +1,7 @@
+import { ordinaryEnvironment } from '../../store/ordinary-environment.ts';
 import { type Account, otherAccount } from './account.ts';
 import { LaunchedProcess, type LauncherSetting } from './launched-process.ts';
 import type { FromLauncher, ProcessSpec, ToLauncher } from './launcher-messages.ts';
-import { ordinaryEnvironment } from './ordinary-environment.ts';
 import { PipeSupply } from './pipes.ts';
 
 /** Short, so that the jobs of a dead Doer are gone well before their runs are called Lost. */

@@ -4,9 +4,9 @@ import { Socket } from 'node:net';
 import { homedir, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
+import { SESSION_VARIABLES, variableName } from '../../store/ordinary-environment.ts';
 import type { Account } from './account.ts';
 import type { ProcessSpec } from './launcher-messages.ts';
-import { SESSION_VARIABLES, variableName } from './ordinary-environment.ts';
 import { inputFile, type PipeSupply } from './pipes.ts';
 import { TAG_VARIABLE } from './process-table.ts';
 

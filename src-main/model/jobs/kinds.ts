@@ -9,6 +9,7 @@ import { moduleKind } from './module.ts';
 import { shutdown } from './shutdown.ts';
 import { soap } from './soap.ts';
 import { sql } from './sql.ts';
+import { system } from './system.ts';
 import { transfer } from './transfer.ts';
 import { wait } from './wait.ts';
 import { waitForFile } from './wait-for-file.ts';
@@ -29,6 +30,7 @@ export const SINGLE_KINDS = {
   wait,
   waitForFile,
   shutdown,
+  system,
 };
 export type SingleKind = keyof typeof SINGLE_KINDS;
 

@@ -1,0 +1,95 @@
+create function log_entries(steps log_step[])
+returns table (place integer, at timestamptz, event text, run_id bigint, task_id bigint, revision_id bigint, group_name text,
+  task_status text, host text, message text) language sql immutable as $$
+  select (s.ordinality * 2 + e.half)::integer, e.at, e.event, s.run_id, s.task_id, s.revision_id, s.group_name, s.task_status, s.host, e.message
+  from unnest(steps) with ordinality s,
+    lateral (values (0, s.started_at, 'started', null), (1, s.at, s.event, s.message)) e (half, at, event, message)
+  where e.at is not null
+$$;
+
+-- Entries, and what their text form needs from the revisions that they name.
+create function log_json(entries jsonb) returns jsonb language sql stable
+return jsonb_build_object('entries', entries, 'revisions', (
+  select coalesce(jsonb_object_agg(id, jsonb_build_object('name', name, 'schedule', definition -> 'schedule', 'job', definition -> 'job')), '{}')
+  from revisions where id = any (array(select distinct (entry ->> 'revision_id')::bigint from jsonb_array_elements(entries) entry))));
+
+-- The first page written at or after an instant. Pages are in the order of their times, so halving finds it.
+create function log_page_at(instant timestamptz) returns bigint language plpgsql stable as $$
+declare
+  low bigint := 0;
+  high bigint := coalesce((select max(id) from log_pages), 0) + 1;
+begin
+  while low < high loop
+    if (select at from log_pages where id >= (low + high) / 2 order by id limit 1) < instant then low := (low + high) / 2 + 1;
+    else high := (low + high) / 2; end if;
+  end loop;
+  return low;
+end $$;
+
+-- One page of the log, newest first. { task?, group?, troubleOnly?, system?, since?, until?, before?: [page, place], limit }
+create function list_log(filter jsonb) returns jsonb language plpgsql stable security definer set jit = off as $$
+declare
+  most integer := least((filter ->> 'limit')::integer, 5000);
+  groups jsonb := scope('view');
+  ids bigint[] := coalesce(
+    (select array[id] from tasks where name = filter ->> 'task' and covers(groups, group_name)),
+    array(select distinct task_id from revisions where name = filter ->> 'task' and covers(groups, group_name)));
+  trouble boolean := coalesce((filter -> 'troubleOnly')::boolean, false);
+  since timestamptz := coalesce(filter ->> 'since', '-infinity');
+  until timestamptz := coalesce(filter ->> 'until', 'infinity');
+  before bigint[] := text_list(filter -> 'before');
+  page log_pages;
+  entries jsonb := '[]';
+begin
+  if filter ? 'task' and ids = '{}' then perform fail('not-found', format('There is no task named "%s".', filter ->> 'task')); end if;
+  for page in execute format('select * from log_pages where %s order by id desc', concat_ws(' and ', visible_groups_sql('view'),
+    case when filter ? 'task' then format('task_ids && %L::bigint[]', ids) end,
+    case when filter ? 'group' then format('group_name = %L', filter ->> 'group')
+      when not filter ? 'task' and (filter -> 'system')::boolean is not true then format('group_name <> %L', system_group()) end,
+    case when trouble then 'troubled' end,
+    case when filter ? 'since' then format('id >= %s', log_page_at(since - interval '1 minute')) end,
+    -- A result that waited out an outage is written after its time.
+    case when filter ? 'until' then format('id < %s', log_page_at(until + interval '1 hour')) end,
+    case when before is not null then format('id <= %L::bigint', before[1]) end))
+  loop
+    entries := entries || (
+      select coalesce(jsonb_agg(to_jsonb(e) || jsonb_build_object('page', page.id) order by place desc), '[]') from (
+        select * from log_entries(page.steps)
+        where (not filter ? 'task' or task_id = any (ids)) and (not trouble or is_trouble(event)) and at >= since and at < until
+          and (before is null or (page.id, place) < (before[1], before[2]))
+        order by place desc limit most - jsonb_array_length(entries)) e);
+    exit when jsonb_array_length(entries) >= most;
+  end loop;
+  return log_json(entries);
+end $$;
+
+-- Takes an agent's oldest entries for a minute. One Doer has them at a time, which keeps them in order.
+create function doer_claim_log(of_agent text) returns jsonb language plpgsql security definer as $$
+declare
+  head bigint;
+  taken bigint[];
+begin
+  perform require('doer');
+  update log_queue set claimed_until = clock_timestamp() + interval '1 minute'
+  where agent = of_agent and id = (select min(id) from log_queue where agent = of_agent)
+    and coalesce(claimed_until <= clock_timestamp(), true)
+  returning id into head;
+  if not found then return null; end if;
+  taken := array(
+    select id from (
+      select id, sum(cardinality(steps)) over (order by id) as size
+      from (select * from log_queue where agent = of_agent and id >= head order by id limit 1000) oldest) sized
+    where size <= 5000);
+  return jsonb_build_object('ids', taken) || log_json((
+    select coalesce(jsonb_agg(to_jsonb(e) || jsonb_build_object('page', q.id) order by q.id, e.place), '[]')
+    from log_queue q, log_entries(q.steps) e where q.agent = of_agent and q.id = any (taken)));
+end $$;
+
+-- With an error, the entries stay, and are offered again in ten seconds.
+create function doer_record_log(of_agent text, ids bigint[], error text) returns void language plpgsql security definer as $$
+begin
+  perform require('doer');
+  if error is null then delete from log_queue where agent = of_agent and id = any (ids);
+  else update log_queue set claimed_until = clock_timestamp() + interval '10 seconds' where agent = of_agent and id = ids[1]; end if;
+  perform set_alert('log-agent', of_agent, error is not null, coalesce(error, 'It is taking entries again.'));
+end $$;

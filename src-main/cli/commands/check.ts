@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import { messageOf } from '../../model/errors.ts';
+import { type JsonOption, jsonOption } from '../options.ts';
+import { counted, printJson, say } from '../print.ts';
+import { withClient } from '../with-client.ts';
+
+/** As Nagios and its successors read them. */
+const EXIT_STATUS = { ok: 0, warning: 1, critical: 2, unknown: 3 };
+
+export function addCheckCommand(program: Command): void {
+  program
+    .command('check')
+    .description('say whether all is well, for a monitoring system')
+    .addOption(jsonOption())
+    .addHelpText('after', '\nExit status: 0 ok, 1 warning, 2 critical, 3 the database could not be asked.')
+    .action(({ json }: JsonOption, command: Command) =>
+      withClient(command, async (belfry) => {
+        const found = await belfry.health.check();
+        process.exitCode = EXIT_STATUS[found.status];
+        if (json) return printJson(found);
+        const { doersAlive, openAlarms, openAlerts, runs } = found;
+        const words =
+          found.findings.map(({ message }) => message).join(' ') ||
+          `${counted(doersAlive, 'Doer')} alive, and no open alarm.`;
+        const figures = `doers=${doersAlive} alarms=${openAlarms} alerts=${openAlerts} running=${runs.started} waiting=${runs.waiting}`;
+        say(`BELFRY ${found.status.toUpperCase()} - ${words.replaceAll('|', '/')} | ${figures}`);
+      }).catch((error: unknown) => {
+        process.exitCode = EXIT_STATUS.unknown;
+        if (json)
+          printJson({ status: 'unknown', findings: [{ level: 'unknown', message: messageOf(error) }] });
+        else say(`BELFRY UNKNOWN - ${messageOf(error)}`);
+      }),
+    );
+}

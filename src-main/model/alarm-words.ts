@@ -1,0 +1,139 @@
+import type { Alarm } from './alarm.ts';
+
+interface Words {
+  /** Each takes the task's name, or what the alert is about. */
+  raised(subject: string): string;
+  recovered(subject: string): string;
+  advice(alarm: Alarm): string;
+}
+
+const doneAgain = (task: string): string => `${task} has recovered`;
+
+const WORDS: Record<Alarm['kind'], Words> = {
+  error: {
+    raised: (task) => `${task} failed`,
+    recovered: doneAgain,
+    advice: ({ runId }) =>
+      `Read the whole output with "belfry output ${runId}". Once the cause is mended, run it again with "belfry rerun ${runId}".`,
+  },
+  killed: {
+    raised: (task) => `${task} was killed at its time limit`,
+    recovered: doneAgain,
+    advice: ({ runId }) =>
+      `See how far it got with "belfry output ${runId}". Raise killAfter if it needs longer, then use "belfry rerun ${runId}".`,
+  },
+  lost: {
+    raised: (task) => `${task} was lost with its Doer`,
+    recovered: doneAgain,
+    advice: ({ runId }) =>
+      `Belfry will not start it again by itself. Find out whether the job did its work, then use "belfry mark-done ${runId}" or "belfry rerun ${runId}".`,
+  },
+  missed: {
+    raised: (task) => `${task} was missed`,
+    recovered: (task) => `${task} is running again`,
+    advice: ({ runId }) =>
+      `Check with "belfry doers" that a Doer that may run it is alive. If the work is still needed, use "belfry rerun ${runId}".`,
+  },
+  skipped: {
+    raised: (task) => `${task} was skipped, as an earlier run was still live`,
+    recovered: (task) => `${task} is keeping up again`,
+    advice: () =>
+      'See whether the earlier run is stuck. If runs often take this long, space them out or set overlap to queue.',
+  },
+  expired: {
+    raised: (task) => `${task} waited too long, and did not run`,
+    recovered: doneAgain,
+    advice: ({ runId }) =>
+      `Clear what it was waiting for. If the work is still needed, use "belfry rerun ${runId}".`,
+  },
+  overdue: {
+    raised: (task) => `${task} is taking longer than expected`,
+    recovered: (task) => `${task} has finished`,
+    advice: ({ runId }) =>
+      `Follow it with "belfry output ${runId} --follow". If it is stuck, stop it with "belfry kill ${runId}".`,
+  },
+  waiting: {
+    raised: (task) => `${task} was still waiting at its next planned time`,
+    recovered: (task) => `${task} is no longer waiting`,
+    advice: ({ runId }) => `Clear what it is waiting for, or give the run up with "belfry kill ${runId}".`,
+  },
+  deadline: {
+    raised: (task) => `${task} missed its deadline`,
+    recovered: (task) => `${task} is done, after its deadline`,
+    advice: () =>
+      'Tell those who need its result. "belfry why" with the name of the task says what holds it up.',
+  },
+  suspended: {
+    raised: (task) => `${task} is still suspended`,
+    recovered: (task) => `${task} is active again`,
+    advice: () =>
+      'It will not run until someone activates it. If it is meant to stay so, acknowledge this alarm.',
+  },
+  unusable: {
+    raised: (task) => `${task} cannot run, as its definition cannot be used`,
+    recovered: (task) => `${task} can run again`,
+    advice: () => 'Mend the task and save it. Until then it has no planned times.',
+  },
+  database: {
+    raised: (database) => `The database ${database} cannot be reached`,
+    recovered: (database) => `The database ${database} is back`,
+    advice: () =>
+      'Check the database server and the network. Running jobs go on and their results are kept, but this Doer starts nothing until the database is back.',
+  },
+  'doer-lost': {
+    raised: (doer) => `The Doer ${doer} is lost`,
+    recovered: (doer) => `The Doer ${doer} is back`,
+    advice: () => 'Check its machine, and start it again. Each run that it had raises an alarm of its own.',
+  },
+  'no-doer': {
+    raised: (needed) => `No live Doer may run some tasks: ${needed}`,
+    recovered: (needed) => `No task lacks a Doer any more: ${needed}`,
+    advice: () => 'Start a Doer that may run them, or change their runOn. Until then their runs are missed.',
+  },
+  backlog: {
+    raised: () => 'The backlog of waiting runs is growing',
+    recovered: () => 'The backlog has cleared',
+    advice: () =>
+      'See what they wait for with "belfry runs --status waiting". Add slots or Doers if all are full.',
+  },
+  holidays: {
+    raised: (set) => `The holiday set ${set} is running out`,
+    recovered: (set) => `The holiday set ${set} is no longer running out`,
+    advice: () => 'Extend it on the Holidays screen. Past its last day, tasks run on holidays.',
+  },
+  delivery: {
+    raised: (to) => (to === 'mail' ? 'Mail is failing' : `Notices to ${to} are failing`),
+    recovered: (to) => (to === 'mail' ? 'Mail is working again' : `Notices to ${to} are arriving again`),
+    advice: () =>
+      'Unsent notices are kept and tried again. "belfry deliveries" lists them, and "belfry mail test" shows the step that fails.',
+  },
+  'system-paused': {
+    raised: (task) => `The system task ${task} is suspended`,
+    recovered: (task) => `The system task ${task} is active again`,
+    advice: () => 'Its work is not being done. Activate it, or acknowledge this alert if that is meant.',
+  },
+  'log-agent': {
+    raised: (agent) => `The log agent ${agent} is failing`,
+    recovered: (agent) => `The log agent ${agent} is no longer failing`,
+    advice: () =>
+      'Mend or remove it in the settings. Its entries are kept for seven days, and tasks are not affected.',
+  },
+};
+
+function subjectOf({ task, target }: Alarm): string {
+  return task === null ? target : target ? `${task} [${target}]` : task;
+}
+
+/** What went wrong, in one line with no full stop. */
+export function alarmTitle(alarm: Alarm): string {
+  return WORDS[alarm.kind].raised(subjectOf(alarm));
+}
+
+export function recoveryTitle(alarm: Alarm): string {
+  return WORDS[alarm.kind].recovered(subjectOf(alarm));
+}
+
+/** What to do next. */
+export function alarmAdvice(alarm: Alarm): string {
+  return WORDS[alarm.kind].advice(alarm);
+}

@@ -1,0 +1,216 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Alarm } from '../model/alarm.ts';
+import { alarmAdvice, alarmTitle, recoveryTitle } from '../model/alarm-words.ts';
+import { formatDuration } from '../model/duration.ts';
+import { formatInstant, localZone } from '../model/time.ts';
+import type { AlarmNotice, Notice, Parcel, Summary } from './notice.ts';
+
+export interface Section {
+  tone: 'bad' | 'good' | 'plain';
+  title: string;
+  lead?: string;
+  facts: [label: string, value: string][];
+  output?: string;
+  list?: string[];
+  advice?: string;
+}
+
+/** What a recipient reads, before it is laid out as text, HTML or a chat card. All of it is plain text. */
+export interface Message {
+  subject: string;
+  sections: Section[];
+  footer: string;
+}
+
+const MOST_IN_FULL = 5;
+const OUTPUT_LINES = 20;
+const LONGEST_LINE = 300;
+
+const count = (number: number): string => number.toLocaleString('en-US');
+const times = (number: number): string => (number === 1 ? 'once' : `${count(number)} times`);
+
+function timeIn(time: string | null, timezone: string | null): string | undefined {
+  const zone = timezone ?? localZone();
+  return time ? `${formatInstant(Date.parse(time), zone)} (${zone})` : undefined;
+}
+
+function factsOf(facts: Record<string, string | number | null | undefined | false>): Section['facts'] {
+  return Object.entries(facts).flatMap(([label, value]) =>
+    value ? [[label, String(value)] as [string, string]] : [],
+  );
+}
+
+export function lastLines(output: string): string {
+  return stripVTControlCharacters(output)
+    .trimEnd()
+    .split(/\r?\n/)
+    .slice(-OUTPUT_LINES)
+    .map((line) => line.slice(line.lastIndexOf('\r') + 1).replaceAll(/[^\P{Cc}\t]/gu, ''))
+    .map((line) => (line.length > LONGEST_LINE ? `...${line.slice(-LONGEST_LINE)}` : line))
+    .join('\n');
+}
+
+function titleOf({ kind, content: alarm }: AlarmNotice): string {
+  if (kind === 'recovered') return recoveryTitle(alarm);
+  return `${alarmTitle(alarm)}${alarm.count > 1 ? ` (${times(alarm.count)})` : ''}`;
+}
+
+function recoverySection(notice: AlarmNotice): Section {
+  const alarm = notice.content;
+  const lastedMs = Date.parse(alarm.resolvedAt ?? alarm.lastAt) - Date.parse(alarm.raisedAt);
+  return {
+    tone: 'good',
+    title: titleOf(notice),
+    lead: alarm.resolution ?? undefined,
+    facts: factsOf({
+      Trouble: `${alarmTitle(alarm)}${alarm.count > 1 ? `, ${times(alarm.count)}` : ''}`,
+      Cause: alarm.message,
+      From: timeIn(alarm.raisedAt, alarm.timezone),
+      Until: timeIn(alarm.resolvedAt, alarm.timezone),
+      Lasted: formatDuration(Math.max(1000, Math.round(lastedMs / 1000) * 1000)),
+    }),
+  };
+}
+
+function troubleSection(notice: AlarmNotice, isOver: boolean): Section {
+  const { kind, content: alarm, output } = notice;
+  const acknowledge = alarm.runId ? `belfry ack ${alarm.runId}` : `belfry ack --alarm ${alarm.id}`;
+  const advice = [
+    alarmAdvice(alarm),
+    alarm.flapping && 'This keeps coming back, so recovery will be told only once it has lasted.',
+    kind === 'reminder' && `To stop these reminders, acknowledge it in the console or with "${acknowledge}".`,
+  ];
+  return {
+    tone: 'bad',
+    title: titleOf(notice),
+    lead: alarm.message ?? undefined,
+    facts: factsOf({
+      Group: alarm.task !== null && alarm.group,
+      'Business date': alarm.businessDate,
+      Planned: timeIn(alarm.plannedAt, alarm.timezone),
+      Run: alarm.runId,
+      Doer: alarm.doer,
+      [kind === 'reminder' || alarm.task === null ? 'Since' : 'Raised']: timeIn(
+        alarm.raisedAt,
+        alarm.timezone,
+      ),
+    }),
+    output: lastLines(output ?? '') || undefined,
+    advice: isOver ? undefined : advice.filter(Boolean).join(' '),
+  };
+}
+
+function lineOf(alarm: Alarm, title: string): string {
+  const about = [alarm.businessDate, alarm.runId && `run ${alarm.runId}`, alarm.doer && `on ${alarm.doer}`];
+  const details = about.filter(Boolean).join(', ');
+  return `${title}${details && ` - ${details}`}`;
+}
+
+function summarySection(summary: Summary): Section {
+  const { done = 0, ...others } = summary.endedLastDay;
+  const failed = Object.entries(others).filter(([, number]) => number > 0);
+  const unresolved =
+    summary.unresolved === 0 ? 'nothing unresolved' : `${count(summary.unresolved)} unresolved`;
+  const more = summary.unresolved - summary.alarms.length;
+  return {
+    tone: summary.unresolved > 0 ? 'plain' : 'good',
+    title: `Daily summary: ${count(done)} done, ${count(failed.reduce((sum, [, number]) => sum + number, 0))} not, ${unresolved}`,
+    lead: `The 24 hours to ${timeIn(summary.at, null)}.`,
+    facts: factsOf({
+      Done: count(done),
+      'Not done': failed.map(([status, number]) => `${count(number)} ${status}`).join(', '),
+      Now: `${count(summary.runs.started)} running, ${count(summary.runs.waiting)} waiting`,
+      Tasks: Object.entries(summary.tasks)
+        .flatMap(([status, number]) => (number > 0 ? `${count(number)} ${status}` : []))
+        .join(', '),
+      Doers: `${summary.doersAlive} alive${summary.doersLost.length ? `; lost: ${summary.doersLost.join(', ')}` : ''}`,
+    }),
+    list: [
+      ...summary.alarms.map((alarm) => {
+        const line = lineOf(alarm, titleOf({ kind: 'raised', content: alarm }));
+        return alarm.acknowledgedBy ? `${line} (acknowledged by ${alarm.acknowledgedBy})` : line;
+      }),
+      ...(more > 0 ? [`and ${count(more)} more`] : []),
+    ],
+  };
+}
+
+function otherSection(notice: Exclude<Notice, AlarmNotice>): Section {
+  if (notice.kind === 'summary') return summarySection(notice.content);
+  return {
+    tone: 'good',
+    title: 'This is a test',
+    lead: 'Alarms and alerts can reach you here.',
+    facts: factsOf({ 'Asked for by': notice.content.by }),
+  };
+}
+
+function isAboutAlarm(notice: Notice): notice is AlarmNotice {
+  return notice.kind !== 'summary' && notice.kind !== 'test';
+}
+
+function headOf(notices: AlarmNotice[], unlisted: number): string {
+  const troubles = notices.filter(({ kind }) => kind !== 'recovered');
+  const [first] = troubles.length > 0 ? troubles : notices;
+  if (!first) return '';
+  const word = {
+    raised: first.content.task === null ? 'Alert' : 'Alarm',
+    reminder: 'Reminder',
+    recovered: 'Recovered',
+  };
+  const others = (troubles.length > 0 ? troubles : notices).length + unlisted - 1;
+  const recovered = troubles.length > 0 ? notices.length - troubles.length : 0;
+  return `${word[first.kind]}: ${titleOf(first)}${others ? `, and ${count(others)} more` : ''}${recovered ? `; ${count(recovered)} recovered` : ''}`;
+}
+
+/** Of what piled up about one alarm, the latest trouble and the recovery are worth reading. */
+function withoutRepeats(notices: AlarmNotice[]): AlarmNotice[] {
+  const over = new Set(notices.flatMap(({ kind, content }) => (kind === 'recovered' ? content.id : [])));
+  const latest = new Map<string, AlarmNotice>();
+  for (const notice of notices) {
+    const { id, task } = notice.content;
+    // An alert's recovery says all that the alert did.
+    if (task === null && notice.kind !== 'recovered' && over.has(id)) continue;
+    const key = `${id} ${notice.kind === 'recovered'}`;
+    const earlier = latest.get(key);
+    latest.set(key, {
+      ...notice,
+      kind: earlier?.kind ?? notice.kind,
+      output: notice.output ?? earlier?.output,
+    });
+  }
+  return [...latest.values()];
+}
+
+export function compose({ notices, total, database }: Parcel): Message {
+  const alarms = withoutRepeats(notices.filter(isAboutAlarm));
+  const over = new Set(alarms.flatMap(({ kind, content }) => (kind === 'recovered' ? content.id : [])));
+  const unlisted = total - notices.length;
+  const inFull = alarms.length > MOST_IN_FULL ? alarms.slice(0, 1) : alarms;
+  const sections = inFull.map((notice) =>
+    notice.kind === 'recovered'
+      ? recoverySection(notice)
+      : troubleSection(notice, over.has(notice.content.id)),
+  );
+  const rest = alarms.slice(inFull.length);
+  if (rest.length + unlisted > 0) {
+    const lines = rest.map((notice) => {
+      const { message } = notice.content;
+      const isNews = notice.kind !== 'recovered' && message && message !== alarms[0]?.content.message;
+      return `${lineOf(notice.content, titleOf(notice))}${isNews ? `: ${message.slice(0, 200)}` : ''}`;
+    });
+    sections.push({
+      tone: 'plain',
+      title: `And ${count(rest.length + unlisted)} more`,
+      lead: 'The Alarms screen and "belfry alarms" have each in full.',
+      facts: [],
+      list: unlisted > 0 ? [...lines, `${count(unlisted)} that are not listed here`] : lines,
+    });
+  }
+  const others = notices.flatMap((notice) => (isAboutAlarm(notice) ? [] : otherSection(notice)));
+  return {
+    subject: `[Belfry] ${headOf(alarms, unlisted) || others[0]?.title}`.replaceAll(/\s+/g, ' '),
+    sections: [...sections, ...others],
+    footer: `Sent by Belfry for ${database}.`,
+  };
+}

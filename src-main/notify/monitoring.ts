@@ -1,0 +1,81 @@
+import { createServer, type Server } from 'node:http';
+import { durationMs } from '../model/duration.ts';
+import { messageOf } from '../model/errors.ts';
+import type { Health } from '../model/health.ts';
+import {
+  DEFAULT_HEARTBEAT_URL_EVERY,
+  listenAddressSchema,
+  readListenAddress,
+} from '../model/notice-settings.ts';
+import { parseInput } from '../model/parse.ts';
+import type { TextOrSecret } from '../model/secret.ts';
+import type { Settings } from '../model/settings.ts';
+import { call } from '../store/call.ts';
+import { callUrl } from './call-url.ts';
+import { metricsText } from './metrics-text.ts';
+import type { NotifierContext } from './notifier-context.ts';
+
+/** However often it is scraped, the database is asked at most this often. */
+const METRICS_KEPT_MS = 1000;
+
+/** What lets others watch a Doer: a URL that it calls while it is well, and metrics to scrape. */
+export class Monitoring {
+  readonly #context: NotifierContext;
+  #calledAt = Number.NEGATIVE_INFINITY;
+  #address: string | undefined;
+  #server: Server | undefined;
+  #scraped: { at: number; text: Promise<string> } | undefined;
+
+  constructor(context: NotifierContext) {
+    this.#context = context;
+    if (context.metrics !== undefined) parseInput(listenAddressSchema, context.metrics);
+    this.#serve(context.metrics);
+  }
+
+  beat({ monitoring = {} }: Settings): void {
+    const { heartbeatUrl, heartbeatEvery = DEFAULT_HEARTBEAT_URL_EVERY, metrics } = monitoring;
+    this.#serve(this.#context.metrics ?? metrics?.toString());
+    if (!heartbeatUrl || performance.now() - this.#calledAt < durationMs(heartbeatEvery)) return;
+    this.#calledAt = performance.now();
+    this.#call(heartbeatUrl).catch(this.#context.failed);
+  }
+
+  close(): void {
+    this.#serve(undefined);
+  }
+
+  async #call(given: TextOrSecret): Promise<void> {
+    const { keyring, signal, onProblem } = this.#context;
+    const url =
+      typeof given === 'string' ? given : (await keyring.open([given.secret], null)).get(given.secret);
+    const failure = await callUrl(new URL(url?.trim() ?? ''), undefined, signal);
+    if (failure && !signal.aborted) onProblem(`The heartbeat URL failed: ${failure.error}`);
+  }
+
+  #serve(address: string | undefined): void {
+    if (address === this.#address) return;
+    this.#address = address;
+    this.#server?.close().closeAllConnections();
+    this.#server = undefined;
+    const listenOn = address && readListenAddress(address);
+    if (!listenOn) return;
+    this.#server = createServer(async ({ url }, response) => {
+      if (url?.split('?')[0] !== '/metrics') response.writeHead(404).end('See /metrics.\n');
+      else response.setHeader('content-type', 'text/plain; version=0.0.4').end(await this.#metrics());
+    })
+      .on('error', (error) =>
+        this.#context.onProblem(`Cannot serve metrics on ${address}: ${messageOf(error)}`),
+      )
+      .listen(listenOn)
+      .unref();
+  }
+
+  #metrics(): Promise<string> {
+    const at = performance.now();
+    if (!this.#scraped || at - this.#scraped.at > METRICS_KEPT_MS) {
+      const health = call<Health>(this.#context.db, 'health').catch(() => undefined);
+      this.#scraped = { at, text: health.then(metricsText) };
+    }
+    return this.#scraped.text;
+  }
+}

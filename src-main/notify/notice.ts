@@ -1,0 +1,29 @@
+import type { Alarm } from '../model/alarm.ts';
+import type { Health } from '../model/health.ts';
+
+export interface Summary extends Health {
+  at: string;
+  /** The newest of the `unresolved` ones. */
+  alarms: Alarm[];
+  unresolved: number;
+}
+
+export interface AlarmNotice {
+  kind: 'raised' | 'reminder' | 'recovered';
+  content: Alarm;
+  /** The end of the run's output. */
+  output?: string | null;
+}
+
+export type Notice =
+  AlarmNotice | { kind: 'summary'; content: Summary } | { kind: 'test'; content: { by: string } };
+
+/** All that one recipient is told at one time. */
+export interface Parcel {
+  /** The same for every try, so that a receiver can drop a repeat. */
+  key: string;
+  database: string;
+  notices: Notice[];
+  /** How many there are, of which `notices` may be only the first. */
+  total: number;
+}

@@ -1,0 +1,31 @@
+import type { Settings } from '../model/settings.ts';
+import type { Database } from '../store/database.ts';
+import type { Keyring } from '../store/secrets.ts';
+
+export interface NotifierOptions {
+  db: Database;
+  home: string;
+  doerName: string;
+  /** The database's time. */
+  now(): number;
+  keyring: Keyring;
+  /** Where to serve Prometheus metrics, in place of what the settings say. */
+  metrics?: string;
+  onProblem(message: string): void;
+}
+
+export interface Beat {
+  doerId: number;
+  installationId: string;
+  settings: Settings;
+}
+
+/** What the parts of a notifier share. */
+export interface NotifierContext extends NotifierOptions {
+  /** Aborted when the Doer stops. */
+  signal: AbortSignal;
+  /** Reports an error, unless it only says that the database is away. */
+  failed(error: unknown): void;
+  /** Looks for work now, without waiting for a heartbeat. */
+  look(): void;
+}

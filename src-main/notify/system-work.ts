@@ -1,0 +1,50 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { DAY_MS } from '../model/day.ts';
+import type { SystemWork } from '../model/jobs/system.ts';
+import { runningOut } from '../schedule/running-out.ts';
+import { readCalendar } from '../store/calendar.ts';
+import { call } from '../store/call.ts';
+import type { Database } from '../store/database.ts';
+
+const PRUNING_STEPS = {
+  doer_prune_runs: 'Runs',
+  doer_prune_output: "Runs' outputs",
+  doer_prune_log: 'Pages of the log',
+  doer_prune_rest: 'Alarms, deliveries and other records',
+};
+
+async function* retention(db: Database): AsyncGenerator<string> {
+  for (const [routine, what] of Object.entries(PRUNING_STEPS)) {
+    let total = 0;
+    for (let from: number | null = 0; from !== null; ) {
+      const began = performance.now();
+      const step: { next: number | null; deleted: number } = await call(db, routine, from);
+      [from, total] = [step.next, total + step.deleted];
+      yield '';
+      // Leaves the database to real work for at least half the time.
+      if (from !== null) await pause(performance.now() - began);
+    }
+    yield `${what} deleted: ${total}`;
+  }
+}
+
+async function* backlog(db: Database): AsyncGenerator<string> {
+  const { calendars, now } = await readCalendar(db);
+  const sets = runningOut(calendars.sets, Math.floor(now / DAY_MS));
+  const messages = Object.fromEntries(sets.map(({ set, message }) => [set || '(default)', message]));
+  const found = await call<{ waiting: number; stranded: string[] }>(db, 'doer_check_backlog', messages);
+  yield `Runs that have waited for over a minute: ${found.waiting}`;
+  yield* [...found.stranded, ...Object.values(messages)];
+}
+
+async function* summary(db: Database): AsyncGenerator<string> {
+  const recipients = await call<number>(db, 'doer_send_summary');
+  yield recipients
+    ? `Recipients: ${recipients}`
+    : 'Nothing was sent: the settings name nobody to send it to.';
+}
+
+/** Does a system task's work, and yields lines for its output. An empty one is only a chance to stop. */
+export function systemWork(db: Database, work: SystemWork): AsyncGenerator<string> {
+  return { retention, backlog, summary }[work](db);
+}
