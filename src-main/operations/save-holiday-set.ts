@@ -39,7 +39,7 @@ export interface RunMove extends Pick<Move, 'effect' | 'count'> {
 }
 
 export interface RunMoves {
-  /** The earliest ones. `moveCount` counts them all. */
+  /** The earliest ones. `moveCount` is the length of the whole list. */
   moves: RunMove[];
   moveCount: number;
 }

@@ -22,7 +22,7 @@ export async function changeSet(
   const agreed =
     moveCount === 0 ||
     (await confirm({
-      title: `This changes ${moveCount.toLocaleString('en-US')} planned ${moveCount === 1 ? 'run' : 'runs'}`,
+      title: 'This changes planned runs',
       body: <Moves {...preview} />,
       action: 'Save and re-plan',
       danger: preview.moves.some(({ effect }) => effect === 'missed'),
@@ -71,7 +71,8 @@ function Moves({ moves, moveCount }: SetChange): ReactNode {
         </table>
       </div>
       <p className="muted small">
-        {moveCount > MOST_MOVES_SHOWN && `These are the first ${MOST_MOVES_SHOWN}. `}
+        {moveCount > MOST_MOVES_SHOWN &&
+          `These are the first ${MOST_MOVES_SHOWN} of ${moveCount.toLocaleString('en-US')}. `}
         The list covers active tasks, for a year from the first day that changes.
       </p>
     </>
