@@ -102,7 +102,8 @@ create table runs (
   -- killed: person, overlap, time-limit or shutdown. lost: silence, person or copied. done: idle or marked.
   cause text,
   message text,
-  exit_code integer,
+  -- Windows' codes go up to 2^32.
+  exit_code bigint,
   started_at timestamptz,
   ended_at timestamptz not null,
   doer_id bigint,

@@ -44,7 +44,7 @@ create type run_result as (
   status text,
   cause text,
   message text,
-  "exitCode" integer,
+  "exitCode" bigint,
   "startedAt" double precision,
   "endedAt" double precision,
   "wasOverdue" boolean,

@@ -60,6 +60,7 @@ begin
     if found then perform changed(); end if;
   end if;
   perform lose_runs_of_absent_doers();
+  if me.only_request is not null then return; end if;
   -- Runs that no Doer present may run, which so never get admitted.
   perform pass_over(array(
     select l.id from live_runs l cross join lateral (select * from revisions where id = l.revision_id offset 0) r

@@ -1,6 +1,6 @@
 create view live_run_rows as
 select l.id, coalesce(t.name, r.name) collate "default" as task, live_status(l) as status, l.planned_at, l.started_at, null::timestamptz as ended_at,
-  l.nominal_at, l.business_date, d.name as doer, null::integer as exit_code,
+  l.nominal_at, l.business_date, d.name as doer, null::bigint as exit_code,
   case
     when l.state = 'started' then case l.killed_by when '' then 'A later run is replacing it.' else 'Being killed by ' || l.killed_by || '.' end
     when l.hold = 'dependency' then l.hold_reason

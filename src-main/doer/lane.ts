@@ -9,6 +9,7 @@ export class Lane {
   #asked = false;
   #closed = false;
   #backoffMs = 0;
+  #isBackingOff = false;
   #timer: NodeJS.Timeout | undefined;
   #timerDue = Number.POSITIVE_INFINITY;
 
@@ -24,12 +25,12 @@ export class Lane {
   /** Asks for a step now or, after a failure, when the backoff has passed. */
   readonly ask = (): void => {
     this.#asked = true;
-    if (!this.#running && !this.#closed && this.#backoffMs === 0) this.#running = this.#run();
+    if (!this.#running && !this.#closed && !this.#isBackingOff) this.#running = this.#run();
   };
 
   /** Asks for a step within a time. */
   askWithin(ms: number): void {
-    if (this.#backoffMs === 0 && performance.now() + ms < this.#timerDue) this.#wait(ms);
+    if (!this.#isBackingOff && performance.now() + ms < this.#timerDue) this.#wait(ms);
   }
 
   /** Takes no more steps. Resolves when the one in progress has ended. */
@@ -45,6 +46,7 @@ export class Lane {
     this.#timerDue = performance.now() + ms;
     this.#timer = setTimeout(() => {
       this.#timerDue = Number.POSITIVE_INFINITY;
+      this.#isBackingOff = false;
       this.#asked = true;
       this.#running ??= this.#run();
     }, ms);
@@ -61,6 +63,7 @@ export class Lane {
       }
     } catch (error) {
       this.#backoffMs = Math.min(this.#backoffMs * 2 || FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS);
+      this.#isBackingOff = true;
       this.#wait(this.#backoffMs);
       this.#failed(error);
     } finally {

@@ -129,9 +129,14 @@ export class Outbox {
     }
   }
 
+  /** For a database that is no longer this Doer's, where a run's id may name another run. */
+  stopSending(): void {
+    void this.#outputLane.close();
+  }
+
   /** Makes a last try at putting on disk whatever is unsent. */
   async close(): Promise<void> {
-    void this.#outputLane.close();
+    this.stopSending();
     await this.#spoolLane.close();
     await this.#writeSpool().catch((error: unknown) =>
       this.#parts.doer.warn(`Results were lost: ${messageOf(error)}`),
