@@ -1,0 +1,113 @@
+import { once } from 'node:events';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { cleanUpLater, tempFolder } from '../support/scratch.ts';
+
+/** One start of a job, as the job itself told it. */
+export interface Start {
+  task: string;
+  nominalAt: number;
+  attempt: number;
+  runId: number;
+  /** Which edit of the task it ran. */
+  version: number;
+  startedAt: number;
+  /** Orders the starts and ends of jobs of one kind. */
+  startOrder: number;
+  end?: { at: number; order: number; ok: boolean };
+}
+
+export interface Behaviour {
+  kind: 'http' | 'command';
+  ms?: number;
+  /** How many attempts fail before one succeeds. */
+  failures?: number;
+  version?: number;
+}
+
+const RUN_VALUES = ['TASK', 'NOMINAL_AT', 'ATTEMPT', 'RUN_ID'].map((name) => `\${BELFRY_${name}}`);
+
+export const outputOf = ({ runId, attempt }) => `output-${runId}-${attempt}.`;
+
+/** Collects what jobs say outside the database: commands append to a file, and http jobs call a server. */
+export async function collectEvidence() {
+  const starts: Start[] = [];
+  let order = 0;
+  const began = ([task, nominal, attempt, runId, version]: string[]): Start => {
+    const numbers = { attempt: Number(attempt), runId: Number(runId), version: Number(version) };
+    const start = {
+      task,
+      nominalAt: Date.parse(nominal),
+      ...numbers,
+      startedAt: Date.now(),
+      startOrder: order++,
+    };
+    starts.push(start);
+    return start;
+  };
+  const ended = (start: Start, ok: boolean) => {
+    start.end = { at: Date.now(), order: order++, ok };
+  };
+
+  const server = createServer((request, response) => {
+    const words = (request.url ?? '').slice(1).split('/').map(decodeURIComponent);
+    const start = began(words);
+    const [ms, failures] = words.slice(5).map(Number);
+    const answer = () => {
+      ended(start, start.attempt > failures);
+      response.writeHead(start.end?.ok ? 200 : 500).end(outputOf(start));
+    };
+    if (ms > 0) setTimeout(answer, ms);
+    else answer();
+  });
+  // A frozen Doer must find its connections as it left them.
+  Object.assign(server, { keepAliveTimeout: 0, headersTimeout: 0, requestTimeout: 0 });
+  await once(server.listen({ port: 0, host: '127.0.0.1', backlog: 4096 }), 'listening');
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  const file = join(tempFolder('evidence'), 'evidence');
+  const descriptor = openSync(file, 'a+');
+  const buffer = Buffer.alloc(1 << 20);
+  const byProcess = new Map<string, Start>();
+  let position = 0;
+  function readFile() {
+    const size = readSync(descriptor, buffer, 0, buffer.length, position);
+    const lines = buffer.toString('latin1', 0, size).split('\n').slice(0, -1);
+    for (const line of lines) {
+      position += line.length + 1;
+      const [event, pid, ...words] = line.split(' ');
+      if (event === 'start') byProcess.set(pid, began(words));
+      else ended(byProcess.get(pid) as Start, words[0] === '0');
+    }
+  }
+  const reader = setInterval(readFile, 20);
+  cleanUpLater(() => {
+    clearInterval(reader);
+    closeSync(descriptor);
+    server.close();
+    server.closeAllConnections();
+  });
+
+  return {
+    starts() {
+      readFile();
+      return starts;
+    },
+    job({ kind, ms = 0, failures = 0, version = 0 }: Behaviour) {
+      if (kind === 'http') return { http: { url: [origin, ...RUN_VALUES, version, ms, failures].join('/') } };
+      const steps = [
+        `echo start $$ ${RUN_VALUES.join(' ')} ${version} >> ${file}`,
+        ...(ms > 0 ? [`sleep ${ms / 1000} || exit 9`] : []),
+        'echo output-$BELFRY_RUN_ID-$BELFRY_ATTEMPT.',
+        `code=$((BELFRY_ATTEMPT <= ${failures}))`,
+        `echo end $$ $code >> ${file}`,
+        'exit $code',
+      ];
+      return { command: steps.join('; ') };
+    },
+  };
+}
+
+export type Evidence = Awaited<ReturnType<typeof collectEvidence>>;

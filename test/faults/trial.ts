@@ -1,0 +1,171 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { createFirm } from '../support/firm.ts';
+import { startPostgres } from '../support/postgres.ts';
+import { until } from '../support/until.ts';
+import { collectEvidence } from './evidence.ts';
+import { CHANGES, crashDatabase, LEASE_MS, MACHINE_FAULTS, type World } from './faults.ts';
+import { createMachine, type Machine } from './machine.ts';
+import { verify } from './verify.ts';
+import { plannedTimes, subjectsOf, taskOf, timed } from './workload.ts';
+
+export interface TrialOptions {
+  /** It fixes the faults' order, targets and lengths. How they fall against the Doers' work is up to the machine. */
+  seed: number;
+  doers: number;
+  plainTasks: number;
+  /** A result may be missing only if its job ended less than this before `kill -9` of its Doer. */
+  graceMs: number;
+  /** Without it, each kind of fault is made once. */
+  atLeast?: { plannedTimes: number; faults: number };
+  /** Only these faults, all on the first Doer. */
+  only?: string[];
+  /** Run on the database before any Doer starts. */
+  sabotage?: string;
+  onProgress?(line: string): void;
+}
+
+/** History forgets that a run was Lost once its result comes, and the checks on overlap need to know. */
+const NOTE_LOST_RUNS = `
+  create table belfry.ever_lost (id bigint primary key, marked boolean not null);
+  create function belfry.note_lost() returns trigger language plpgsql as $$ begin
+    insert into belfry.ever_lost values (new.id, new.cause = 'person') on conflict (id) do update set marked = excluded.marked;
+    return null;
+  end $$;
+  create trigger note_lost after insert or update on belfry.runs
+    for each row when (new.status = 'lost') execute function belfry.note_lost();`;
+
+const ABANDONED_LOCKS = `
+  select r.id from belfry.held_locks l join belfry.runs r on r.id = l.run_id where r.ended_at < now() - interval '4 seconds'`;
+const WORK_LEFT = `
+  select from belfry.live_runs where group_name = 'Trial'
+  union all select from belfry.plans p join belfry.revisions r on r.id = p.revision_id where r.group_name = 'Trial'`;
+
+/** Runs a mix of tasks on real Doers through faults, lets everything settle, and checks the outcome. */
+export async function runTrial(options: TrialOptions) {
+  const { seed, doers, plainTasks, graceMs, atLeast, only, sabotage = '' } = options;
+  // A crash of the server's processes loses nothing that it wrote, synced or not, and recovery is quicker so.
+  const server = await startPostgres(['fsync = off']);
+  const firm = await createFirm('shared', { server });
+  await firm.belfry.settings.save({ heartbeat: '300ms', lease: `${LEASE_MS}ms` });
+  await firm.db.transaction((transaction) => transaction.script(NOTE_LOST_RUNS + sabotage));
+  const labels = [...'abcdefgh'].slice(0, doers);
+  const machines = await Promise.all(
+    labels.map(async (label, index) => {
+      const clock = ['+300', '-300'][index] ?? '+0';
+      return (await createMachine(label, firm.url, { clock, smallDisk: true })).start();
+    }),
+  );
+
+  const evidence = await collectEvidence();
+  const from = { sent: 0, acknowledged: 0 };
+  const subjects = subjectsOf(plainTasks, labels, Math.floor(Date.now() / 1000) * 1000, from);
+  const bytes = Buffer.from(JSON.stringify({ tasks: subjects.map((subject) => taskOf(subject, evidence)) }));
+  Object.assign(from, await timed(() => firm.belfry.files.apply({ file: { name: 'trial.json', bytes } })));
+  const world: World = {
+    firm,
+    server,
+    evidence,
+    subjects,
+    graceMs,
+    patienceMs: only ? 120_000 : 5 * LEASE_MS,
+    kills: new Map(),
+    unsettledUntil: new Map(),
+    logs: [],
+  };
+
+  const faults: Record<string, number> = {};
+  const changes: Record<string, number> = {};
+  const tally = (counts: Record<string, number>, name: string) =>
+    Object.assign(counts, { [name]: (counts[name] ?? 0) + 1 });
+  const faultCount = () => Object.values(faults).reduce((sum, count) => sum + count, 0);
+  const plannedCount = () =>
+    subjects.flatMap((subject) => [...plannedTimes(subject).values()].filter(Boolean)).length;
+  let isOver = false;
+  const wantsMore = () =>
+    !isOver && atLeast && (faultCount() < atLeast.faults || plannedCount() < atLeast.plannedTimes);
+
+  async function troubleMachine(machine: Machine, index: number) {
+    const { between } = seeded(seed + index + 1);
+    const { shuffled } = seeded(seed);
+    do {
+      const hand = shuffled(Object.keys(MACHINE_FAULTS)).filter((_, place) => place % doers === index);
+      for (const name of only ? (index === 0 ? only : []) : hand) {
+        await pause(between(200, 1200));
+        if ((await MACHINE_FAULTS[name](machine, world, between)) !== false) tally(faults, name);
+      }
+      if (index === 0) options.onProgress?.(`${plannedCount()} planned times, ${faultCount()} faults`);
+    } while (wantsMore());
+  }
+
+  /** Changes take turns with crashes, so that the test always knows whether one was made. */
+  async function troubleDatabase() {
+    const { between, shuffled } = seeded(seed - 1);
+    for (let round = 0; round === 0 || !isOver; round++) {
+      for (const name of shuffled(Object.keys(CHANGES))) {
+        const changeable = subjects.filter(
+          ({ name, periods }) => name.startsWith('changed') && !periods.at(-1)?.until,
+        );
+        await CHANGES[name](shuffled(changeable)[0], world, between);
+        tally(changes, name);
+        await freeAbandonedLocks();
+      }
+      if (only || round % 5 !== 0 || (round > 0 && isOver)) continue;
+      await crashDatabase(world, between);
+      tally(faults, 'database crash');
+    }
+  }
+
+  /** What an operator would do about a lost run that keeps its lock. Its result may arrive first. */
+  async function freeAbandonedLocks() {
+    for (const { id } of await firm.db.query<{ id: number }>(ABANDONED_LOCKS))
+      await firm.belfry.runs.markLost({ id }).catch(() => {});
+  }
+
+  await until(() =>
+    labels.every((label) => evidence.starts().some((start) => start.task === `on-${label}-0`)),
+  );
+  const troubled = Promise.all(machines.map(troubleMachine)).finally(() => {
+    isOver = true;
+  });
+  await Promise.all([troubled, troubleDatabase()]);
+
+  const end = await timed(() => firm.belfry.tasks.suspend({ group: 'Trial' }));
+  for (const period of subjects.flatMap((subject) => subject.periods)) period.until ??= end;
+  await until(async () => {
+    await freeAbandonedLocks();
+    return (
+      (await firm.db.query(WORK_LEFT)).length === 0 &&
+      machines.every(({ disk }) => disk.spooled().length === 0)
+    );
+  });
+  for (const { doer, name } of machines) {
+    const { status } = await doer.stop('SIGTERM');
+    if (status !== 0) throw new Error(`${name} ended with status ${status}:\n${doer.output()}`);
+    world.logs.push(doer.output());
+  }
+
+  const { violations, figures } = await verify(world);
+  const spoolDisk = machines[0].disk.isMounted ? 'a full tmpfs' : 'a file in the way';
+  return {
+    violations,
+    logs: world.logs,
+    figures: { ...figures, faultCount: faultCount(), faults, changes, spoolDisk },
+  };
+}
+
+/** A linear congruential generator, which is random enough to deal faults. */
+function seeded(seed: number) {
+  let state = Math.imul(seed, 2654435761);
+  const next = () => {
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+    return state / 2 ** 32;
+  };
+  return {
+    between: (least: number, most: number) => least + Math.floor(next() * (most - least + 1)),
+    shuffled: <Item>(items: Item[]) =>
+      items
+        .map((item) => ({ item, key: next() }))
+        .sort((one, other) => one.key - other.key)
+        .map(({ item }) => item),
+  };
+}

@@ -1,0 +1,193 @@
+import { outputOf, type Start } from './evidence.ts';
+import type { World } from './faults.ts';
+import { plannedTimes, type Subject } from './workload.ts';
+
+interface HistoryRecord {
+  id: number;
+  task: string;
+  status: string;
+  cause: string | null;
+  first: number;
+  last: number;
+  count: number;
+  attempt: number;
+  doer: string | null;
+  earlier: { attempt: number }[] | null;
+  /** It was Lost at some time, though a late result may have replaced that. */
+  wasLost: boolean;
+  wasMarked: boolean;
+  output: string | null;
+}
+
+export const CHECKS = [
+  'startedTwice',
+  'unaccounted',
+  'unplanned',
+  'withoutResult',
+  'overlapped',
+  'early',
+] as const;
+export type Violations = Record<(typeof CHECKS)[number], string[]>;
+
+const HISTORY = `
+  select r.id, v.name as task, r.status, r.cause, belfry.to_ms(r.nominal_at) as first,
+    belfry.to_ms(coalesce(r.last_nominal_at, r.nominal_at)) as last, r.count, r.attempt, r.doer,
+    r.earlier_attempts as earlier, l.id is not null as "wasLost", coalesce(l.marked, false) as "wasMarked",
+    (select string_agg(text, '' order by attempt, start_offset) from belfry.run_output where run_id = r.id) as output
+  from belfry.runs r join belfry.revisions v on v.id = r.revision_id left join belfry.ever_lost l on l.id = r.id
+  where r.group_name = 'Trial'`;
+
+/** Compares history, the jobs' own evidence, and the planned times that the test worked out for itself. */
+export async function verify(world: World) {
+  const history = await world.firm.db.query<HistoryRecord>(HISTORY);
+  const starts = world.evidence.starts();
+  const violations = Object.fromEntries(CHECKS.map((check) => [check, []])) as unknown as Violations;
+  const byId = new Map(history.map((record) => [record.id, record]));
+  const [recordsOf, startsOf] = [
+    groupBy(history, (record) => record.task),
+    groupBy(starts, (start) => start.task),
+  ];
+  let planned = 0;
+  for (const subject of world.subjects) {
+    const times = plannedTimes(subject);
+    planned += [...times.values()].filter(Boolean).length;
+    checkAccounts(subject.name, times, recordsOf.get(subject.name) ?? [], violations);
+    checkStarts(subject, times, startsOf.get(subject.name) ?? [], violations);
+    // A lost run no longer counts for overlap.
+    if (subject.options.overlap !== 'parallel')
+      checkApart(
+        startsOf.get(subject.name)?.filter((start) => !byId.get(start.runId)?.wasLost),
+        violations,
+      );
+  }
+  for (const [lock, holders] of groupBy(world.subjects, (subject) => subject.options.lock)) {
+    const held = holders.flatMap((subject) => startsOf.get(subject.name) ?? []);
+    // It does keep its lock, until a person says otherwise.
+    for (const sameKind of lock ? groupBy(held, (start) => start.task.includes('command')).values() : [])
+      checkApart(
+        sameKind.filter((start) => !byId.get(start.runId)?.wasMarked),
+        violations,
+      );
+  }
+  const excusedMs = checkResults(world, starts, byId, violations);
+  const byStatus = [...groupBy(history, (record) => record.status)].map(([status, records]) => [
+    status,
+    records.reduce((sum, record) => sum + record.count, 0),
+  ]);
+  return {
+    violations,
+    figures: {
+      plannedTimes: planned,
+      jobsStarted: starts.length,
+      history: Object.fromEntries(byStatus),
+      lateResults: history.filter((record) => record.wasLost && record.status !== 'lost').length,
+      excusedResults: excusedMs.length,
+      oldestExcusedMs: excusedMs.reduce((most, ms) => Math.max(most, ms), 0),
+    },
+  };
+}
+
+const at = (task: string, time: number) => `${task} at ${new Date(time).toISOString()}`;
+const named = (start: Start) =>
+  `${at(start.task, start.nominalAt)} (run ${start.runId}, attempt ${start.attempt})`;
+
+/** Gives each planned time to one record. A counted record names its first and last times, and takes the rest from between. */
+function checkAccounts(
+  task: string,
+  times: Map<number, boolean>,
+  records: HistoryRecord[],
+  violations: Violations,
+) {
+  const open = new Map(times);
+  for (const { id, status, first, last } of records) {
+    for (const time of new Set([first, last])) {
+      if (!times.has(time))
+        violations.unplanned.push(`${at(task, time)} is recorded as ${status}, in run ${id}`);
+      else if (!open.delete(time)) violations.unaccounted.push(`${at(task, time)} is recorded twice`);
+    }
+  }
+  for (const { id, first, last, count } of records
+    .filter((record) => record.count > 1)
+    .sort((a, b) => a.last - b.last)) {
+    const inside = [...open.keys()].filter((time) => time > first && time < last);
+    inside.sort((a, b) => Number(open.get(b)) - Number(open.get(a)) || a - b);
+    const wanted = count - new Set([first, last]).size;
+    if (inside.length < wanted)
+      violations.unaccounted.push(`run ${id} of ${task} counts ${wanted - inside.length} times too many`);
+    for (const time of inside.slice(0, wanted)) open.delete(time);
+  }
+  for (const [time, isCertain] of open)
+    if (isCertain) violations.unaccounted.push(`${at(task, time)} is not in history`);
+}
+
+function checkStarts(
+  { edits }: Subject,
+  times: Map<number, boolean>,
+  starts: Start[],
+  violations: Violations,
+) {
+  const seen = new Set<string>();
+  for (const start of starts) {
+    const key = `${start.nominalAt} ${start.attempt}`;
+    if (seen.has(key)) violations.startedTwice.push(named(start));
+    seen.add(key);
+    if (start.startedAt < start.nominalAt) violations.early.push(named(start));
+    if (!times.has(start.nominalAt)) violations.unplanned.push(`${named(start)} started`);
+    if (edits.some((edit) => edit.acknowledged < start.nominalAt && edit.version > start.version))
+      violations.unplanned.push(`${named(start)} ran the job as it was before an edit`);
+  }
+}
+
+function checkApart(starts: Start[] = [], violations: Violations) {
+  const ordered = [...starts].sort((a, b) => a.startOrder - b.startOrder);
+  for (const [index, start] of ordered.entries()) {
+    const next = ordered[index + 1];
+    if (next && start.end && next.startOrder < start.end.order)
+      violations.overlapped.push(`${named(next)} started during ${named(start)}`);
+  }
+}
+
+/**
+ * The one excuse for a finished job with no result: its Doer got `kill -9` before the job ended, or within
+ * `graceMs` afterwards, and the run is Lost. Returns how long before the kill each of those ended.
+ */
+function checkResults(
+  { kills, graceMs }: World,
+  starts: Start[],
+  byId: Map<number, HistoryRecord>,
+  violations: Violations,
+) {
+  const excusedMs: number[] = [];
+  const succeeded = new Set(starts.filter((start) => start.end?.ok).map((start) => start.runId));
+  for (const { id, task, first, status } of byId.values())
+    if (status === 'done' && !succeeded.has(id))
+      violations.withoutResult.push(`${at(task, first)} is done, but its job never was`);
+  for (const start of starts) {
+    const record = byId.get(start.runId);
+    if (!record) violations.withoutResult.push(`${named(start)} started, and is not in history`);
+    if (!record || !start.end) continue;
+    const status = record.earlier?.some(({ attempt }) => attempt === start.attempt)
+      ? 'error'
+      : record.attempt === start.attempt && record.status;
+    const beforeKillMs = (kills.get(record.doer ?? '') ?? Number.POSITIVE_INFINITY) - start.end.at;
+    // `replace` may interrupt a job between its last line and its exit.
+    const isRight =
+      status === (start.end.ok ? 'done' : 'error') || (status === 'killed' && record.cause === 'overlap');
+    if (status === 'lost' && beforeKillMs < graceMs) excusedMs.push(beforeKillMs);
+    else if (!isRight)
+      violations.withoutResult.push(`${named(start)} finished, and is ${status} on ${record.doer}`);
+    else if (!record.output?.includes(outputOf(start)))
+      violations.withoutResult.push(`${named(start)} lacks its output`);
+  }
+  return excusedMs;
+}
+
+function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return groups;
+}
