@@ -38,7 +38,7 @@ async function inventHistory(api: Operations, { db }: TestDatabase): Promise<voi
 /** Two Doers, a failed run and two that are running. */
 export async function stage(api: Operations, database: TestDatabase, awkward: boolean): Promise<void> {
   await api.files.apply({
-    file: { name: 'tasks.yaml', bytes: readFileSync(new URL('tasks.yaml', import.meta.url)) },
+    file: { name: 'tasks.yaml', bytes: new Uint8Array(readFileSync(new URL('tasks.yaml', import.meta.url))) },
   });
   await inventHistory(api, database);
   for (const name of ['batch-1', awkward ? AWKWARD_NAMES[0] : 'batch-2']) {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from '../../test/console/support/console.ts';
+import { runCli } from '../../test/support/cli.ts';
 import { createTestDatabase } from '../../test/support/database.ts';
 import { stage } from './stage.ts';
 
@@ -9,7 +10,8 @@ const IN_THE_MANUAL = ['overview', 'tasks', 'editor', 'runs', 'run', 'forecast',
 
 test('screenshots', async ({ launch }) => {
   const database = await createTestDatabase();
-  const window = await launch({ database: database.url });
+  await runCli(['profile', 'add', 'Head office', database.url], { home: database.home });
+  const window = await launch({ home: database.home, args: ['--profile', 'Head office'] });
   const { page } = window;
   await stage(window.api, database, Boolean(REVIEW));
 

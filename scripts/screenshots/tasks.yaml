@@ -1,5 +1,6 @@
 # A made-up firm, for the manual's pictures. Its jobs only print.
 holidaySets:
+  - preset: US
   - name: Exchange
     preset: US-NYSE
 
@@ -24,7 +25,7 @@ tasks:
   - name: post-invoices
     group: Finance
     schedule: { daily: { at: ["03:00", "15:00"] } }
-    job: { command: "sleep 3; echo '::belfry progress 140/2000 Posting invoices'; sleep 900" }
+    job: { command: "sleep 3; echo '::belfry progress 40/2000 Posting invoices'; sleep 900" }
   - name: month-end-close
     group: Finance
     description: Posts the ledger. Runbook at https://wiki.example.com/close
@@ -54,7 +55,7 @@ tasks:
   - name: backup-ledger
     group: IT
     schedule: { daily: { at: "01:00" } }
-    job: { command: "sleep 3; echo '::belfry progress 61/100 Copying tables'; sleep 900" }
+    job: { command: "sleep 3; echo '::belfry progress 12/100 Copying tables'; sleep 900" }
   - name: rotate-logs
     group: IT
     schedule: { cron: "50 */4 * * *" }

@@ -5,7 +5,7 @@ import { BelfryError } from '../model/errors.ts';
 import { parseInput } from '../model/parse.ts';
 import type { Controller } from './controller.ts';
 import { openFiles, saveFile } from './file-dialogs.ts';
-import { savePassword } from './keychain.ts';
+import { forgetPassword } from './keychain.ts';
 import { type Memory, modeSchema, preferencesSchema } from './memory.ts';
 import { replyTo } from './replies.ts';
 import { CONSOLE_URL } from './serve-renderer.ts';
@@ -54,9 +54,7 @@ function handlers({ window, controller, memory, leave }: Parts): Handlers {
       (request) => controller.connect(request),
     ),
     testConnection: taking(target, (request) => controller.test(request)),
-    forgetPassword: taking({ profile: z.string() }, ({ profile }) =>
-      savePassword(memory, profile, undefined),
-    ),
+    forgetPassword: taking({ profile: z.string() }, ({ profile }) => forgetPassword(memory, profile)),
     setMode: taking({ mode: modeSchema }, ({ mode }) => controller.setMode(mode)),
     setPreferences: taking(preferencesSchema.partial().shape, (change) => {
       if (change.startAtLogin !== undefined) setStartAtLogin(change.startAtLogin, controller.state.home);

@@ -7,7 +7,7 @@ import { CONSOLE_URL } from './serve-renderer.ts';
 
 export function titleOf({ connection, mode, demo }: DesktopState): string {
   if (connection.status !== 'open') return `Belfry – ${connection.label}`;
-  return `Belfry – ${demo ? 'Examples' : connection.label} – ${mode === 'doer' ? 'Doer' : 'Talker'}`;
+  return `Belfry – ${demo ? 'Examples' : (connection.profile ?? connection.label)} – ${mode === 'doer' ? 'Doer' : 'Talker'}`;
 }
 
 export function send<Name extends keyof DesktopEvents>(

@@ -74,11 +74,10 @@ export class Controller extends EventEmitter<Events> {
     return this.inTurn(async () => {
       const again = !target.profile && !target.database;
       const destination = { ...(again && this.own), ...target, home: this.state.home };
-      const { profile } = loggedIn(
-        await this.open(destination, mode ?? (again ? this.toldMode : undefined)),
-        target,
-      );
-      if (keepIt && profile) savePassword(this.memory, profile, target.password);
+      loggedIn(await this.open(destination, mode ?? (again ? this.toldMode : undefined)), target);
+      if (keepIt && target.password) {
+        savePassword(this.memory, await chooseDatabase(destination.home, destination), target.password);
+      }
     });
   }
 
@@ -114,7 +113,7 @@ export class Controller extends EventEmitter<Events> {
   async leave(how: Stopping): Promise<void> {
     this.leaving = true;
     clearTimeout(this.retry);
-    // One of the examples is a server, which never ends by itself.
+    // The examples' jobs are not worth waiting for.
     await this.worker.call('stopDoer', this.state.demo ? 'force' : how).catch(() => {});
     await this.worker.close();
     if (this.scratchHome) await removeScratchHome(this.scratchHome);
@@ -138,9 +137,8 @@ export class Controller extends EventEmitter<Events> {
   }
 
   private async withPassword(destination: Destination): Promise<Destination> {
-    const { profile } = await chooseDatabase(destination.home, destination);
-    const saved = profile === undefined ? undefined : savedPassword(this.memory, profile);
-    return { ...destination, password: destination.password ?? saved };
+    const chosen = await chooseDatabase(destination.home, destination);
+    return { ...destination, password: destination.password ?? savedPassword(this.memory, chosen) };
   }
 
   private takeMode(mode: Mode): void {

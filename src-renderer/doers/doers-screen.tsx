@@ -44,6 +44,7 @@ function Name({ doer }: { doer: Doer }): ReactNode {
           {doer.name}
         </span>
         {doer.name === ownName && isAtWork(doer) && <Badge>This console</Badge>}
+        {!doer.hasKey && isAtWork(doer) && <Badge tone="warn">No key to secrets</Badge>}
       </div>
       <div className="truncate muted small" title={about}>
         {about}
@@ -112,12 +113,6 @@ const COLUMNS: Column<Doer>[] = [
   { title: 'Doer and host', cell: (doer) => <Name doer={doer} /> },
   { title: 'Slots in use', width: 112, cell: Slots },
   { title: 'Version', width: 72, cell: (doer) => doer.version },
-  {
-    title: 'Secrets',
-    width: 96,
-    hideBelow: 950,
-    cell: (doer) => (doer.hasKey ? 'Has the key' : <span className="muted">No key</span>),
-  },
   { title: 'Started', width: 156, hideBelow: 1100, cell: (doer) => <Time at={doer.startedAt} /> },
   { title: 'Clock skew', width: 88, align: 'end', cell: Skew },
   { title: 'Last heard', width: 92, align: 'end', cell: (doer) => <Relative at={doer.lastSeen} /> },

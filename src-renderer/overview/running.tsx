@@ -47,7 +47,7 @@ function RunningEntry({ run }: { run: TimedRun }): ReactNode {
         should end <Relative at={expectedEndAt} />
       </>
     ) : (
-      'longer than expected'
+      'past its estimate'
     ));
   return (
     <Entry

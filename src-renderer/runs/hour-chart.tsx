@@ -50,10 +50,14 @@ export function HourChart({ counts, since, until, chosen, onChoose, now }: HourC
     return { period, layers, total: layers.reduce((sum, { count }) => sum + count, 0) };
   });
   const tallest = Math.max(1, ...bars.map(({ total }) => total));
-  const labelEvery = Math.ceil(bars.length / 9);
+  const labelEvery = [3, 6, 12].find((step) => bars.length / step <= 8) ?? 12;
 
   return (
-    <Toolbar className="chart" aria-label="Runs per hour">
+    <Toolbar
+      className="chart"
+      aria-label="Runs per hour"
+      data-scale={tallest.toLocaleString('en', { notation: 'compact' })}
+    >
       {bars.map(({ period, layers }, index) => {
         const start = formatInstant(period.since, zone);
         const words = layers.map(({ count, name }) => `${count.toLocaleString('en')} ${name}`).join(', ');

@@ -20,7 +20,7 @@ function Clipped({ text, className }: { text: string; className: string }): Reac
 
 const COLUMNS: Column<Run>[] = [
   { title: 'Status', width: 98, cell: (run) => <RunBadge status={run.status} /> },
-  { title: 'Task', width: '2fr', cell: (run) => <Clipped className="strong" text={titleOf(run)} /> },
+  { title: 'Task', width: '3fr', cell: (run) => <Clipped className="strong" text={titleOf(run)} /> },
   {
     title: 'Group',
     width: '1fr',
@@ -43,7 +43,7 @@ const COLUMNS: Column<Run>[] = [
   },
   {
     title: 'Message',
-    width: '3fr',
+    width: '4fr',
     hideBelow: 620,
     cell: (run) => <Clipped className="muted" text={remarkOn(run)} />,
   },

@@ -2,15 +2,21 @@ import type { ReactNode } from 'react';
 import { api, desktop } from '../data/api.ts';
 import { useDesktop } from '../data/desktop-state.ts';
 import { refresh, usePulse } from '../data/pulse.ts';
+import { useDebounced } from '../data/use-debounced.ts';
 import { Banner } from '../parts/banner.tsx';
 import { Button } from '../parts/button.tsx';
 import { Link } from '../parts/link.tsx';
 import { Time } from '../parts/time.tsx';
 
+const JOINING_MS = 10_000;
+
 /** What stops work everywhere is said on every screen. */
 export function Banners(): ReactNode {
   const { pulse, cutOff } = usePulse();
   const { doer, mode } = useDesktop();
+  const noDoer = pulse?.doersAlive === 0;
+  // This console's own Doer needs a moment to join.
+  const noDoerForAWhile = useDebounced(noDoer && doer.status === 'running', JOINING_MS);
   const becomeDoer = (): Promise<void> => desktop.setMode({ mode: 'doer' });
 
   if (cutOff) {
@@ -63,15 +69,17 @@ export function Banners(): ReactNode {
           {doer.message}
         </Banner>
       )}
-      {pulse?.doersAlive === 0 && mode === 'talker' && doer.status === 'off' && (
+      {noDoer && (mode === 'talker' ? doer.status === 'off' : noDoerForAWhile) && (
         <Banner
           flush
           tone="bad"
           title="No Doer is alive."
           actions={
-            <Button size="small" needs="doer" onPress={becomeDoer}>
-              Run jobs here
-            </Button>
+            mode === 'talker' && (
+              <Button size="small" needs="doer" onPress={becomeDoer}>
+                Run jobs here
+              </Button>
+            )
           }
         >
           Nothing runs until one starts.

@@ -29,7 +29,9 @@ export async function followDesktop(): Promise<void> {
   bridge.on('state', (state) => {
     inOrder = inOrder.then(() => takeState(state));
   });
-  bridge.on('pulse', takePulse);
+  // A window in the tray asks the database nothing, and catches up when it is shown.
+  bridge.on('pulse', (event) => document.hidden || takePulse(event));
+  document.addEventListener('visibilitychange', () => desktop.refresh());
   bridge.on('command', runCommand);
   await inOrder;
   keepSavingViews();

@@ -1,19 +1,17 @@
-import { Database, Eye, Globe, LogOut, RefreshCw, Server, User } from 'lucide-react';
+import { Database, Eye, Globe, LogOut, RefreshCw, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatInstant } from '../../src-main/model/time.ts';
 import { desktop } from '../data/api.ts';
 import { useDesktop, useZone } from '../data/desktop-state.ts';
 import { refresh, useNow, usePulse } from '../data/pulse.ts';
-import { useSession } from '../data/session.ts';
 import { Badge } from '../parts/badges.tsx';
 import { Button } from '../parts/button.tsx';
 import { Menu } from '../parts/menu.tsx';
+import { Time } from '../parts/time.tsx';
 import { navigate } from './navigation.ts';
 
 /** Always in view: which database, which mode, and the zone of every time on screen. */
 export function StatusBar(): ReactNode {
   const { connection, mode, doer, demo } = useDesktop();
-  const login = useSession((state) => state.session?.login);
   const stale = usePulse((state) => state.cutOff !== undefined);
   return (
     <footer className="status-bar">
@@ -23,7 +21,9 @@ export function StatusBar(): ReactNode {
         icon={Database}
         onPress={() => navigate({ screen: 'connections' })}
       >
-        <span className="truncate">{demo ? 'Examples, on a scratch database' : connection.label}</span>
+        <span className="truncate" title={connection.label}>
+          {demo ? 'Examples, on a scratch database' : (connection.profile ?? connection.label)}
+        </span>
       </Button>
       <Menu
         label="Mode"
@@ -44,12 +44,6 @@ export function StatusBar(): ReactNode {
           {mode === 'doer' ? 'Doer' : 'Talker'}
         </Button>
       </Menu>
-      {connection.kind === 'shared' && login && (
-        <span className="row login">
-          <User aria-hidden />
-          {login}
-        </span>
-      )}
       {demo && (
         <Button variant="quiet" size="small" icon={LogOut} onPress={() => desktop.connect({})}>
           Leave the examples
@@ -74,8 +68,8 @@ export function StatusBar(): ReactNode {
 function Clock(): ReactNode {
   const zone = useZone();
   return (
-    <span className="numeric">
-      {formatInstant(useNow(), zone)} {zone}
+    <span>
+      <Time at={useNow()} /> {zone}
     </span>
   );
 }

@@ -1,4 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
+import { stripVTControlCharacters } from 'node:util';
 import type { ReportLines } from './report-lines.ts';
 import type { SecretMask } from './secret-mask.ts';
 
@@ -18,10 +19,10 @@ export class OutputStream {
     this.reportLines = reportLines;
   }
 
-  /** The last line that was not blank. */
+  /** The last line that was not blank, without its colours. */
   get lastLine(): string {
     return (
-      this.recent
+      stripVTControlCharacters(this.recent)
         .trim()
         .split(/[\r\n]/)
         .at(-1)
