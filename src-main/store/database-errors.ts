@@ -36,6 +36,8 @@ function explain(cause: unknown, label: string): [ErrorKind, string] {
   const state = sqlStateOf(cause);
   // Node tries each address of a host, and reports them together with no message of its own.
   const words = messageOf(cause instanceof AggregateError ? cause.errors.at(-1) : cause);
+  // A value that has no JSON form never left this process, and sending it again cannot help.
+  if (cause instanceof TypeError) return ['input', `The database cannot take a value: ${words}.`];
   if (state === undefined) return ['unreachable', `Cannot reach ${label}: ${words}.${tlsAdvice(words)}`];
   const raised = RAISED_BY_SCHEMA[state];
   if (raised) return [raised, words];
