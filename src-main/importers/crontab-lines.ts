@@ -54,7 +54,7 @@ function readLine(content: string, line: number, comment: string): CronLine {
 /** The first `%` with no backslash ends the command. What follows is standard input, with `%` for each line break. */
 export function splitAtPercent(text: string): { command: string; stdin?: string } {
   const end = [...text.matchAll(/\\.|%/gs)].find(([found]) => found === '%')?.index ?? text.length;
-  const command = text.slice(0, end).replaceAll(/\\./gs, (pair) => (pair === '\\%' ? '%' : pair));
+  const command = text.slice(0, end).replaceAll(/\\([%\\])/g, '$1');
   const input = text.slice(end + 1).replaceAll(/\\%|%/g, (found) => (found === '%' ? '\n' : '%'));
   if (!input) return { command };
   return { command, stdin: input.endsWith('\n') ? input : `${input}\n` };

@@ -38,6 +38,8 @@ export function readCrontab(file: SourceFile, options: CrontabOptions): Imported
     if (typeof task === 'string')
       note(`Not imported: ${line.when} ${line.rest.slice(0, 200).trimEnd()}\n${task}`);
     else imported.tasks.push({ task, where });
+    if (line.rest.includes('\\\\'))
+      note("Two backslashes in a command became one, as in Debian's cron. Check the command.");
   }
   return imported;
 }

@@ -30,6 +30,12 @@ test('an escaped % is a plain one, and the first bare % starts standard input', 
   expect(jobOf('0 3 * * * find . -exec rm {} \\; # tidy').command).toBe('find . -exec rm {} \\; # tidy');
 });
 
+test('two backslashes become one, with a note', () => {
+  const { tasks, notes } = read('0 3 * * * printf a\\\\n%input');
+  expect(tasks[0].task.job).toMatchObject({ command: 'printf a\\n', stdin: 'input\n' });
+  expect(notes).toEqual([{ where: 'tab:1', text: expect.stringContaining('backslashes') }]);
+});
+
 test('variables apply to the lines below them only, unexpanded', () => {
   const { tasks, notes } = read(`0 1 * * * /a
 SHELL = /bin/bash
