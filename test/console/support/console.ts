@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { join, resolve } from 'node:path';
-import { AxeBuilder } from '@axe-core/playwright';
 import { _electron, test as base, type ElectronApplication, expect, type Page } from '@playwright/test';
+import axe from 'axe-core';
 import { electronCommand } from '../../../src-main/cli/electron-command.ts';
 import { createClient } from '../../../src-main/model/client.ts';
 import type { Operations } from '../../../src-main/operations/table.ts';
@@ -69,9 +69,15 @@ export class Console {
 
   /** Fails on any serious or critical fault that axe finds, in either theme. */
   async expectAccessible() {
+    if (!(await this.page.evaluate(() => 'axe' in window))) await this.page.evaluate(axe.source);
     for (const colorScheme of ['dark', 'light'] as const) {
       await this.page.emulateMedia({ colorScheme });
-      const { violations } = await new AxeBuilder({ page: this.page }).setLegacyMode().analyze();
+      // Only the colours differ between themes.
+      const runOnly = colorScheme === 'dark' ? ['color-contrast', 'link-in-text-block'] : undefined;
+      const violations = await this.page.evaluate(
+        async (runOnly) => (await window.axe.run({ runOnly, resultTypes: ['violations'] })).violations,
+        runOnly,
+      );
       const faults = violations
         .filter(({ impact }) => impact === 'serious' || impact === 'critical')
         .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
