@@ -51,6 +51,8 @@ end $$;
 -- those of the same names. Users with no login there are forgotten.
 create function readmit_logins() returns void language plpgsql as $$
 begin
+  perform revoke_access(pg_get_userbyid(grantee)) from pg_proc, aclexplode(proacl)
+  where oid = 'belfry.describe_session'::regproc and grantee not in (0, proowner);
   if not exists (select from logins) then return; end if;
   perform grant_access(l.name) from logins l join pg_roles r on r.rolname = l.name
   where (r.oid::bigint = l.role_id or l.server <> server_id()) and not pg_has_role(r.oid, schema_owner(), 'member');

@@ -102,6 +102,6 @@ export const test = operation(
   async ({ home }, { name = '', url, password }) => {
     const address = url ?? findProfile(await readProfiles(home), name).url;
     const db = await openDatabase({ url: address, home, password });
-    return testConnection(db, address).finally(() => db.close());
+    return testConnection(db).finally(() => db.close());
   },
 );

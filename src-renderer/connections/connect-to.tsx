@@ -1,9 +1,10 @@
 import { type ReactNode, useState } from 'react';
-import { api, desktop } from '../data/api.ts';
+import { api } from '../data/api.ts';
 import { useDesktop } from '../data/desktop-state.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Checkbox, TextField } from '../parts/fields.tsx';
 import { toast } from '../parts/toast.tsx';
+import { openDatabase } from '../shell/open-database.ts';
 
 interface Login {
   password?: string;
@@ -12,7 +13,7 @@ interface Login {
 
 /** Switches this console to a profile, which then becomes the saved choice. */
 export async function connectTo(profile: string, login: Login = {}): Promise<void> {
-  await desktop.connect({ profile, ...login });
+  await openDatabase({ profile, ...login });
   await api.profiles.use({ name: profile });
   toast(`Connected to ${profile}.`);
 }
