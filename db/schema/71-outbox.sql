@@ -77,6 +77,9 @@ begin
   for recipient in
     select jsonb_path_query(coalesce(own, (select value -> 'alertTo' from settings)), 'lax $[*] ? (@.type() == "string" || exists(@.secret))') limit 100
   loop
+    -- That a way is failing cannot be told by that way. The recovery tells it.
+    continue when alarm.kind = 'delivery' and what <> 'recovered' and (starts_with(recipient #>> '{}', alarm.target)
+      or alarm.target = 'mail' and jsonb_typeof(recipient) = 'string' and recipient #>> '{}' !~* '^https?://');
     opened := opened || open_delivery(recipient, case when own is not null then alarm.group_name end, alarm.kind = 'missed' and what = 'raised');
   end loop;
   insert into notices (delivery_id, alarm_id, kind, content)
@@ -149,6 +152,7 @@ create function doer_record_delivery(doer bigint, outcome jsonb) returns void la
 declare
   tried deliveries;
   failed boolean := outcome ? 'error';
+  later bigint[];
 begin
   perform require('doer');
   update deliveries set attempts = attempts + 1, claimed_by = null, claimed_until = null, gathering = false,
@@ -159,13 +163,11 @@ begin
   if not found or tried.is_test then return; end if;
   if failed then
     -- What arrived during the try leaves with it next time.
-    with later as (
-      delete from deliveries where id = any (array(
-        select id from deliveries where address = tried.address and sent_at is null and id > tried.id for update skip locked))
-      returning id)
-    update notices set delivery_id = tried.id where delivery_id = any (array(select id from later));
+    later := array(select id from deliveries where address = tried.address and sent_at is null and id > tried.id for update skip locked);
+    update notices set delivery_id = tried.id where delivery_id = any (later);
+    delete from deliveries where id = any (later);
     if tried.attempts >= 5 then
-      perform set_alert('delivery', outcome ->> case when outcome ->> 'step' = 'recipient' then 'label' else 'channel' end, true, outcome ->> 'error');
+      perform set_alert('delivery', outcome ->> case when outcome ->> 'step' in ('recipient', 'message') then 'label' else 'channel' end, true, outcome ->> 'error');
     end if;
   else
     perform set_alert('delivery', about, false, 'Notices are being delivered again.')

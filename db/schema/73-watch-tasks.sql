@@ -121,10 +121,12 @@ begin
   return true;
 end $$;
 
-create function watch_deadlines(now timestamptz) returns void language plpgsql as $$
+-- Returns whether there may be more.
+create function watch_deadlines(now timestamptz) returns boolean language plpgsql as $$
 declare
   watch deadline_watch;
   task tasks;
+  judged integer := 0;
 begin
   for watch in select * from deadline_watch where due_at <= now order by due_at limit 500 loop
     select * into task from tasks where id = watch.task_id;
@@ -136,7 +138,9 @@ begin
       perform watch_deadline(task.id, watch.rule, greatest(watch.due_at, now - interval '24 hours'));
     end if;
     delete from deadline_watch where id = watch.id;
+    judged := judged + 1;
   end loop;
+  return judged = 500;
 end $$;
 
 create function watch_suspensions(now timestamptz) returns void language plpgsql as $$
@@ -171,17 +175,18 @@ create function doer_watch(doer bigint) returns json language plpgsql security d
 declare
   me doers;
   now timestamptz;
-  more boolean := false;
+  more boolean;
 begin
   perform require('doer');
   select * into me from doers where id = doer;
   if not found or (select paused_since is not null from installation) then return json_build_object('more', false, 'logAgents', '{}'::json); end if;
   lock table watch_turn in exclusive mode;
   now := clock_timestamp();
-  perform watch_deadlines(now), watch_suspensions(now), watch_waiting_runs(now), remind_and_calm(now);
+  more := watch_deadlines(now);
+  perform watch_suspensions(now), watch_waiting_runs(now), remind_and_calm(now);
   if exists (select from alarm_events) then
     perform take_turn();
-    more := fold_alarm_events(100);
+    more := fold_alarm_events(100) or more;
   end if;
   return json_build_object(
     'more', more,

@@ -19,6 +19,7 @@ create table log_pages (
   at timestamptz not null default clock_timestamp(),
   group_name text not null,
   task_ids bigint[] not null,
+  earliest timestamptz not null,
   -- Something here did not go well.
   troubled boolean not null,
   steps log_step[] not null
@@ -55,8 +56,9 @@ declare
 begin
   if coalesce(cardinality(written), 0) = 0 then return; end if;
   if log -> 'database' is distinct from 'false' then
-    insert into log_pages (group_name, task_ids, troubled, steps)
-    select (step).group_name, array_agg((step).task_id), bool_or(is_trouble((step).event)), array_agg(step)
+    insert into log_pages (group_name, task_ids, earliest, troubled, steps)
+    select (step).group_name, array_agg((step).task_id), min(least((step).started_at, (step).at)),
+      bool_or(is_trouble((step).event)), array_agg(step)
     from (select step, row_number() over () as place from unnest(written) step) numbered
     group by place / 1000, 1 order by place / 1000;
   end if;

@@ -26,6 +26,23 @@ begin
   return low;
 end $$;
 
+-- The newest 200 pages that meet a condition. A task that runs often is found soonest by reading backwards,
+-- and one that runs seldom by its index. Statistics cannot tell which it is, so the first way gets a short try.
+create function log_pages_where(conditions text, lowest bigint, highest bigint, by_task boolean) returns bigint[]
+language plpgsql stable as $$
+declare
+  pages bigint[];
+begin
+  execute format('select array(select id from %s where %s order by id desc limit 200)', case when by_task
+    then '(select * from log_pages where id between $1 and $2 order by id desc limit 20000) recent'
+    else '(select * from log_pages where id between $1 and $2) page' end, conditions) into pages using lowest, highest;
+  if by_task and cardinality(pages) < 200 then
+    execute format('select array(select id from (select id from log_pages where %s offset 0) page
+      where id between $1 and $2 order by id desc limit 200)', conditions) into pages using lowest, highest;
+  end if;
+  return pages;
+end $$;
+
 -- One page of the log, newest first. { task?, group?, troubleOnly?, system?, since?, until?, before?: [page, place], limit }
 create function list_log(filter jsonb) returns jsonb language plpgsql stable security definer set jit = off as $$
 declare
@@ -38,27 +55,32 @@ declare
   since timestamptz := coalesce(filter ->> 'since', '-infinity');
   until timestamptz := coalesce(filter ->> 'until', 'infinity');
   before bigint[] := text_list(filter -> 'before');
-  page log_pages;
-  entries jsonb := '[]';
-begin
-  if filter ? 'task' and ids = '{}' then perform fail('not-found', format('There is no task named "%s".', filter ->> 'task')); end if;
-  for page in execute format('select * from log_pages where %s order by id desc', concat_ws(' and ', visible_groups_sql('view'),
+  conditions text := concat_ws(' and ', visible_groups_sql('view'),
     case when filter ? 'task' then format('task_ids && %L::bigint[]', ids) end,
     case when filter ? 'group' then format('group_name = %L', filter ->> 'group')
       when not filter ? 'task' and (filter -> 'system')::boolean is not true then format('group_name <> %L', system_group()) end,
-    case when trouble then 'troubled' end,
-    case when filter ? 'since' then format('id >= %s', log_page_at(since - interval '1 minute')) end,
-    -- A result that waited out an outage is written after its time.
-    case when filter ? 'until' then format('id < %s', log_page_at(until + interval '1 hour')) end,
-    case when before is not null then format('id <= %L::bigint', before[1]) end))
+    case when trouble then 'troubled' end, case when filter ? 'until' then format('earliest < %L', until) end);
+  lowest bigint := case when filter ? 'since' then log_page_at(since - interval '1 minute') else 0 end;
+  -- A result that waited out an outage is written after its time.
+  highest bigint := least(before[1], (select max(id) from log_pages), case when filter ? 'until' then log_page_at(until + interval '1 hour') end);
+  pages bigint[];
+  page bigint;
+  entries jsonb := '[]';
+begin
+  if filter ? 'task' and ids = '{}' then perform fail('not-found', format('There is no task named "%s".', filter ->> 'task')); end if;
   loop
-    entries := entries || (
-      select coalesce(jsonb_agg(to_jsonb(e) || jsonb_build_object('page', page.id) order by place desc), '[]') from (
-        select * from log_entries(page.steps)
-        where (not filter ? 'task' or task_id = any (ids)) and (not trouble or is_trouble(event)) and at >= since and at < until
-          and (before is null or (page.id, place) < (before[1], before[2]))
-        order by place desc limit most - jsonb_array_length(entries)) e);
-    exit when jsonb_array_length(entries) >= most;
+    pages := log_pages_where(conditions, lowest, highest, filter ? 'task');
+    foreach page in array pages loop
+      entries := entries || (
+        select coalesce(jsonb_agg(to_jsonb(e) || jsonb_build_object('page', page) order by place desc), '[]') from (
+          select * from log_entries((select steps from log_pages where id = page))
+          where (not filter ? 'task' or task_id = any (ids)) and (not trouble or is_trouble(event)) and at >= since and at < until
+            and (before is null or (page, place) < (before[1], before[2]))
+          order by place desc limit most - jsonb_array_length(entries)) e);
+      if jsonb_array_length(entries) >= most then return log_json(entries); end if;
+    end loop;
+    exit when cardinality(pages) < 200;
+    highest := pages[200] - 1;
   end loop;
   return log_json(entries);
 end $$;
