@@ -1,3 +1,5 @@
+import { DAY_MS, formatDay } from '../model/day.ts';
+import { remembered } from '../model/remembered.ts';
 import { explainDays, explainRun } from '../schedule/explain.ts';
 import { mergeRuns } from '../schedule/merge-runs.ts';
 import type { Occurrence, Timetable } from '../schedule/timetable.ts';
@@ -16,10 +18,14 @@ export interface ForecastRow extends PlannedTime {
 }
 
 const MOST_SKIPS = 10;
-const SKIPS_AHEAD_MS = 5 * 366 * 86_400_000;
+const SKIPS_AHEAD_MS = 5 * 366 * DAY_MS;
 
+const isoTimeOfDay = remembered(100_000, (ms: number) => new Date(ms).toISOString().slice(10));
+
+/** As `toISOString`, which is the dearest step of a long forecast. */
 export function isoTime(ms: number): string {
-  return new Date(ms).toISOString();
+  const day = Math.floor(ms / DAY_MS);
+  return formatDay(day) + isoTimeOfDay((ms - day * DAY_MS) | 0);
 }
 
 export function byName(one: string, other: string): number {
@@ -71,10 +77,15 @@ export function* forecastRows(
     const at = isoTime(ms);
     const rows: ForecastRow[] = [];
     for (const { source, run } of together) {
-      const time = plannedTime(run, source.timetable, at);
-      for (const { name } of source.tasks)
-        if (ms > fromMs || name > afterTask) rows.push({ task: name, ...time });
+      const { nominalAt, businessDate, reason } = plannedTime(run, source.timetable, at);
+      for (const { name: task } of source.tasks) {
+        if (ms === fromMs && task <= afterTask) continue;
+        rows.push(
+          reason ? { task, at, nominalAt, businessDate, reason } : { task, at, nominalAt, businessDate },
+        );
+      }
     }
-    yield* rows.sort((one, other) => byName(one.task, other.task));
+    if (rows.length > 1) rows.sort((one, other) => byName(one.task, other.task));
+    for (const row of rows) yield row;
   }
 }

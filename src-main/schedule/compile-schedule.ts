@@ -73,7 +73,9 @@ function buildTimetable(schedule: Schedule, calendars: Calendars): Timetable {
   const nominal = policy === 'run' ? undefined : timesUnder('run', schedule, setting);
   refuseIfNever(schedule, times, nominal, setting);
   return {
-    ...times,
+    next: times.next,
+    between: times.between,
+    summarize: times.summarize,
     zone,
     calendar,
     nominal,

@@ -50,7 +50,8 @@ export function dayTimes(
       if (!mayRun) continue;
       lastFound = day;
       const runs = runsOn(day, sources);
-      const [from, until] = [countThrough(runs, afterMs), countThrough(runs, throughMs)];
+      const from = countThrough(runs, afterMs);
+      const until = countThrough(runs, throughMs);
       if (from < until) yield { count: until - from, run: (index) => runs.run(from + index) };
     }
   });
@@ -66,9 +67,9 @@ function countThrough(runs: DayRuns, ms: number): number {
   return low;
 }
 
-function occurrenceOf(pattern: DayPattern, at: number, leader: Nominal, merged: number[]): Occurrence {
+function occurrenceOf(pattern: DayPattern, at: number, leader: Nominal, merged?: number[]): Occurrence {
   const run: Occurrence = { at, nominalAt: leader.ms, businessDate: formatDay(leader.day) };
-  if (merged.length > 0) run.merged = merged;
+  if (merged?.length) run.merged = merged;
   if (pattern.countsBusinessDays)
     run.slot = (leader.day - partsOf(leader.day).dayOfMonth + 1) * DAY_MS + leader.time;
   return run;
@@ -76,28 +77,32 @@ function occurrenceOf(pattern: DayPattern, at: number, leader: Nominal, merged: 
 
 /** Plain arithmetic, for a day that has no clock change near it or near any of its sources. */
 function steadyRuns(pattern: DayPattern, day: Day, sources: Day[], zone: Zone): DayRuns | undefined {
-  const midnights: number[] = [];
-  for (const each of [day, ...sources]) {
-    const offset = zone.steadyOffset(each);
-    if (offset === undefined) return undefined;
-    midnights.push(each * DAY_MS - offset);
-  }
-  const [midnight = 0, leading = 0, ...others] = midnights;
+  const leading = sources[0] ?? day;
+  const midnight = steadyMidnight(day, zone);
+  const leadingMidnight = leading === day ? midnight : steadyMidnight(leading, zone);
+  const others =
+    sources.length > 1 ? sources.slice(1).map((other) => steadyMidnight(other, zone)) : undefined;
+  if (Number.isNaN(midnight + leadingMidnight) || others?.some(Number.isNaN)) return undefined;
   const { times } = pattern;
   return {
     count: times.length,
     at: (index) => midnight + (times[index] ?? 0),
     run(index) {
       const time = times[index] ?? 0;
-      const leader = { ms: leading + time, day: sources[0] ?? day, time };
+      const leader = { ms: leadingMidnight + time, day: leading, time };
       return occurrenceOf(
         pattern,
         midnight + time,
         leader,
-        others.map((other) => other + time),
+        others?.map((other) => other + time),
       );
     },
   };
+}
+
+/** NaN if clocks change on or near the day. */
+function steadyMidnight(day: Day, zone: Zone): number {
+  return day * DAY_MS - (zone.steadyOffset(day) ?? Number.NaN);
 }
 
 /** A day's nominal times. Skipped readings that fall on one instant are one time, which keeps the last reading. */

@@ -10,17 +10,15 @@ export interface DayOutcome extends Summary {
 }
 
 /** `Moved from 2030-01-01, New Year's Day`, and what else the run stands for. Nothing for an ordinary run. */
-export function explainRun(
-  { at, nominalAt, merged = [] }: Occurrence,
-  timetable: Timetable,
-): string | undefined {
+export function explainRun({ at, nominalAt, merged }: Occurrence, timetable: Timetable): string | undefined {
+  if (at === nominalAt && !merged) return undefined;
   const { zone, calendar } = timetable;
   const dated = (ms: number): string[] => {
     const day = zone.dayAt(ms);
     return [formatDay(day), calendar.whyClosed(day) ?? 'when clocks change'];
   };
   const parts = at === nominalAt ? [] : [`Moved from ${dated(nominalAt).join(', ')}`];
-  if (merged.length > 0) {
+  if (merged) {
     const others = merged.toSorted((one, other) => one - other).map(dated);
     parts.push(`Also stands for ${joinWords([...new Set(others.map(([date, why]) => `${date} (${why})`))])}`);
   }

@@ -16,13 +16,12 @@ export function daysLandingOn(
   matches: (day: Day) => boolean,
 ): Day[] {
   if (policy !== 'run' && !calendar.isOpen(day)) return [];
+  if (policy === 'run' || policy === 'skip') return matches(day) ? [day] : [];
   const days: Day[] = [];
-  if (policy === 'previous' || policy === 'next') {
-    const step = policy === 'previous' ? 1 : -1;
-    for (let closed = day + step; !calendar.isOpen(closed); closed += step)
-      if (matches(closed)) days.push(closed);
-    if (policy === 'previous') days.reverse();
-  }
+  const step = policy === 'previous' ? 1 : -1;
+  for (let closed = day + step; !calendar.isOpen(closed); closed += step)
+    if (matches(closed)) days.push(closed);
+  if (policy === 'previous') days.reverse();
   if (matches(day)) days.unshift(day);
   return days;
 }

@@ -1,52 +1,69 @@
 import type { Occurrence, Times } from './timetable.ts';
 
-interface Lane<Source> {
+export interface SourcedRun<Source> {
   source: Source;
   run: Occurrence;
-  rest: Iterator<Occurrence>;
 }
 
-/** Moves the lane at `index` down a binary heap whose top is the earliest. */
-function sink<Source>(heap: Lane<Source>[], index: number): void {
-  const lane = heap[index];
-  const atOf = (place: number): number => heap[place]?.run.at ?? Infinity;
-  for (let place = index; lane; ) {
-    const child = 2 * place + (atOf(2 * place + 2) < atOf(2 * place + 1) ? 2 : 1);
-    const earlier = heap[child];
-    if (!earlier || earlier.run.at >= lane.run.at) {
-      heap[place] = lane;
-      return;
+interface Batch<Source> {
+  runs: SourcedRun<Source>[];
+  /** For each source, an instant before which it has no further run. */
+  quietUntil: Float64Array;
+}
+
+const FIRST_SPAN_MS = 60_000;
+const LEAST_BATCH_SIZE = 20_000;
+
+/** The runs before `endMs`, unless there are more than `most`. */
+function batchOf<Source extends { timetable: Times }>(
+  sources: readonly Source[],
+  earlier: Float64Array,
+  [endMs, untilMs]: [number, number],
+  most: number,
+): Batch<Source> | undefined {
+  const batch: Batch<Source> = { runs: [], quietUntil: earlier.slice() };
+  const fits = sources.every((source, index) => {
+    const fromMs = earlier[index] ?? untilMs;
+    if (fromMs >= endMs) return true;
+    batch.quietUntil[index] = untilMs;
+    for (const run of source.timetable.between(fromMs, untilMs)) {
+      if (run.at >= endMs) {
+        batch.quietUntil[index] = run.at;
+        break;
+      }
+      if (batch.runs.push({ source, run }) > most) return false;
     }
-    heap[place] = earlier;
-    place = child;
-  }
+    return true;
+  });
+  return fits ? batch : undefined;
 }
 
-/** The runs of many timetables, an instant at a time. Memory does not depend on the length of the range. */
+/**
+ * The runs of many timetables, an instant at a time. It sorts a span of time at once, and fits the span to a
+ * bounded number of runs, so memory does not depend on the length of the range.
+ */
 export function* mergeRuns<Source extends { timetable: Times }>(
   sources: readonly Source[],
   fromMs: number,
   untilMs: number,
-): Generator<{ source: Source; run: Occurrence }[]> {
-  const heap = sources
-    .flatMap((source): Lane<Source>[] => {
-      const rest = source.timetable.between(fromMs, untilMs)[Symbol.iterator]();
-      const first = rest.next();
-      return first.done ? [] : [{ source, run: first.value, rest }];
-    })
-    .sort((one, other) => one.run.at - other.run.at);
-  for (let top = heap[0]; top; ) {
-    const { at } = top.run;
-    const together: { source: Source; run: Occurrence }[] = [];
-    for (; top?.run.at === at; top = heap[0]) {
-      together.push({ source: top.source, run: top.run });
-      const following = top.rest.next();
-      if (following.done) {
-        const last = heap.pop();
-        if (last && last !== top) heap[0] = last;
-      } else top.run = following.value;
-      sink(heap, 0);
+): Generator<SourcedRun<Source>[]> {
+  const most = Math.max(LEAST_BATCH_SIZE, 10 * sources.length);
+  let quietUntil: Float64Array = new Float64Array(sources.length).fill(fromMs);
+  for (let spanMs = FIRST_SPAN_MS; ; ) {
+    const startMs = quietUntil.reduce((one, other) => Math.min(one, other), untilMs);
+    if (startMs >= untilMs) return;
+    const batch = batchOf(sources, quietUntil, [Math.min(startMs + spanMs, untilMs), untilMs], most);
+    if (!batch) {
+      spanMs = Math.ceil(spanMs / 4);
+      continue;
     }
-    yield together;
+    quietUntil = batch.quietUntil;
+    if (batch.runs.length < most * 0.4) spanMs = Math.min(spanMs * 2, untilMs - fromMs);
+    const runs = batch.runs.sort((one, other) => one.run.at - other.run.at);
+    for (let first = 0, end = 1; first < runs.length; end++) {
+      if (runs[end]?.run.at === runs[first]?.run.at) continue;
+      yield runs.slice(first, end);
+      first = end;
+    }
   }
 }

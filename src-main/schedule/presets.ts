@@ -1,4 +1,4 @@
-import { DAY_MS, formatDay, parseDay, partsOf } from '../model/day.ts';
+import { DAY_MS, formatDay, partsOf } from '../model/day.ts';
 import type { HolidaySet, HolidaySetDefinition, PresetSnapshot } from '../model/holiday-set.ts';
 import { didYouMean } from '../model/nearest-word.ts';
 import { inputError } from '../model/parse.ts';
@@ -11,7 +11,7 @@ export interface Preset {
 
 const YEARS_BACK = 10;
 const YEARS_AHEAD = 30;
-const HOUR_MS = 3_600_000;
+const DUSK_MS = 18 * 3_600_000;
 
 /** Markets, then each country followed by its regions. */
 export async function listPresets(): Promise<Preset[]> {
@@ -55,12 +55,11 @@ async function placeSnapshot(code: string, thisYear: number): Promise<PresetSnap
   const years: [number, number] = [thisYear - YEARS_BACK, thisYear + YEARS_AHEAD];
   const names = new Map<number, string>();
   for (let year = years[0]; year <= years[1]; year++) {
-    for (const { date, start, end, name } of library.getHolidays(year)) {
-      // A day off begins at midnight or the evening before. One that begins later is an early close.
-      const hours = (end.getTime() - start.getTime()) / HOUR_MS;
-      const first = parseDay(date.slice(0, 10)) + (date.slice(11, 13) === '00' ? 0 : 1);
-      const count = date.slice(11, 13) === '00' ? Math.floor((hours + 6) / 24) : Math.floor(hours / 24);
-      for (let day = first; day < first + count; day++) names.set(day, names.get(day) ?? name);
+    for (const { start, end, name } of library.getHolidays(year)) {
+      // Some days off run from dusk to dusk. One that begins or ends in working hours is a half day.
+      const last = Math.floor((end.getTime() - DUSK_MS) / DAY_MS);
+      for (let day = Math.ceil(start.getTime() / DAY_MS); day <= last; day++)
+        names.set(day, names.get(day) ?? name);
     }
   }
   const days = [...names]

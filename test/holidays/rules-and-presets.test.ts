@@ -58,6 +58,13 @@ test("a region's preset has its days off, and no observances or half days", asyn
   );
 });
 
+test('a feast of several days counts from dusk to dusk', async () => {
+  const closed = closedWeekdays(await presetCalendars('TR'), 2026);
+  expect(closed.filter((date) => date >= '03' && date < '06').join(' ')).toBe(
+    '03-20 04-23 05-01 05-19 05-27 05-28 05-29',
+  );
+});
+
 test('a preset is read once, and later saves keep what it said', async () => {
   const stored = { preset: 'FR', snapshot: { days: [{ date: '2030-03-05' }], years: [2030, 2030] } };
   expect((await resolvePreset({ preset: 'FR', except: ['2030-01-01'] }, stored, NOW)).snapshot).toBe(

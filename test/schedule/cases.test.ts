@@ -3,6 +3,7 @@ import { load } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
 import { compileSchedule } from '../../src-main/schedule/compile-schedule.ts';
 import { explainDays, explainRun } from '../../src-main/schedule/explain.ts';
+import { mergeRuns } from '../../src-main/schedule/merge-runs.ts';
 import { calendarsOf, ms, scheduleOf, shown, timetableOf } from './support.ts';
 
 const cases = load(readFileSync(new URL('../fixtures/calendar/schedules.yaml', import.meta.url), 'utf8'));
@@ -128,4 +129,17 @@ describe('a schedule is refused', () => {
       timetableOf({ once: '2030-01-01 09:00', onHoliday: 'skip' }, ['2030-01-01']).next(0),
     ).toBeUndefined();
   });
+});
+
+test('merging timetables loses and repeats nothing, also when a dense one begins late', () => {
+  const sources = [
+    { daily: { at: '09:00' } },
+    { cron: '0 * * * *' },
+    { every: '100ms', start: '2030-03-01 08:00', end: '2030-03-01 10:00' },
+  ].map((schedule) => ({ timetable: timetableOf(schedule) }));
+  const range = [ms('2030-01-01'), ms('2030-04-01')];
+  const instants = [...mergeRuns(sources, ...range)].map((together) => together.map(({ run }) => run.at));
+  const expected = sources.flatMap(({ timetable }) => [...timetable.between(...range)].map(({ at }) => at));
+  expect(instants.flat().join()).toBe(expected.sort((one, other) => one - other).join());
+  expect(instants.length).toBe(new Set(expected).size);
 });
