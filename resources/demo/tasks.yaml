@@ -15,9 +15,9 @@ holidaySets:
       - { name: Christmas Day, month: 12, day: 25, observed: next-free-weekday }
       - { name: Boxing Day, month: 12, day: 26, observed: next-free-weekday }
 
-x-finance: &finance { path: "$FOLDER/jobs/finance.mjs", cwd: "$FOLDER" }
-x-night: &night { path: "$FOLDER/jobs/night.mjs", cwd: "$FOLDER" }
-x-shop: &shop { path: "$FOLDER/jobs/shop.mjs", cwd: "$FOLDER" }
+x-finance: &finance { path: jobs/finance.mjs, cwd: "$FOLDER" }
+x-night: &night { path: jobs/night.mjs, cwd: "$FOLDER" }
+x-shop: &shop { path: jobs/shop.mjs, cwd: "$FOLDER" }
 
 tasks:
   - name: Payroll
@@ -70,7 +70,7 @@ tasks:
 
   - name: Tills send sales
     group: Night
-    description: Stands in for the shops' tills, which send the day's sales. Run it, and "Wait for sales", to see the night again.
+    description: Stands in for the shops' tills, which send the day's sales.
     schedule: { daily: { at: "01:05" } }
     job:
       module: { <<: *night, export: sendSales }

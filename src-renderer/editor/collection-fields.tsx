@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { listOf } from '../../src-main/model/schedule.ts';
 import { TextField } from '../parts/fields.tsx';
-import { isWithin, keyed, type Path, Unreadable, withValue } from './draft.ts';
+import { isSame, isWithin, keyed, type Path, Unreadable, withValue } from './draft.ts';
 import type { Field } from './field-spec.ts';
 import { type Spelling, useForm, useSlot, useTyped } from './form.ts';
 import { TaskInput } from './name-inputs.tsx';
@@ -46,7 +46,7 @@ type Entry = [name: string, value: unknown];
 const ENTRIES: Spelling<Entry[]> = {
   show: (value) => (value instanceof Unreadable ? [] : Object.entries(keyed(value))),
   read(entries): unknown {
-    const filled = entries.filter(([name, value]) => name !== '' || value !== '');
+    const filled = entries.filter(([name, value]) => name !== '' || (value !== '' && !isSame(value, {})));
     const names = filled.map(([name]) => name.trim());
     const repeated = names.find((name, index) => names.indexOf(name) !== index);
     if (names.includes('')) return new Unreadable('A row has no name.');

@@ -13,6 +13,8 @@ export type FieldType =
   | 'list'
   | 'map'
   | 'choice'
+  /** Any word, with `suggestions`. */
+  | 'open-choice'
   | 'flag'
   | 'doer'
   | 'tasks'
@@ -32,6 +34,7 @@ export interface Field {
   /** What one row of a list or map is called. */
   item?: string;
   options?: readonly Option<string>[];
+  suggestions?: readonly string[];
   /** What a `choice` or `flag` is when its key is left out. */
   usual?: string | boolean;
 }

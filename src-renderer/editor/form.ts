@@ -7,6 +7,8 @@ export interface Form {
   change(path: Path, value: unknown): void;
   /** Those that are ready to be shown. */
   problems: Problem[];
+  /** The draft is the settings, whose secrets belong to no one group. */
+  forSettings?: boolean;
 }
 
 export const FormContext = createContext<Form>({ draft: {}, change() {}, problems: [] });

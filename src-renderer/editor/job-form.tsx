@@ -46,6 +46,9 @@ export function JobForm({ path, member }: JobFormProps): ReactNode {
   const kind = kindOf(job) ?? lastKind;
   const setAside = useRef(new Map<string | undefined, unknown>()).current;
 
+  if (kind === 'system')
+    return <p className="muted">This is one of Belfry's own jobs, and has no options.</p>;
+
   function choose(next: string): void {
     setAside.set(kind, job);
     setLastKind(next);
@@ -118,7 +121,7 @@ function Members({ path }: { path: Path }): ReactNode {
 
   return (
     <>
-      <ol className="members">
+      <ol className="member-forms">
         {members.map((_member, index) => {
           const name = `Member ${index + 1}`;
           const tool = { variant: 'quiet', size: 'small' } as const;

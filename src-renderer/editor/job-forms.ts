@@ -28,7 +28,7 @@ const trusted = field(
   mono(undefined, 'As PEM, in place of the usual authorities.'),
 );
 const argumentList = field('list', 'arguments', 'Arguments', { item: 'Argument', mono: true });
-const jsonArguments = field('json', 'arguments', 'Arguments, as JSON', mono('{ "region": "north" }'));
+const jsonArguments = field('json', 'arguments', 'Arguments, as JSON', mono('None'));
 
 const place = [
   row(
@@ -52,8 +52,9 @@ const moduleFields = [
       field('script', 'source', 'Module source', mono('export default async function (job) {}')),
     ),
   ),
+  field('word', 'export', 'Function', { ...mono('default'), width: 280 }),
   jsonArguments,
-  fold('Function and process', field('word', 'export', 'Function', mono('default')), ...place),
+  fold('Folder, user and environment', ...place),
 ];
 
 const web = [
@@ -90,9 +91,9 @@ export const JOB_FORMS: Partial<Record<SingleKind, JobForm>> = {
             ...mono('./close.sh "$BELFRY_BUSINESS_DATE"'),
             keepEmpty: true,
           }),
-          field('choice', 'shell', 'Shell', {
-            options: [{ value: '', label: "The Doer's usual" }, ...SHELLS],
-            usual: '',
+          field('open-choice', 'shell', 'Shell', {
+            suggestions: SHELLS,
+            placeholder: "The Doer's usual",
             width: 180,
           }),
         ),
@@ -108,7 +109,11 @@ export const JOB_FORMS: Partial<Record<SingleKind, JobForm>> = {
     title: 'Call a web address',
     fields: [
       row(
-        field('word', 'method', 'Method', { placeholder: 'Automatic', width: 100 }),
+        field('open-choice', 'method', 'Method', {
+          suggestions: ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'],
+          placeholder: 'Automatic',
+          width: 116,
+        }),
         field('text', 'url', 'URL', mono('https://example.com/close')),
       ),
       either(

@@ -75,7 +75,19 @@ function HolidaySets({ matter }: { matter: boolean }): ReactNode {
   const { data: sets = [] } = useQuery(() => api.holidays.sets(), []);
   const chosen = listOf(value ?? '').map(asText);
   const names = [...new Set([...sets.map(({ name }) => name), ...chosen])];
-  if (names.length < 2 || (!matter && value === undefined)) return null;
+  if (!matter && value === undefined) return null;
+  if (names.length < 2) {
+    const { rules = [], days = [], preset } = sets[0]?.definition ?? {};
+    const isEmpty = sets.length > 0 && !preset && rules.length + days.length === 0;
+    return (
+      isEmpty && (
+        <p className="field-hint">
+          No holidays are entered yet, so only weekends are closed. Add them on the Holidays screen, and this
+          task will follow them.
+        </p>
+      )
+    );
+  }
 
   function tick(name: string, on: boolean): void {
     const ticked = names.filter((each) => (each === name ? on : chosen.includes(each)));

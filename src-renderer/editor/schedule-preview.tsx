@@ -24,7 +24,7 @@ export function SchedulePreview({ query }: { query: Query<Preview> }): ReactNode
   const fault =
     query.error?.message ?? (problems.length > 0 ? 'There are no runs until the schedule is put right.' : '');
   return (
-    <section className="preview stack" aria-label="Preview" aria-live="polite">
+    <section className="schedule-preview stack" aria-label="Preview" aria-live="polite">
       <div className="stack tight">
         <p className="sentence prose">
           {draft.schedule === undefined && after.length > 0 ? sentenceOfDependent(after) : sentence}

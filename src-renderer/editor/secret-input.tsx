@@ -1,6 +1,6 @@
 import { KeyRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { Button } from 'react-aria-components';
+
 import { api } from '../data/api.ts';
 import { useMay } from '../data/session.ts';
 import { useQuery } from '../data/use-query.ts';
@@ -13,7 +13,8 @@ import { asText } from './spellings.ts';
 /** The name of a secret. One that does not exist yet can be given its value here. */
 export function SecretInput(props: FieldProps<string>): ReactNode {
   const name = props.value.trim();
-  const group = asText(useForm().draft.group);
+  const { draft, forSettings } = useForm();
+  const group = forSettings ? null : asText(draft.group);
   const maySet = useMay('secrets', group);
   const { data: secrets } = useQuery(() => api.secrets.list(), []);
   const usable = secrets?.filter(
@@ -29,9 +30,10 @@ export function SecretInput(props: FieldProps<string>): ReactNode {
     <>
       No secret has this name.{' '}
       {maySet && (
-        <Button className="link" onPress={() => setValue('')}>
+        // React Aria's button would take itself for the one that opens the suggestions.
+        <button type="button" className="link" onClick={() => setValue('')}>
           Create it
-        </Button>
+        </button>
       )}
     </>
   );

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Select } from '../parts/choices.tsx';
+import { ComboField, Select } from '../parts/choices.tsx';
 import { Checkbox } from '../parts/fields.tsx';
 import { ListField, MapField } from './collection-fields.tsx';
 import { keyed, type Path } from './draft.ts';
@@ -13,7 +13,7 @@ import { TypedInput } from './typed-input.tsx';
 
 /** The control for one key of the options at `within`. */
 export function SpecField({ spec, within }: { spec: Field; within: Path }): ReactNode {
-  const { type, key, usual, keepEmpty, options = [], ...look } = spec;
+  const { type, key, usual, keepEmpty, options = [], suggestions = [], ...look } = spec;
   const path = [...within, key];
   const { value, set, error } = useSlot(path);
   const props = { ...look, error };
@@ -58,6 +58,15 @@ export function SpecField({ spec, within }: { spec: Field; within: Path }): Reac
         />
       );
     }
+    case 'open-choice':
+      return (
+        <ComboField
+          {...props}
+          options={suggestions}
+          value={asText(value)}
+          onChange={(text) => set(text || undefined)}
+        />
+      );
     case 'flag':
       return <Checkbox {...props} value={Boolean(value ?? usual)} onChange={setUnlessUsual} />;
     case 'doer':

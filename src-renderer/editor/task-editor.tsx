@@ -1,6 +1,6 @@
 import { Code } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
-import { describeProblem } from '../../src-main/model/parse.ts';
+import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+
 import { api } from '../data/api.ts';
 import { attempt } from '../data/attempt.ts';
 import { useDebounced } from '../data/use-debounced.ts';
@@ -22,7 +22,7 @@ import { asText } from './spellings.ts';
 import { StaleSave } from './stale-save.tsx';
 import { TASK_OPTIONS } from './task-options.ts';
 import { TextDialog } from './text-dialog.tsx';
-import { useProblems } from './use-problems.ts';
+import { inWords, useProblems } from './use-problems.ts';
 import { useSaving } from './use-saving.ts';
 
 const PROBLEMS_LISTED = 4;
@@ -61,11 +61,15 @@ export function TaskEditor({ opening, isRestart, onRestart }: TaskEditorProps): 
     return () => cancelAnimationFrame(frame);
   }, [refusals]);
 
-  function onKeyDown(event: KeyboardEvent): void {
-    if (!(event.ctrlKey || event.metaKey) || (event.key !== 's' && event.key !== 'Enter')) return;
-    event.preventDefault();
-    if (page.current?.contains(event.target as Node)) void attempt(() => save());
-  }
+  useEffect(() => {
+    const press = (event: KeyboardEvent): void => {
+      if (!(event.ctrlKey || event.metaKey) || event.key !== 's' || document.querySelector('.scrim')) return;
+      event.preventDefault();
+      void attempt(() => save());
+    };
+    window.addEventListener('keydown', press, true);
+    return () => window.removeEventListener('keydown', press, true);
+  });
 
   const change = (path: Path, value: unknown): void => setDraft((before) => changeDraft(before, path, value));
   const rights = { needs: 'edit', group: asText(draft.group) } as const;
@@ -95,13 +99,12 @@ export function TaskEditor({ opening, isRestart, onRestart }: TaskEditorProps): 
     >
       {refusals > 0 && problems.all.length > 0 && (
         <Banner tone="bad" title="Not saved." flush>
-          {problems.all.slice(0, PROBLEMS_LISTED).map(describeProblem).join('\n')}
+          {problems.all.slice(0, PROBLEMS_LISTED).map(inWords).join('\n')}
         </Banner>
       )}
       <Body>
         <FormContext value={{ draft, change, problems: problems.shown }}>
-          {/* biome-ignore lint/a11y/noStaticElementInteractions: a shortcut for the Save button */}
-          <div className="editor" ref={page} onKeyDown={onKeyDown}>
+          <div className="editor" ref={page}>
             <div className="editor-form">
               {task?.error && (
                 <Banner tone="bad" title="This task cannot run until it is mended and saved.">

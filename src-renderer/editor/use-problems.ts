@@ -48,3 +48,9 @@ export function useProblems(
     shown: tried ? all : all.filter((problem) => isFilled(problem) && isUnchangedSince(settled, problem)),
   };
 }
+
+/** `Job › composite › 2 › command: This cannot be empty.` */
+export function inWords({ path, message }: Problem): string {
+  const place = path.map((key) => (typeof key === 'number' ? key + 1 : key)).join(' › ');
+  return place ? `${place.charAt(0).toUpperCase()}${place.slice(1)}: ${message}` : message;
+}

@@ -1,5 +1,5 @@
 import { Workflow } from 'lucide-react';
-import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useId, useMemo, useRef, useState } from 'react';
 import { Link } from 'react-aria-components';
 import { isLive } from '../../src-main/model/run.ts';
 import type { ListedTask } from '../../src-main/operations/tasks.ts';
@@ -9,7 +9,7 @@ import { RUN_LOOKS, RunBadge, TaskBadge } from '../parts/badges.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { Relative } from '../parts/time.tsx';
 import { navigate } from '../shell/navigation.ts';
-import { layOut, linksNear, NODE, type TaskLink } from './graph-layout.ts';
+import { type GraphLayout, layOutFlows, linksNear, NODE, type TaskLink } from './graph-layout.ts';
 import './graph.css';
 
 const MOST_TASKS = 150;
@@ -47,20 +47,14 @@ export function DependencyGraph({ around, group }: { around?: string; group?: st
   );
 }
 
-function Drawing({
-  links,
-  tasks,
-  around,
-}: {
-  links: TaskLink[];
+interface DrawingProps {
   tasks: ListedTask[];
   around: string | undefined;
-}): ReactNode {
+}
+
+function Drawing({ links, ...props }: DrawingProps & { links: TaskLink[] }): ReactNode {
   // biome-ignore lint/correctness/useExhaustiveDependencies: a refresh that changes no link lays nothing out
-  const { width, height, nodes, edges } = useMemo(() => layOut(links), [JSON.stringify(links)]);
-  const [pointedAt, setPointedAt] = useState<string>();
-  const byName = new Map(tasks.map((task) => [task.name, task]));
-  const marked = pointedAt ?? around;
+  const flows = useMemo(() => layOutFlows(links), [JSON.stringify(links)]);
   const canvas = useRef<HTMLDivElement>(null);
   useEffect(
     () =>
@@ -71,50 +65,67 @@ function Drawing({
   );
   return (
     <div className="graph" ref={canvas}>
-      <div style={{ width, height }}>
-        <svg width={width} height={height} aria-hidden>
-          <marker
-            id="arrow"
-            viewBox="0 0 6 6"
-            refY="3"
-            markerWidth="6"
-            markerHeight="6"
-            markerUnits="userSpaceOnUse"
-          >
-            <path d="M0,0 L6,3 L0,6 Z" />
-          </marker>
-          {edges.map(({ task, needs, kind, path }) => (
-            <path
-              key={`${kind}\n${needs}\n${task}`}
-              d={path}
-              className={kind}
-              data-marked={task === marked || needs === marked || undefined}
-              markerEnd="url(#arrow)"
-            />
-          ))}
-        </svg>
-        <ul aria-label="Tasks, in the order in which they run">
-          {nodes.map(({ name, left, top }) => {
-            const before = links
-              .filter(({ task, kind }) => task === name && kind === 'after')
-              .map(({ needs }) => needs);
-            return (
-              <li key={name} style={{ left, top, ...NODE }} title={name}>
-                <Link
-                  className="graph-node"
-                  aria-current={name === around ? 'page' : undefined}
-                  onHoverChange={(on) => setPointedAt(on ? name : undefined)}
-                  onPress={() => navigate({ screen: 'tasks', task: name })}
-                >
-                  <span className="strong truncate">{name}</span>
-                  <Standing task={byName.get(name)} />
-                  {before.length > 0 && <span className="visually-hidden">after {before.join(', ')}</span>}
-                </Link>
-              </li>
-            );
-          })}
-        </ul>
+      <div>
+        {flows.map((flow) => (
+          <Flow key={flow.nodes[0]?.name} layout={flow} {...props} />
+        ))}
       </div>
+    </div>
+  );
+}
+
+function Flow({
+  layout: { width, height, nodes, edges },
+  tasks,
+  around,
+}: DrawingProps & { layout: GraphLayout }): ReactNode {
+  const arrow = useId();
+  const [pointedAt, setPointedAt] = useState<string>();
+  const marked = pointedAt ?? around;
+  return (
+    <div className="graph-flow" style={{ width, height }}>
+      <svg width={width} height={height} aria-hidden>
+        <marker
+          id={arrow}
+          viewBox="0 0 6 6"
+          refY="3"
+          markerWidth="6"
+          markerHeight="6"
+          markerUnits="userSpaceOnUse"
+        >
+          <path d="M0,0 L6,3 L0,6 Z" />
+        </marker>
+        {edges.map(({ task, needs, kind, path }) => (
+          <path
+            key={`${kind}\n${needs}\n${task}`}
+            d={path}
+            className={kind}
+            data-marked={task === marked || needs === marked || undefined}
+            markerEnd={`url(#${arrow})`}
+          />
+        ))}
+      </svg>
+      <ul aria-label="Tasks, in the order in which they run">
+        {nodes.map(({ name, left, top }) => {
+          const before = edges
+            .filter(({ task, kind }) => task === name && kind === 'after')
+            .map(({ needs }) => needs);
+          return (
+            <li key={name} style={{ left, top, ...NODE }} title={name}>
+              <Link
+                className="graph-node"
+                aria-current={name === around ? 'page' : undefined}
+                onHoverChange={(on) => setPointedAt(on ? name : undefined)}
+                onPress={() => navigate({ screen: 'tasks', task: name })}
+              >
+                <span className="strong truncate">{name}</span>
+                <Standing task={tasks.find((task) => task.name === name)} />
+                {before.length > 0 && <span className="visually-hidden">after {before.join(', ')}</span>}
+              </Link>
+            </li>
+          );
+        })}
+      </ul>
     </div>
   );
 }

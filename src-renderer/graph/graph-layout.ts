@@ -14,7 +14,27 @@ export interface GraphLayout {
   edges: (TaskLink & { path: string })[];
 }
 
-export const NODE = { width: 176, height: 48 };
+export const NODE = { width: 168, height: 48 };
+
+/** The sets of tasks that are linked to each of `from`, each in order of nearness. */
+function flowsFrom(links: TaskLink[], from: string[]): Set<string>[] {
+  const neighbours = new Map<string, string[]>();
+  const join = (one: string, other: string): unknown =>
+    neighbours.get(one)?.push(other) ?? neighbours.set(one, [other]);
+  for (const { task, needs } of links) {
+    join(task, needs);
+    join(needs, task);
+  }
+  const reached = new Set<string>();
+  return from.flatMap((start) => {
+    if (reached.has(start)) return [];
+    // A set is walked as it grows.
+    const flow = new Set([start]);
+    for (const name of flow) for (const other of neighbours.get(name) ?? []) flow.add(other);
+    for (const name of flow) reached.add(name);
+    return [flow];
+  });
+}
 
 /** The links among the `most` tasks nearest to those in `from`, and whether any were left out. */
 export function linksNear(
@@ -22,28 +42,22 @@ export function linksNear(
   from: string[],
   most: number,
 ): { links: TaskLink[]; isCut: boolean } {
-  const neighbours = new Map<string, string[]>();
-  for (const { task, needs } of links) {
-    for (const [one, other] of [
-      [task, needs],
-      [needs, task],
-    ] as const) {
-      if (!neighbours.get(one)?.push(other)) neighbours.set(one, [other]);
-    }
-  }
-  // A set is walked as it grows, so each flow is taken whole before the next is begun.
-  const reached = new Set<string>();
-  for (const start of from) {
-    if (reached.has(start)) continue;
-    const flow = new Set([start]);
-    for (const name of flow) for (const other of neighbours.get(name) ?? []) flow.add(other);
-    for (const name of flow) reached.add(name);
-  }
-  const kept = new Set([...reached].slice(0, most));
+  const reached = flowsFrom(links, from).flatMap((flow) => [...flow]);
+  const kept = new Set(reached.slice(0, most));
   return {
     links: links.filter(({ task, needs }) => kept.has(task) && kept.has(needs)),
-    isCut: reached.size > most,
+    isCut: reached.length > most,
   };
+}
+
+/** Each flow of tasks is laid out by itself, the largest first. */
+export function layOutFlows(links: TaskLink[]): GraphLayout[] {
+  return flowsFrom(
+    links,
+    links.map(({ needs }) => needs),
+  )
+    .sort((one, other) => other.size - one.size)
+    .map((flow) => layOut(links.filter(({ task }) => flow.has(task))));
 }
 
 /** Left to right, each task after those that it needs. */

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import { isLive } from '../../src-main/model/run.ts';
-import { formatInstant } from '../../src-main/model/time.ts';
+import { formatInstant, parseInstant } from '../../src-main/model/time.ts';
 import type { ListedTask } from '../../src-main/operations/tasks.ts';
 import { useZone } from '../data/desktop-state.ts';
+import { databaseNow } from '../data/pulse.ts';
 import { Badge, RUN_LOOKS, TaskBadge } from '../parts/badges.tsx';
 import { Relative, Time } from '../parts/time.tsx';
 import { navigate } from '../shell/navigation.ts';
@@ -37,7 +38,7 @@ export function NameCell({ task, withGroup }: CellProps & { withGroup: boolean }
             className="truncate small toned tone-warn"
             title={`Suspended by ${suspension.by} at ${since}${suspension.reason ? `: ${suspension.reason}` : ''}`}
           >
-            {suspension.reason ?? 'Suspended'} · {suspension.by}
+            {suspension.reason ?? 'No reason was given'}
           </span>
         ) : (
           <Line className="small muted" text={withGroup && group ? `${group} · ${about}` : about} />
@@ -49,10 +50,16 @@ export function NameCell({ task, withGroup }: CellProps & { withGroup: boolean }
 
 export function ScheduleCell({ task }: CellProps): ReactNode {
   const zone = useZone();
+  const sentence = sentenceOf(task);
+  const start = task.error ? undefined : task.definition.schedule?.start;
+  const hasBegun = start !== undefined && parseInstant(start, task.timezone) <= databaseNow();
+  // The status bar names the shown zone, and a start that is past changes nothing to come.
+  const brief = (hasBegun ? sentence.replace(`, from ${start}`, '') : sentence).replace(` (${zone})`, '');
   return (
     <span className="two-lines">
-      {/* The status bar names the shown zone, so only another needs saying. */}
-      <Line text={sentenceOf(task).replace(` (${zone})`, '')} />
+      <span className="wrapped" title={sentence}>
+        {brief}
+      </span>
       {task.cronLine && <Line className="cron muted" text={task.cronLine} />}
     </span>
   );
@@ -63,8 +70,9 @@ export function NextCell({ task: { nextAt, suspension } }: CellProps): ReactNode
   return (
     <span className="two-lines">
       {nextAt ? <Time at={nextAt} /> : <span className="toned tone-warn">Suspended</span>}
-      <span className="small muted">
+      <span className="small muted truncate">
         <Relative at={nextAt ?? suspension?.at ?? ''} />
+        {suspension && `, by ${suspension.by}`}
       </span>
     </span>
   );

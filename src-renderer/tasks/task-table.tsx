@@ -27,17 +27,17 @@ function columnsOf(grouped: boolean): Column<Row>[] {
       sort: 'name',
       cell: ofTask((task) => <NameCell task={task} withGroup={!grouped} />),
     },
-    { title: 'Schedule', width: '1fr', cell: ofTask((task) => <ScheduleCell task={task} />) },
-    { title: 'Next run', width: 152, sort: 'next', cell: ofTask((task) => <NextCell task={task} />) },
+    { title: 'Schedule', width: '1.2fr', cell: ofTask((task) => <ScheduleCell task={task} />) },
+    { title: 'Next run', width: 156, sort: 'next', cell: ofTask((task) => <NextCell task={task} />) },
     {
       title: 'Last start and end',
-      width: 152,
+      width: 160,
       hideBelow: 1040,
       cell: ofTask((task) => <LastCell task={task} />),
     },
     { title: 'Results', width: 86, cell: ofTask((task) => <ResultStrip task={task} />) },
-    { title: 'Running', width: 78, cell: ofTask((task) => <RunningCell task={task} />) },
-    { title: 'Actions', hideTitle: true, width: 80, cell: ofTask((task) => <RowActions task={task} />) },
+    { title: 'Running', width: 72, cell: ofTask((task) => <RunningCell task={task} />) },
+    { title: 'Actions', hideTitle: true, width: 76, cell: ofTask((task) => <RowActions task={task} />) },
   ];
 }
 
@@ -131,7 +131,7 @@ export function TaskTable({
     <Table<Row, string>
       label="Tasks"
       columns={columnsOf(grouped)}
-      rowHeight={48}
+      rowHeight={54}
       // No name holds a line break.
       rowKey={(row) => ('heading' in row ? `\n${row.heading}` : row.name)}
       rowClass={(row) => ('heading' in row ? 'task-row' : `task-row ${row.status}`)}

@@ -37,7 +37,9 @@ test('a manager schedules the last business day of each month at 18:00', async (
 
   await button(c, 'Save').click();
   await expect(textbox(c, 'Name')).toBeFocused();
-  await expect(page.getByRole('alert')).toContainText('Not saved.');
+  await expect(page.getByRole('alert').filter({ hasText: 'Not saved.' })).toContainText(
+    'Job › command: This cannot be empty.',
+  );
   await textbox(c, 'Name').fill('Month-end close');
   await textbox(c, 'Command').fill('./close.sh');
 
@@ -83,12 +85,18 @@ test('a manager schedules the last business day of each month at 18:00', async (
 });
 
 test('opening any task and saving it changes nothing', async ({ launch }) => {
+  test.slow();
   const c = await launch(TALKER);
   await c.api.holidays.save({ definition: { name: 'Exchange' } });
   await c.api.secrets.set({ name: 'shared', value: 'not-a-real-password', group: 'Every' });
   for (const task of EVERY_TASK) await c.api.tasks.save({ task });
-  for (const { name } of EVERY_TASK) {
-    const before = await c.api.tasks.get({ name });
+  const [own] = (await c.api.tasks.list({ group: 'Belfry' })).rows;
+  for (const { name } of [...EVERY_TASK, own]) {
+    const { nextAt, ...before } = await c.api.tasks.get({ name });
+    if (name === own.name) {
+      await c.go('Tasks');
+      await choose(c, 'All groups', 'Belfry');
+    }
     await edit(c, name);
     const folded = c.page.locator('.disclosure > button[aria-expanded=false]');
     while ((await folded.count()) > 0) await folded.first().dispatchEvent('click');
@@ -97,7 +105,10 @@ test('opening any task and saving it changes nothing', async ({ launch }) => {
       .locator('.editor :is(input, textarea)')
       .evaluateAll((fields) => fields.map((field) => field.focus()));
     if (name === 'task 0') await c.expectAccessible();
-    expect(await save(c, name)).toEqual(before);
+    expect(await save(c, name)).toEqual({
+      ...before,
+      nextAt: name === own.name ? expect.any(String) : nextAt,
+    });
   }
 });
 
@@ -158,7 +169,7 @@ test('members, a secret made on the spot, and a file that is copied in', async (
   await button(c, 'Save').click();
   await expect(page.getByRole('group', { name: 'Member 1' })).toContainText('This is not JSON');
   await textbox(c, 'Body, as JSON').fill('{ "a": 1 }');
-  await button(c, 'Save').click();
+  await page.keyboard.press('ControlOrMeta+s');
   await expect(textbox(c, 'Name')).toHaveAccessibleDescription(/already a task named "taken"/);
   await c.expectAccessible();
 

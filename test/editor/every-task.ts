@@ -99,6 +99,7 @@ const OPTIONS = {
   forEach: { targets: ['東京', 'a, b'], spacing: '2s' },
   limits: { rows: { min: 0, max: 1e21 }, any: {} },
   alarmTo: ['ops@example.com', secret],
+  retention: { runs: '48h', output: '1d', successes: 10 },
 };
 
 /** The jobs ride as members, several to a task, so that few tasks hold every kind and every key. */

@@ -24,6 +24,15 @@ describe('everything in the task file has a field, and a case in the round trip'
     expect(keysUsed(tasks.map(({ schedule }) => schedule))).toEqual(keysIn(scheduleSchema));
   });
 
+  test.each(keyedSpecs(TASK_OPTIONS).filter(({ type }) => type === 'inside'))(
+    'the keys of $key',
+    ({ key, fields }) => {
+      const keys = keysIn(taskSchema.shape[key].unwrap());
+      expect(keysOf(fields).sort()).toEqual(keys);
+      expect(keysUsed(tasks.map((task) => task[key]))).toEqual(keys);
+    },
+  );
+
   // Belfry's own tasks are not written by people.
   test.each(Object.keys(SINGLE_KINDS).filter((kind) => kind !== 'system'))('the options of %s', (kind) => {
     const { options, flat, files = [] } = SINGLE_KINDS[kind];
