@@ -7,7 +7,7 @@ interface Words {
   advice(alarm: Alarm): string;
 }
 
-const doneAgain = (task: string): string => `${task} has recovered`;
+const doneAgain = (task: string): string => `${task} is working again`;
 
 const WORDS: Record<Alarm['kind'], Words> = {
   error: {
@@ -26,7 +26,7 @@ const WORDS: Record<Alarm['kind'], Words> = {
     raised: (task) => `${task} was lost with its Doer`,
     recovered: doneAgain,
     advice: ({ runId }) =>
-      `Belfry will not start it again by itself. Find out whether the job did its work, then use "belfry mark-done ${runId}" or "belfry rerun ${runId}".`,
+      `Belfry will not start it again by itself. Find out whether the job did its work, then use "belfry mark-done ${runId} --reason TEXT" or "belfry rerun ${runId}".`,
   },
   missed: {
     raised: (task) => `${task} was missed`,

@@ -90,7 +90,7 @@ function troubleSection(notice: AlarmNotice, isOver: boolean): Section {
       Planned: timeIn(alarm.plannedAt, alarm.timezone),
       Run: alarm.runId,
       Doer: alarm.doer,
-      [kind === 'reminder' || alarm.task === null ? 'Since' : 'Raised']: timeIn(
+      [kind === 'reminder' || alarm.kind === 'database' ? 'Since' : 'Raised']: timeIn(
         alarm.raisedAt,
         alarm.timezone,
       ),
@@ -199,6 +199,7 @@ export function compose({ notices, total, database }: Parcel): Message {
       const isNews = notice.kind !== 'recovered' && message && message !== alarms[0]?.content.message;
       return `${lineOf(notice.content, titleOf(notice))}${isNews ? `: ${message.slice(0, 200)}` : ''}`;
     });
+    lines.sort(new Intl.Collator('en', { numeric: true }).compare);
     sections.push({
       tone: 'plain',
       title: `And ${count(rest.length + unlisted)} more`,

@@ -1,4 +1,5 @@
 import type { ComponentType } from 'react';
+import { AlarmsScreen } from '../alarms/alarms-screen.tsx';
 import { AuditScreen } from '../audit/audit-screen.tsx';
 import { ConnectionsScreen } from '../connections/connections-screen.tsx';
 import { DoersScreen } from '../doers/doers-screen.tsx';
@@ -23,6 +24,7 @@ export const screens: { [Name in ScreenName]?: ComponentType<Routes[Name]> } = {
   task: EditorScreen,
   runs: RunsScreen,
   run: RunScreen,
+  alarms: AlarmsScreen,
   forecast: ForecastScreen,
   holidays: HolidaysScreen,
   doers: DoersScreen,

@@ -46,7 +46,7 @@ describeEachDatabase('a streak of failures', (kind) => {
     expect(office.subjects('close')).toEqual([
       'Alarm: close failed',
       'Reminder: close failed (3 times)',
-      'Recovered: close has recovered',
+      'Recovered: close is working again',
     ]);
     expect(await office.alarms({ run: first.id })).toMatchObject([
       { count: 5, state: 'resolved', note: 'Looking', delivery: 'sent' },

@@ -100,7 +100,7 @@ describeShared('two Doer processes', () => {
       expect(office.subjects(name)).toEqual([
         expect.stringMatching(/^Alarm: branch-\d+ was missed, and 299 more$/),
       ]);
-    expect(office.subjects('close')).toEqual(['Alarm: close failed', 'Recovered: close has recovered']);
+    expect(office.subjects('close')).toEqual(['Alarm: close failed', 'Recovered: close is working again']);
     expect(office.subjects('payroll')).toEqual(['Alarm: payroll was lost with its Doer']);
     expect(mailbox.mails).toHaveLength(11);
 

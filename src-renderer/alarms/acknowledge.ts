@@ -1,0 +1,13 @@
+import { api } from '../data/api.ts';
+import { prompt } from '../parts/confirm.tsx';
+
+export async function acknowledge(ids: number[] | 'all'): Promise<void> {
+  const what = ids === 'all' ? 'every open alarm' : ids.length === 1 ? 'this alarm' : `${ids.length} alarms`;
+  const note = await prompt({
+    title: `Acknowledge ${what}?`,
+    body: 'Reminders stop. A recovery is still told, and so is the same trouble more than 12 hours from now.',
+    action: 'Acknowledge',
+    ask: { label: 'Note', placeholder: 'What is being done about it' },
+  });
+  if (note !== undefined) await api.alarms.acknowledge(ids === 'all' ? { all: true, note } : { ids, note });
+}

@@ -1,0 +1,110 @@
+import { Send } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { DELIVERY_STEPS } from '../../src-main/model/delivery.ts';
+import { DEFAULT_ALARM_SETTINGS } from '../../src-main/model/notice-settings.ts';
+import type { TestOutcome } from '../../src-main/operations/deliveries.ts';
+import { api } from '../data/api.ts';
+import { field, fold, inside, row } from '../editor/field-spec.ts';
+import { SpecForm } from '../editor/spec-form.tsx';
+import { Banner } from '../parts/banner.tsx';
+import { Button } from '../parts/button.tsx';
+import { prompt } from '../parts/confirm.tsx';
+import { Section } from '../parts/screen.tsx';
+import { SettingsForm } from './settings-form.tsx';
+
+const SERVER = [
+  row(
+    field('word', 'host', 'Host', { placeholder: 'smtp.example.com' }),
+    field('number', 'port', 'Port', { placeholder: 'Usual', width: 90 }),
+    field('choice', 'security', 'Security', {
+      usual: '',
+      width: 140,
+      options: [
+        { value: '', label: 'By the port' },
+        { value: 'starttls', label: 'STARTTLS' },
+        { value: 'tls', label: 'TLS' },
+        { value: 'none', label: 'None' },
+      ],
+    }),
+  ),
+  field('word', 'from', 'Send from', { placeholder: 'belfry@example.com' }),
+  row(field('text', 'user', 'User', { placeholder: 'No login' }), field('password', 'password', 'Password')),
+];
+
+const RECIPIENTS = [
+  field('list', 'alertTo', 'Send alerts to', {
+    item: 'Administrator',
+    hint: 'Mail addresses and webhook URLs. They also get the alarms of tasks that name nobody.',
+  }),
+  fold(
+    'Summary and reminders',
+    field('list', 'summaryTo', 'Send the daily summary to', {
+      item: 'Reader',
+      hint: 'With none, it goes to the administrators.',
+    }),
+    inside(
+      'alarms',
+      row(
+        field('duration', 'remindEvery', 'Remind every', { placeholder: DEFAULT_ALARM_SETTINGS.remindEvery }),
+        field('duration', 'suspendedFor', 'Alarm when suspended for', {
+          placeholder: DEFAULT_ALARM_SETTINGS.suspendedFor,
+        }),
+        field('number', 'backlog', 'Runs that make a backlog', {
+          placeholder: `${DEFAULT_ALARM_SETTINGS.backlog}`,
+        }),
+      ),
+    ),
+  ),
+];
+
+export function MailSettings(): ReactNode {
+  const [outcomes, setOutcomes] = useState<TestOutcome[]>([]);
+
+  async function test(save: () => Promise<boolean>): Promise<void> {
+    if (!(await save())) return;
+    const ask = { label: 'Address or webhook URL', placeholder: 'Everyone who gets alerts' };
+    const to = await prompt({ title: 'Send a test', action: 'Send', ask });
+    if (to === undefined) return;
+    setOutcomes([]);
+    setOutcomes(await api.deliveries.test({ to: to || undefined }));
+  }
+
+  return (
+    <SettingsForm
+      more={(save) => (
+        <Button icon={Send} onPress={() => test(save)}>
+          Save and send a test
+        </Button>
+      )}
+      footer={outcomes.map((outcome) => <Outcome key={outcome.to} {...outcome} />)}
+    >
+      <Section title="Mail server" description="Alarms, alerts and mail jobs are sent through it.">
+        <SpecForm specs={SERVER} within={['mail']} />
+      </Section>
+      <Section
+        title="Alerts"
+        description="Trouble with Belfry itself, such as a lost Doer or a database that is down."
+      >
+        <SpecForm specs={RECIPIENTS} within={[]} />
+      </Section>
+    </SettingsForm>
+  );
+}
+
+function Outcome({ to, sentBy, failure }: TestOutcome): ReactNode {
+  const sender = sentBy === 'doer' ? 'A Doer sent it.' : 'No Doer is alive, so this machine sent it.';
+  return (
+    <div ref={(element) => element?.scrollIntoView({ block: 'nearest' })}>
+      {failure ? (
+        <Banner tone="bad" title={`The test to ${to} failed at “${DELIVERY_STEPS[failure.step]}”.`}>
+          <p className="mono">{failure.error}</p>
+          <p>{sender}</p>
+        </Banner>
+      ) : (
+        <Banner tone="good" title={`The test to ${to} was accepted.`}>
+          {sender}
+        </Banner>
+      )}
+    </div>
+  );
+}

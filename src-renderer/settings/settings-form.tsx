@@ -1,0 +1,74 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import { checkInput, describeProblem } from '../../src-main/model/parse.ts';
+import { type Settings, settingsSchema } from '../../src-main/model/settings.ts';
+import { api } from '../data/api.ts';
+import { useMay } from '../data/session.ts';
+import { useQuery } from '../data/use-query.ts';
+import { changeDraft, type Draft, isSame, type Path } from '../editor/draft.ts';
+import { FormContext } from '../editor/form.ts';
+import { Banner } from '../parts/banner.tsx';
+import { Button } from '../parts/button.tsx';
+import { confirm } from '../parts/confirm.tsx';
+import { Loaded } from '../parts/states.tsx';
+import { toast } from '../parts/toast.tsx';
+import { guardLeaving } from '../shell/navigation.ts';
+
+interface Props {
+  children: ReactNode;
+  /** Drawn beside the Save button. `save` says whether the form is now saved. */
+  more?(save: () => Promise<boolean>): ReactNode;
+  footer?: ReactNode;
+}
+
+/** Gives the task editor's fields the settings to work on, and saves the keys that they change. */
+export function SettingsForm(props: Props): ReactNode {
+  const query = useQuery(() => api.settings.get(), [], { live: false });
+  if (!useMay('settings', null))
+    return <Banner>These are shown only to a login with the right “settings”.</Banner>;
+  return <Loaded query={query}>{(settings) => <Form {...props} opened={settings} />}</Loaded>;
+}
+
+function Form({ opened, children, more, footer }: Props & { opened: Settings }): ReactNode {
+  const [saved, setSaved] = useState<Draft>(opened);
+  const [draft, setDraft] = useState<Draft>(opened);
+  const [tried, setTried] = useState(false);
+  const changed = Object.keys({ ...saved, ...draft }).filter((key) => !isSame(saved[key], draft[key]));
+  const checked = checkInput(settingsSchema, draft);
+  const problems = tried && !checked.ok ? checked.problems : [];
+  const isChanged = changed.length > 0;
+  useEffect(() => {
+    const question = { title: 'Leave without saving?', action: 'Discard changes', danger: true };
+    return isChanged ? guardLeaving(() => confirm(question)) : undefined;
+  }, [isChanged]);
+
+  async function save(): Promise<boolean> {
+    setTried(!checked.ok);
+    if (!checked.ok || !isChanged) return checked.ok;
+    const stored = await api.settings.save(
+      Object.fromEntries(changed.map((key) => [key, draft[key] ?? null])),
+    );
+    setSaved(stored);
+    setDraft(stored);
+    toast('Saved.');
+    return true;
+  }
+
+  const change = (path: Path, value: unknown): void => setDraft((before) => changeDraft(before, path, value));
+  return (
+    <FormContext value={{ draft, change, problems, forSettings: true }}>
+      {children}
+      {problems.length > 0 && (
+        <Banner tone="bad" title="Not saved.">
+          {problems.map(describeProblem).join('\n')}
+        </Banner>
+      )}
+      <div className="row">
+        <Button variant="primary" disabled={!isChanged} onPress={save}>
+          Save
+        </Button>
+        {more?.(save)}
+      </div>
+      {footer}
+    </FormContext>
+  );
+}
