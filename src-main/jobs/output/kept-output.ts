@@ -1,6 +1,8 @@
 import type { OutputChunk } from '../../model/run-report.ts';
 
 const SMALL_PIECE = 2048;
+/** The database drops whole chunks from the middle, so a large one would keep more than the limit. */
+const LARGEST_CHUNK = 100_000;
 
 function isContinuation(byte: number | undefined): boolean {
   return byte !== undefined && (byte & 0xc0) === 0x80;
@@ -12,6 +14,16 @@ function append(pieces: Buffer[], bytes: Buffer): void {
   if (last && last.length + bytes.length < SMALL_PIECE)
     pieces[pieces.length - 1] = Buffer.concat([last, bytes]);
   else pieces.push(bytes);
+}
+
+function chunksOf(bytes: Buffer, offset: number): OutputChunk[] {
+  const chunks: OutputChunk[] = [];
+  for (let start = 0, end = 0; start < bytes.length; start = end) {
+    end = Math.min(start + LARGEST_CHUNK, bytes.length);
+    while (isContinuation(bytes[end])) end--;
+    chunks.push({ offset: offset + start, text: bytes.toString('utf8', start, end) });
+  }
+  return chunks;
 }
 
 /** Output that has not been taken yet: the first half of the limit, and the latest half. */
@@ -47,15 +59,12 @@ export class KeptOutput {
   take(): OutputChunk[] {
     const head = Buffer.concat(this.head);
     const tail = Buffer.concat(this.tail);
-    const chunks = [
-      { offset: this.headTaken, text: head.toString() },
-      { offset: this.size - tail.length, text: tail.toString() },
-    ];
+    const chunks = [...chunksOf(head, this.headTaken), ...chunksOf(tail, this.size - tail.length)];
     this.headTaken += head.length;
     this.head = [];
     this.tail = [];
     this.tailSize = 0;
-    return chunks.filter(({ text }) => text !== '');
+    return chunks;
   }
 
   private trimTail(): void {
