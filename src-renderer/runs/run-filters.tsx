@@ -114,7 +114,7 @@ export function RunFilters({ view, setView }: Props): ReactNode {
 }
 
 /** Filters once the text is a task's whole name. */
-function TaskFilter({ task, onChange }: { task: string; onChange(task: string): void }): ReactNode {
+export function TaskFilter({ task, onChange }: { task: string; onChange(task: string): void }): ReactNode {
   const [typed, setTyped] = useState(task);
   useEffect(() => setTyped(task), [task]);
   const search = useDebounced(typed);
