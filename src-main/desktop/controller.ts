@@ -25,7 +25,7 @@ export class Controller extends EventEmitter<Events> {
   state: DesktopState;
   readonly worker = new WorkerLink(
     (event) => this.hear(event),
-    () => this.reopenAfter(RETRY_MS, "Belfry's background process stopped, and is starting again"),
+    () => this.reopenAfter(RETRY_MS, "Belfry's background process stopped, and is starting again."),
   );
   private readonly memory: Memory;
   /** What is open, or is being waited for. It holds the password for as long as the console runs. */
@@ -37,6 +37,8 @@ export class Controller extends EventEmitter<Events> {
   private retry: NodeJS.Timeout | undefined;
   private queue: Promise<unknown> = Promise.resolve();
   private leaving = false;
+  /** The worker has gone. Until a new one has the database, the window keeps its screen, marked stale. */
+  private interrupted = false;
 
   constructor(memory: Memory, state: DesktopState, target: Target, mode: Mode | undefined) {
     super();
@@ -59,12 +61,14 @@ export class Controller extends EventEmitter<Events> {
   /** Opens the database that the console started with, and waits for one that is away. */
   reopen(): Promise<void> {
     return this.inTurn(async () => {
-      if (this.leaving || this.state.connection.status === 'open') return;
+      if (this.leaving || (this.state.connection.status === 'open' && !this.interrupted)) return;
       try {
         const opening = await this.open(this.destination, this.toldMode);
         if (opening.status !== 'open') this.change({ connection: opening });
       } catch (error) {
-        this.change({ connection: { status: 'failed', label: 'Not connected', message: messageOf(error) } });
+        const message = messageOf(error);
+        if (this.interrupted && isUnreachable(error)) this.emit('pulse', { cutOff: message });
+        else this.change({ connection: { status: 'failed', label: 'Not connected', message } });
         if (isUnreachable(error)) this.retry = setTimeout(() => this.reopen(), RETRY_MS);
       }
     });
@@ -124,6 +128,7 @@ export class Controller extends EventEmitter<Events> {
     const opening = await this.worker.call('open', complete);
     if (opening.status !== 'open') return opening;
     clearTimeout(this.retry);
+    this.interrupted = false;
     if (this.state.demo) await this.worker.call('stopDoer', 'force');
     const demo = destination.home === this.scratchHome;
     if (demo) await this.operate('examples.load');
@@ -152,7 +157,8 @@ export class Controller extends EventEmitter<Events> {
     if (message.event === 'doer') this.change({ doer: message.data });
     else if (message.event === 'pulse') this.emit('pulse', message.data);
     else if (message.event === 'progress') this.emit('progress', message.data);
-    else if (message.data.restart) void this.worker.close().then(() => this.reopenAfter(0, 'Restarting'));
+    else if (message.data.restart)
+      void this.worker.close().then(() => this.reopenAfter(0, 'The Doer is restarting.'));
     else {
       this.toldMode = 'talker';
       this.emit('doerLeft');
@@ -161,10 +167,9 @@ export class Controller extends EventEmitter<Events> {
   }
 
   private reopenAfter(delayMs: number, message: string): void {
-    this.change({
-      connection: { ...this.state.connection, status: 'connecting', message },
-      doer: { status: 'off' },
-    });
+    this.interrupted = this.state.connection.status === 'open';
+    this.change({ doer: { status: 'off' } });
+    this.emit('pulse', { cutOff: message });
     clearTimeout(this.retry);
     this.retry = setTimeout(() => this.reopen(), delayMs);
   }

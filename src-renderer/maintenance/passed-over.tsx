@@ -3,14 +3,22 @@ import { type ReactNode, useState } from 'react';
 import type { Run } from '../../src-main/model/run.ts';
 import { api } from '../data/api.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
+import { useQuery } from '../data/use-query.ts';
+import { RunBadge } from '../parts/badges.tsx';
 import { Button } from '../parts/button.tsx';
 import { Toolbar } from '../parts/screen.tsx';
 import { Empty } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { Time } from '../parts/time.tsx';
 import { toast } from '../parts/toast.tsx';
+import { latestRerunOf, standsIn } from '../runs/run-actions.ts';
 import { titleOf } from '../runs/run-words.ts';
 import { navigate } from '../shell/navigation.ts';
+
+function RunSince({ run }: { run: Run }): ReactNode {
+  const again = useQuery(() => latestRerunOf(run), [run.id]).data;
+  return again ? <RunBadge status={again.status} /> : <span className="muted">–</span>;
+}
 
 const COLUMNS: Column<Run>[] = [
   { title: 'Task', width: '2fr', cell: titleOf },
@@ -18,6 +26,7 @@ const COLUMNS: Column<Run>[] = [
   { title: 'First', width: 156, cell: (run) => <Time at={run.plannedAt} /> },
   { title: 'Last', width: 156, cell: (run) => <Time at={run.lastPlannedAt ?? run.plannedAt} /> },
   { title: 'Times', width: 72, align: 'end', cell: (run) => run.count.toLocaleString('en') },
+  { title: 'Run since', width: 104, cell: (run) => <RunSince run={run} /> },
 ];
 
 /** What one window passed over. Each record that is chosen runs once, for its last business date. */
@@ -30,12 +39,16 @@ export function PassedOver({ maintenanceId }: { maintenanceId: number }): ReactN
   const chosen = query.rows.filter(({ id }) => keys.includes(id));
 
   async function runChosen(): Promise<void> {
-    for (const { id } of chosen.toReversed()) {
-      await api.runs.rerun({ id });
-      // After a failure, only what has not been asked for is still selected.
-      setKeys((left) => left.filter((key) => key !== id));
+    let asked = 0;
+    for (const run of chosen.toReversed()) {
+      if (standsIn(await latestRerunOf(run))) continue;
+      await api.runs.rerun({ id: run.id });
+      asked++;
     }
-    toast(`Asked for ${chosen.length} ${chosen.length === 1 ? 'run' : 'runs'}.`, {
+    setKeys([]);
+    const leftOut =
+      asked < chosen.length ? ` Left out ${chosen.length - asked} that had been run already.` : '';
+    toast(`Asked for ${asked} ${asked === 1 ? 'run' : 'runs'}.${leftOut}`, {
       action: { label: 'Watch', onPress: () => navigate({ screen: 'runs', show: 'all' }) },
     });
   }

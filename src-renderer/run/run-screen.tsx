@@ -9,7 +9,7 @@ import { Link } from '../parts/link.tsx';
 import { Screen, SidePanel, Split } from '../parts/screen.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { Time } from '../parts/time.tsx';
-import { actionsOn, rerun } from '../runs/run-actions.ts';
+import { actionsOn, latestRerunOf, rerun } from '../runs/run-actions.ts';
 import { titleOf } from '../runs/run-words.ts';
 import { navigate, type Routes } from '../shell/navigation.ts';
 import { RunAlarms } from './run-alarms.tsx';
@@ -80,8 +80,7 @@ export function RunScreen({ id }: Routes['run']): ReactNode {
 
 /** Why it ended so or what it waits for, and whether someone has already run it again. */
 function Verdict({ run }: { run: Run & { expectedEndAt: string | null } }): ReactNode {
-  const [again] =
-    useQuery(() => api.runs.list({ rerunOf: run.id, system: true, limit: 1 }), [run.id]).data?.rows ?? [];
+  const again = useQuery(() => latestRerunOf(run), [run.id]).data;
   const message =
     run.message ??
     (run.status === 'overdue' ? 'It has been running for longer than its task expects.' : undefined);

@@ -7,12 +7,24 @@ import { toast } from '../parts/toast.tsx';
 import { navigate } from '../shell/navigation.ts';
 import { titleOf } from './run-words.ts';
 
+export async function latestRerunOf({ id }: Run): Promise<Run | undefined> {
+  return (await api.runs.list({ rerunOf: id, system: true, limit: 1 })).rows[0];
+}
+
+/** Whether a rerun has done the work, or is about to. */
+export function standsIn(again: Run | undefined): again is Run {
+  return again !== undefined && (again.status === 'done' || isLive(again.status));
+}
+
 /** Starts the run again for its business date, and gives the new run's id. Nothing if the person thinks better of it. */
 export async function rerun(run: Run, fromMember?: number): Promise<number | undefined> {
-  const risk = {
-    done: 'This run ended well. Its job will do the same work again.',
-    lost: 'A lost job may have done its work, or may still be running. Check before you start it again.',
-  }[run.status as string];
+  const again = await latestRerunOf(run);
+  const risk = standsIn(again)
+    ? `${again.requestedBy} has already run it again, as run ${again.id}, which is ${again.status}.`
+    : {
+        done: 'This run ended well. Its job will do the same work again.',
+        lost: 'A lost job may have done its work, or may still be running. Check before you start it again.',
+      }[run.status as string];
   if (risk && !(await confirm({ title: `Rerun ${titleOf(run)}?`, body: risk, action: 'Rerun' })))
     return undefined;
   return (await api.runs.rerun({ id: run.id, fromMember })).run.id;

@@ -62,7 +62,7 @@ test("a Doer's window closes to the tray, comes back for a second launch, and dr
   expect(await doerStatuses()).toEqual(['stopped']);
 });
 
-test('a shutdown job restarts the Doer under an open window, and a forceful close kills its jobs', async ({
+test('the Doer restarts under an open form, by a shutdown job or after a crash, and a forceful close kills jobs', async ({
   launch,
 }) => {
   const { url, api } = await arrange();
@@ -72,8 +72,17 @@ test('a shutdown job restarts the Doer under an open window, and a forceful clos
     (await api.doers.list()).filter(({ status }) => status === 'alive').map(({ pid }) => pid);
   await expect.poll(alivePids).toHaveLength(1);
   const [first] = await alivePids();
+  await window.go('Maintenance');
+  await window.page.getByRole('button', { name: 'New window' }).click();
+  await window.page.getByLabel('Reason').fill('Half typed');
   await runUntil(api, 'restart', 'done');
   await expect.poll(async () => (await alivePids()).filter((pid) => pid !== first)).toHaveLength(1);
+
+  const [second] = await alivePids();
+  process.kill(second, 'SIGKILL');
+  await expect.poll(async () => (await alivePids()).filter((pid) => pid !== second)).toHaveLength(1);
+  await expect(window.page.getByLabel('Reason')).toHaveValue('Half typed');
+  await window.page.keyboard.press('Escape');
 
   const id = await runUntil(api, 'held', 'started');
   await closeWindow(window);

@@ -44,6 +44,12 @@ test('at 3 a.m. an operator sees what broke and why, and puts it right in three 
   await page.getByRole('button', { name: 'Rerun' }).click();
   await expect(page.getByRole('log')).toContainText('Loaded 162 rates');
 
+  await page.getByRole('link', { name: /^Run \d+$/ }).click();
+  await expect(page.getByRole('log')).toContainText('has not arrived');
+  await page.getByRole('button', { name: 'Rerun' }).click();
+  await expect(page.getByRole('dialog')).toContainText('has already run it again');
+  await page.keyboard.press('Escape');
+
   await window.go('Overview');
   await expect(attention).toContainText('Nothing needs attention');
 });
@@ -166,7 +172,9 @@ test('what a maintenance window passed over can be run afterwards', async ({ lau
   await passedOver.getByRole('checkbox', { name: 'Select all' }).click();
   await window.expectAccessible();
   await page.getByRole('button', { name: 'Run selected once' }).click();
-  const reruns = async () =>
-    (await api.runs.list({ status: 'done', limit: 1000 })).rows.filter(({ rerunOf }) => rerunOf);
-  await expect.poll(reruns).not.toHaveLength(0);
+  await expect(page.getByText(/Asked for [1-9]/)).toBeVisible();
+  await expect(passedOver).toContainText('Done');
+  await passedOver.getByRole('checkbox', { name: 'Select all' }).click();
+  await page.getByRole('button', { name: 'Run selected once' }).click();
+  await expect(page.getByText('Asked for 0 runs. Left out')).toBeVisible();
 });
