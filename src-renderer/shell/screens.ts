@@ -7,6 +7,7 @@ import { EditorScreen } from '../editor/editor-screen.tsx';
 import { ForecastScreen } from '../forecast/forecast-screen.tsx';
 import { HolidaysScreen } from '../holidays/holidays-screen.tsx';
 import { ImportScreen } from '../import/import-screen.tsx';
+import { LogScreen } from '../log/log-screen.tsx';
 import { MaintenanceScreen } from '../maintenance/maintenance-screen.tsx';
 import { OverviewScreen } from '../overview/overview-screen.tsx';
 import { RunScreen } from '../run/run-screen.tsx';
@@ -24,6 +25,7 @@ export const screens: { [Name in ScreenName]?: ComponentType<Routes[Name]> } = {
   task: EditorScreen,
   runs: RunsScreen,
   run: RunScreen,
+  log: LogScreen,
   alarms: AlarmsScreen,
   forecast: ForecastScreen,
   holidays: HolidaysScreen,
