@@ -1,7 +1,6 @@
 import { ScrollText, SearchX, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { LogEntry } from '../../src-main/notify/log-entries.ts';
-import { api } from '../data/api.ts';
+import { api, type Result } from '../data/api.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
 import { useQuery } from '../data/use-query.ts';
 import { useViewState } from '../data/view-state.ts';
@@ -19,6 +18,8 @@ import { isoText } from '../runs/run-filter.ts';
 import { anyOr, PeriodDialog, TaskFilter } from '../runs/run-filters.tsx';
 import { navigate } from '../shell/navigation.ts';
 import { EVENT_LOOKS } from './event-looks.ts';
+
+type LogEntry = Result<typeof api.log.list>['rows'][number];
 
 const LOOKS: Record<string, Parameters<typeof Status>[0] | undefined> = { ...RUN_LOOKS, ...EVENT_LOOKS };
 
