@@ -3,7 +3,7 @@ import { decodeText } from '../importers/decode-text.ts';
 import type { HolidayEntry } from '../importers/holidays/holiday-entry.ts';
 import { readHolidayFile, withEntries } from '../importers/holidays/holiday-file.ts';
 import { DATE_ORDERS } from '../importers/holidays/spreadsheet-date.ts';
-import { DAY_MS, formatDay, parseDay, partsOf } from '../model/day.ts';
+import { DAY_MS, formatDay, parseDay } from '../model/day.ts';
 import { BelfryError } from '../model/errors.ts';
 import {
   type HolidayRule,
@@ -45,7 +45,7 @@ export interface ImportEntry {
   /** Its place in the file, from 1. */
   number: number;
   name: string;
-  /** The first few dates that are still to come, or else the last few. */
+  /** Its first few dates. */
   dates: string[];
   dateCount: number;
   rule?: HolidayRule;
@@ -180,33 +180,28 @@ const file = {
 async function entriesOf(
   { db }: OperationContext,
   input: z.output<z.ZodObject<typeof file>>,
-): Promise<{ entries: HolidayEntry[]; now: number }> {
+): Promise<HolidayEntry[]> {
   const { content, fileName, dateOrder, timezone = localZone() } = input;
   const text = typeof content === 'string' ? content : decodeText(content, fileName);
   const { now } = await readCalendar(db);
-  return { entries: await readHolidayFile({ text, fileName, dateOrder, timezone }, now), now };
+  return readHolidayFile({ text, fileName, dateOrder, timezone }, now);
 }
 
 /** The entries of an iCalendar or CSV file. It saves nothing. */
 export const readFile = operation(z.strictObject(file), async (context, input): Promise<ImportEntry[]> => {
-  const { entries, now } = await entriesOf(context, input);
-  const thisYear = String(partsOf(Math.floor(now / DAY_MS)).year);
-  return entries.map(({ dates, ...entry }, index) => {
-    const coming = dates.filter((date) => date >= thisYear).slice(0, DATES_SHOWN);
-    return {
-      number: index + 1,
-      ...entry,
-      dates: coming.length > 0 ? coming : dates.slice(-DATES_SHOWN),
-      dateCount: dates.length,
-    };
-  });
+  return (await entriesOf(context, input)).map(({ dates, ...entry }, index) => ({
+    number: index + 1,
+    ...entry,
+    dates: dates.slice(0, DATES_SHOWN),
+    dateCount: dates.length,
+  }));
 });
 
 /** Adds a file's entries to a set, which is created if need be. `without` holds the numbers of unticked entries. */
 export const importFile = operation(
   z.strictObject({ ...file, set, without: z.array(z.int().min(1)).default([]), ...saveOptions }),
   async (context, input): Promise<SetChange> => {
-    const { entries } = await entriesOf(context, input);
+    const entries = await entriesOf(context, input);
     const stored = await readSet(context.db, input.set, { mayBeNew: true });
     const unticked = new Set(input.without);
     const ticked = entries.filter((_, index) => !unticked.has(index + 1));

@@ -69,7 +69,10 @@ function tableOf(all: Row[], refuse: Refuse): Table {
     !cells.some(isDate) && cells.some((cell) => DATE_TITLE.test(cell) && !/\d/.test(cell));
   const firstDated = sample.findIndex(({ cells }) => cells.some(isDate));
   if (firstDated < 0)
-    refuse(undefined, 'No dates were found. Give each holiday a row with a date, such as 2030-01-01.');
+    refuse(
+      undefined,
+      'No dates were found. Give each holiday a row with a date, such as 2030-01-01, not a day number.',
+    );
   // A title may hold a date too, but rows of holidays do not come before the header.
   const titled = sample.findLastIndex((row, index) => index <= firstDated && isHeader(row));
   const lateHeader = sample.findIndex((row, index) => {
