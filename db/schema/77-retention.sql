@@ -118,6 +118,9 @@ declare
   deleted bigint;
 begin
   perform require('doer');
+  -- Otherwise the alert about a machine that was retired would stay for ever.
+  perform resolve_alarm(a, 'It did not come back.', true) from alarms a
+  where task_id = 0 and topic = 'doer-lost' and resolved_at is null and acknowledged_at < now() - interval '24 hours' for update skip locked;
   with gone_alarms as (
     delete from alarms where id = any (array(select id from alarms where resolved_at < old_runs order by id limit 1000)) returning id
   ), unlinked as (

@@ -87,6 +87,7 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
     now: clock.now,
     keyring,
     metrics,
+    onlyRequest: choices.onlyRequest,
     onProblem: warn,
   });
   const runner = createJobRunner(

@@ -11,6 +11,8 @@ export interface NotifierOptions {
   keyring: Keyring;
   /** Where to serve Prometheus metrics, in place of what the settings say. */
   metrics?: string;
+  /** Set for a Doer that carries out one request, whose presence must not pass for a scheduler's. */
+  onlyRequest?: number;
   onProblem(message: string): void;
 }
 

@@ -95,7 +95,7 @@ export function startNotifier(options: NotifierOptions): Notifier {
       latest = beat;
       outages.up();
       try {
-        monitoring.beat(beat.settings);
+        if (options.onlyRequest === undefined) monitoring.beat(beat.settings);
       } catch (error) {
         failed(error);
       }

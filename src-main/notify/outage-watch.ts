@@ -26,7 +26,7 @@ interface Outage {
 
 /** A restart of the database takes less, and is not worth waking anyone. */
 const SILENCE_MS = 8000;
-const PROBE_MS = 1500;
+const PROBE_MS = 1000;
 const LONGEST_RETRY_MS = 30_000;
 
 /** Tells of a database that is down, from what is kept on disk, since the outbox is in that database. */
@@ -85,7 +85,7 @@ export class OutageWatch {
   async #alert(cause: string, signal: AbortSignal): Promise<void> {
     const { db, now } = this.#context;
     const since = now();
-    await pause(Math.max(500, this.#lastBeat + SILENCE_MS - performance.now()), undefined, {
+    await pause(Math.max(0, this.#lastBeat + SILENCE_MS - performance.now()), undefined, {
       signal,
       ref: false,
     });

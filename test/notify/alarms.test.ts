@@ -1,7 +1,6 @@
 import { rmSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import { describeEachDatabase, describeShared } from '../support/each-database.ts';
-import { secondsAhead } from '../support/firm.ts';
 import { until } from '../support/until.ts';
 import { ADMIN, createOffice } from './office.ts';
 
@@ -62,7 +61,6 @@ describeShared('alarms', () => {
     await office.doer();
   });
   const kindsOf = async (task) => (await office.alarms({ task })).map(({ kind }) => kind);
-  const timeOfDay = (instant) => instant.slice(11, 19);
 
   test.concurrent('a time limit alarms, and a kill by a person does not', async () => {
     await office.add({ name: 'slow', job: { wait: '1h' }, killAfter: '200ms' });
@@ -119,31 +117,28 @@ describeShared('alarms', () => {
   });
 
   test.concurrent('a deadline alarms for what is running or never started, and not for what was done or not due', async () => {
-    const once = secondsAhead(6);
-    const deadline = timeOfDay(new Date(Date.parse(once) + 8000).toISOString());
-    const schedule = { once, timezone: 'UTC' };
-    await office.belfry.files.apply({
-      file: {
-        name: 'tasks.json',
-        bytes: Buffer.from(
-          JSON.stringify({
-            tasks: [
-              { name: 'prompt', schedule, deadline, job: NOTHING },
-              { name: 'feed', schedule, deadline, job: office.gated('feed') },
-              { name: 'report', after: 'feed', job: NOTHING },
-              {
-                name: 'not-today',
-                schedule: { once: '2099-01-01 00:00:00', timezone: 'UTC' },
-                deadline,
-                job: NOTHING,
-              },
-            ].map((task) => ({ ...task, alarmTo: `${task.name}@example.com` })),
-          }),
-        ),
-      },
+    const deadline = new Date(Date.now() + 6 * 3_600_000).toISOString().slice(11, 16);
+    const schedule = {
+      daily: { at: new Date(Date.now() - 3_600_000).toISOString().slice(11, 16) },
+      timezone: 'UTC',
+    };
+    await office.add({ name: 'prompt', schedule, missed: 'run-latest', deadline, job: NOTHING });
+    await office.add({ name: 'feed', schedule, missed: 'run-latest', deadline, job: office.gated('feed') });
+    await office.add({ name: 'report', after: 'feed', deadline, job: NOTHING });
+    await office.add({
+      name: 'not-today',
+      schedule: { once: '2099-01-01 00:00:00' },
+      deadline,
+      job: NOTHING,
     });
-    await office.db.query("update belfry.tasks set timezone = 'UTC' where name = 'report'");
-    await office.edit('report', { deadline });
+    for (const name of ['prompt', 'feed']) await office.backdate(name, '2 hours');
+    await office.runsWhen('prompt', ([run]) => run?.status === 'done');
+    await office.runsWhen('feed', ([run]) => run?.startedAt);
+    const watched = await office.db.query(
+      `select to_char(due_at at time zone t.timezone, 'HH24:MI') as due from belfry.deadline_watch join belfry.tasks t on t.id = task_id`,
+    );
+    expect(watched).toEqual(Array(4).fill({ due: deadline }));
+    await office.db.query('update belfry.deadline_watch set due_at = clock_timestamp()');
     expect((await office.alarmOf('feed', 'deadline')).message).toMatch(/is still running/);
     expect((await office.alarmOf('report', 'deadline')).message).toContain(
       'It has not started. Waiting for "feed"',

@@ -9,6 +9,10 @@ export async function createOffice(kind = 'shared', { settings = {}, mail = {}, 
   const firm = await createFirm(kind, options);
   const mailbox = await startMailbox(mail);
   await firm.belfry.settings.save({ mail: mailbox.settings, alertTo: ADMIN, summaryTo: [], ...settings });
+  // The check runs when a test asks for it, and not by the clock.
+  await firm.db.query(
+    "delete from belfry.plans where task_id = (select id from belfry.tasks where name = 'belfry-backlog-check')",
+  );
   const alarms = async (filter = {}) =>
     (await firm.belfry.alarms.list({ limit: 1000, ...filter })).rows.reverse();
   return {
