@@ -1,8 +1,13 @@
 -- Every write here can be repeated without harm, since a Doer repeats one whose outcome it did not learn.
 
-create function doer_store_output(chunks jsonb, limit_bytes bigint) returns void language plpgsql security definer as $$
+create function doer_store_output(doer bigint, chunks jsonb, limit_bytes bigint) returns void
+language plpgsql security definer as $$
 begin
   perform require('doer');
+  -- After a restore, these ids may name other runs.
+  if not exists (select from doers where id = doer) then
+    perform fail('refused', 'The database does not know this Doer, so it takes no output from it.');
+  end if;
   insert into run_output (run_id, attempt, start_offset, text)
   select * from jsonb_to_recordset(chunks) c (id bigint, attempt integer, "offset" bigint, text text)
   on conflict do nothing;

@@ -167,7 +167,7 @@ export class Outbox {
       }
     }
     if (load.length === 0) return;
-    await storeOutput(doer.db, load, outputLimitBytes(doer.settings));
+    await storeOutput(doer.db, doer.id, load, outputLimitBytes(doer.settings));
     for (const [key, count] of counts) {
       const rest = this.#chunks.get(key)?.slice(count) ?? [];
       // Setting it anew sends it to the back, so one loud job does not hold up the others.

@@ -38,6 +38,10 @@ export class Spool {
       await rm(partial, { force: true });
       throw error;
     }
+    // The new name outlives a power cut only once its folder is synced, which Windows has no way to do.
+    if (process.platform === 'win32') return;
+    const folder = await open(this.folder);
+    await folder.sync().finally(() => folder.close());
   }
 
   async files(): Promise<string[]> {

@@ -194,6 +194,11 @@ export function advancePlans(db: Database, steps: PlanStep[]): Promise<number> {
   return call(db, 'doer_advance_plans', storableJson(steps));
 }
 
-export function storeOutput(db: Database, chunks: RunChunk[], limitBytes: number): Promise<void> {
-  return call(db, 'doer_store_output', storableJson(chunks), limitBytes);
+export function storeOutput(
+  db: Database,
+  doerId: number,
+  chunks: RunChunk[],
+  limitBytes: number,
+): Promise<void> {
+  return call(db, 'doer_store_output', doerId, storableJson(chunks), limitBytes);
 }

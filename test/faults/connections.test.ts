@@ -81,9 +81,10 @@ describeShared('connections', () => {
       await firm.db.query(`update belfry.doers set last_seen = now() - interval '1 hour'`);
       return firm.belfry.database.restore({ path, replace: true });
     });
+    firm.open('gate');
+    await until(() => a.disk.spooled().length === 1);
     a.proxy.mend();
     await a.doer.waitFor('no longer knows this Doer');
-    firm.open('gate');
     await firm.doerIs(a.name, 'alive');
     expect(await firm.belfry.runs.get({ id })).toMatchObject({ status: 'lost', cause: 'copied' });
     expect(await firm.output(id)).toBe('');

@@ -28,7 +28,8 @@ const ATTEMPTS = { max: 3, delay: '100ms' };
 /** Tasks with nothing to wait for start in batches. Locks, queues and later attempts go one by one. */
 function mix(plainTasks: number, labels: string[]): Row[] {
   return [
-    ['plain', plainTasks, 1000, { kind: 'http' }],
+    ['plain', plainTasks / 2, 1000, { kind: 'http' }],
+    ['plain-parallel', plainTasks / 2, 1000, { kind: 'http' }, PARALLEL],
     ['command', Math.ceil(plainTasks / 20), 1000, { kind: 'command' }],
     ['quick', 2, 200, { kind: 'http' }, PARALLEL],
     ['skip', 2, 500, { kind: 'http', ms: 700 }],
@@ -56,7 +57,7 @@ export function subjectsOf(plainTasks: number, labels: string[], start: number, 
       name: `${name}-${index}`,
       behaviour,
       options,
-      periods: [{ start: start + (name === 'plain' ? (index % 4) * 250 : 0), everyMs, from }],
+      periods: [{ start: start + (name.startsWith('plain') ? (index % 4) * 250 : 0), everyMs, from }],
       edits: [],
     })),
   );
