@@ -41,6 +41,7 @@ export async function stage(api: Operations, database: TestDatabase, awkward: bo
     file: { name: 'tasks.yaml', bytes: new Uint8Array(readFileSync(new URL('tasks.yaml', import.meta.url))) },
   });
   await inventHistory(api, database);
+  await api.tasks.suspend({ names: ['rebuild-search-index'], reason: 'Until the new server is in' });
   for (const name of ['batch-1', awkward ? AWKWARD_NAMES[0] : 'batch-2']) {
     const doer = await startCli(['doer', '--name', `${name}`, '--label', 'finance'], { url: database.url });
     cleanUpLater(() => doer.stop('SIGKILL'));

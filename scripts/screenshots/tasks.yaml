@@ -20,10 +20,12 @@ tasks:
         exit 3
   - name: cash-position
     group: Treasury
+    description: Sums the balances of every account.
     schedule: { cron: "15 7-18 * * *" }
     job: { wait: 2s }
   - name: post-invoices
     group: Finance
+    description: Posts approved invoices to the ledger.
     schedule: { daily: { at: ["03:00", "15:00"] } }
     job: { command: "sleep 3; echo '::belfry progress 40/2000 Posting invoices'; sleep 900" }
   - name: month-end-close
@@ -34,34 +36,41 @@ tasks:
     expect: 40m
   - name: payroll
     group: Finance
+    description: Sends the pay file to the bank.
     schedule: { monthly: { day: [1, 15], at: "09:00" }, holidays: Exchange, onHoliday: previous }
     job: { wait: 5s }
   - name: bank-statements
     group: Finance
+    description: Fetches and matches statements.
     schedule: { cron: "20 6-20/2 * * *" }
     job: { wait: 3s }
   - name: sync-stock
     group: Warehouse
+    description: Copies stock levels to the web shop.
     schedule: { cron: "*/15 * * * *" }
     job: { wait: 1s }
   - name: import-orders
     group: Warehouse
+    description: Reads new orders from the web shop.
     schedule: { cron: "5-55/10 7-19 * * *" }
     job: { wait: 1s }
   - name: carrier-labels
     group: Warehouse
+    description: Books the next collection.
     schedule: { cron: "40 9-17 * * *" }
     job: { wait: 1s }
   - name: backup-ledger
     group: IT
+    description: Keeps thirty nights.
     schedule: { daily: { at: "01:00" } }
     job: { command: "sleep 3; echo '::belfry progress 12/100 Copying tables'; sleep 900" }
   - name: rotate-logs
     group: IT
+    description: Compresses old logs.
     schedule: { cron: "50 */4 * * *" }
     job: { wait: 1s }
   - name: rebuild-search-index
     group: IT
-    suspended: true
+    description: Rebuilds the catalogue index.
     schedule: { weekly: { days: [sun], at: "04:00" } }
     job: { wait: 1s }

@@ -29,16 +29,18 @@ export function App(): ReactNode {
   useCurrentSession(open, connection.label);
 
   const { screen, ...values } = route;
-  const Shown = (open || screen === 'connections' ? (screens[screen] ?? screens.overview) : NotConnected) as
-    | ComponentType<object>
-    | undefined;
+  // A remembered screen may be from another version.
+  const asked = screens[screen] ?? screens.overview;
+  const Shown = (open || screen === 'connections' ? asked : NotConnected) as ComponentType<object>;
   return (
     <I18nProvider locale="en-US">
       <div className="shell">
         <Sidebar />
         <main data-stale={(open && stale) || undefined}>
           {open && <Banners />}
-          <Contained key={visit}>{Shown && <Shown {...values} />}</Contained>
+          <Contained key={visit}>
+            <Shown {...values} />
+          </Contained>
         </main>
         <StatusBar />
       </div>

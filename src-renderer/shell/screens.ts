@@ -19,7 +19,7 @@ import { UsersScreen } from '../users/users-screen.tsx';
 import type { Routes, ScreenName } from './navigation.ts';
 
 /** The component of each screen. It gets its route's values as props. */
-export const screens: { [Name in ScreenName]?: ComponentType<Routes[Name]> } = {
+export const screens: { [Name in ScreenName]: ComponentType<Routes[Name]> } = {
   overview: OverviewScreen,
   tasks: TasksScreen,
   task: EditorScreen,
