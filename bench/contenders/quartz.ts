@@ -30,7 +30,7 @@ export async function quartz({ url, home }: Arena): Promise<Running> {
   ]);
   return {
     async burst(count) {
-      const plannedAt = instantAhead(1000 + count * (count > 1000 ? 1.2 : 3));
+      const plannedAt = instantAhead(2000 + count * (count > 1000 ? 1.5 : 4));
       return { plannedAt, enteredAt: await worker.ask(`${count} ${plannedAt}`) };
     },
     stop: worker.stop,
