@@ -4,8 +4,7 @@ import { bundle } from './bundle.js';
 import { installPackages, main } from './project.js';
 
 /** A signal to npm alone ends the shell that npm started, and never arrives here. So losing that shell counts as one. */
-function stopWithParent() {
-  const parent = process.ppid;
+function stopWithParent(parent) {
   const watch = setInterval(
     () => process.ppid !== parent && process.kill(process.pid, 'SIGTERM'),
     500,
@@ -19,10 +18,11 @@ function stopWithParent() {
 }
 
 await main(async () => {
+  const parent = process.ppid;
   installPackages();
   await bundle();
   await buildDesktop();
-  stopWithParent();
+  stopWithParent(parent);
   process.argv.splice(2, 0, 'console');
   // In this same process, so that signals reach it directly.
   await import('../dist/cli.js');
