@@ -49,7 +49,7 @@ export function YearGrid({ set, year, days, today, onPick }: YearProps): ReactNo
         className={`numeric ${isWeekend ? 'weekend' : ''} ${holiday ? (holiday.removed ? 'removed' : 'holiday') : ''}`}
         data-date={date}
         title={label}
-        aria-label={label}
+        aria-label={`${partsOf(day).dayOfMonth}, ${label}`}
         aria-current={date === today ? 'date' : undefined}
         tabIndex={date === tabStop ? 0 : -1}
         onFocus={() => setFocused(date)}

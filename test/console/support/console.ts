@@ -80,8 +80,10 @@ export class Console {
       );
       const faults = violations
         .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-        .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
-      expect(faults, `axe, ${colorScheme} theme`).toEqual([]);
+        .flatMap(({ id, nodes }) =>
+          nodes.slice(0, 3).map((node) => `${id}: ${node.html}\n${node.failureSummary}`),
+        );
+      expect.soft(faults, `axe, ${colorScheme} theme`).toEqual([]);
     }
   }
 
