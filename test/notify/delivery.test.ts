@@ -152,3 +152,17 @@ describeShared('notices', () => {
     expect((await office.alarms({ task: 'second' }))[0].delivery).toBe('none');
   });
 });
+
+describeShared('a copy of a database', () => {
+  test('has none of the notices that the original had yet to send', async () => {
+    const office = await createOffice();
+    await office.mailbox.stop();
+    const doer = await office.doer();
+    await office.add({ name: 'close', job: { command: 'exit 1' } });
+    await office.run('close');
+    await doer.stop();
+    expect((await office.belfry.deliveries.list({ unsent: true })).rows).toHaveLength(1);
+    await office.db.query('select belfry.start_as_copy()');
+    expect((await office.belfry.deliveries.list()).rows).toEqual([]);
+  });
+});
