@@ -59,6 +59,13 @@ begin
   from jsonb_each(new) setting, secrets_in(setting.value) name where setting.value is distinct from old -> setting.key;
 end $$;
 
+-- Waits for saves that name secrets. Those lock the settings first, so this does too.
+create function lock_secrets() returns void language plpgsql as $$
+begin
+  perform from settings for update;
+  lock table secrets in share row exclusive mode;
+end $$;
+
 -- Refuses to put a secret out of the reach of something that names it.
 create function refuse_if_used(secret_name text, except_group text, outcome text) returns void language plpgsql as $$
 declare
@@ -79,7 +86,7 @@ declare
   new_group text;
 begin
   perform require_somewhere('secrets');
-  lock table secrets in share row exclusive mode;
+  perform lock_secrets();
   select * into old from secrets where name = item ->> 'name';
   if found and not may('secrets', old.group_name) then
     perform fail('forbidden', format('There is already a secret named "%s", in a group where %s lacks the right "secrets".',
@@ -106,7 +113,7 @@ declare
   old secrets;
 begin
   perform require_somewhere('secrets');
-  lock table secrets in share row exclusive mode;
+  perform lock_secrets();
   select * into old from secrets where name = secret_name and (may('secrets', group_name) or may('use-secrets', group_name));
   if not found then perform fail('not-found', format('There is no secret named "%s".', secret_name)); end if;
   perform require('secrets', old.group_name);

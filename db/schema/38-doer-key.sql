@@ -42,7 +42,7 @@ end $$;
 create function change_keys(expected text[], keys text[], resealed jsonb) returns void language plpgsql security definer as $$
 begin
   perform require_rights_over_key();
-  lock table secrets in share row exclusive mode;
+  perform lock_secrets();
   perform require_current_keys(expected);
   if cardinality(keys) not between 1 and 2 or exists (select from unnest(keys) key where (key ~ '^age1[a-z0-9]{58}$') is not true) then
     perform fail('input', 'Expected one or two public age keys.');

@@ -44,9 +44,9 @@ begin
   -- As in list_runs, each value of a list is read in order from its index, and the pages are merged.
   strands := case
     when filter ? 'subject' then subjects
-    when filter ? 'action' then array(select format('action = %L', action) from unnest(actions) action)
     when not filter ? 'group' and not covers(groups, null) and (select count(*) from jsonb_object_keys(groups)) <= 20
       then array(select format('group_name = %L', substr(key, 7)) from jsonb_object_keys(groups) key)
+    when filter ? 'action' and not filter ?| '{group,login}' then array(select format('action = %L', action) from unnest(actions) action)
     else '{true}' end;
   if strands = '{}' then return; end if;
   return query execute format($page$

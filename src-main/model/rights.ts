@@ -21,7 +21,7 @@ export type Right = (typeof RIGHTS)[number];
 export const RIGHT_MEANINGS: Record<Right, string> = {
   view: 'See tasks, runs, alarms and the log',
   'view-output': 'Read what runs printed',
-  run: 'Run a task now, run it again, and mark a run done',
+  run: 'Run, rerun, mark done, and acknowledge alarms',
   kill: 'Kill a run, and mark it lost',
   suspend: 'Suspend and activate tasks, start maintenance, and drain Doers',
   edit: 'Create and change tasks',

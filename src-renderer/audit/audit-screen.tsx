@@ -17,7 +17,7 @@ import { AuditFilters, type AuditView, filterOf, NO_FILTERS } from './audit-filt
 
 const COLUMNS: Column<AuditRecord>[] = [
   { title: 'Time', width: 156, cell: ({ at }) => <Time at={at} /> },
-  { title: 'Login', width: '2fr', cell: ({ login }) => login },
+  { title: 'Login', width: '2fr', hideBelow: 560, cell: ({ login }) => login },
   { title: 'Action', width: 132, cell: ({ action }) => action },
   { title: 'Subject', width: '3fr', cell: ({ subject }) => subject },
   { title: 'Group', width: '2fr', hideBelow: 720, cell: ({ group }) => group },

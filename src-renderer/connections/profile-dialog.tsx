@@ -17,6 +17,10 @@ const TLS_CHOICES = [
   { value: 'disable', label: 'Off' },
 ];
 
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'nearest' });
+}
+
 /** Adds a connection or, with `profile`, changes one. */
 export function ProfileDialog({ profile, onClose }: { profile?: Profile; onClose(): void }): ReactNode {
   const [name, setName] = useState(profile?.name ?? '');
@@ -105,7 +109,11 @@ export function ProfileDialog({ profile, onClose }: { profile?: Profile; onClose
           {...field('sslrootcert')}
         />
       )}
-      {tested?.of === asTyped && <Banner tone={tested.tone}>{tested.text}</Banner>}
+      {tested?.of === asTyped && (
+        <div key={tested.text} ref={reveal}>
+          <Banner tone={tested.tone}>{tested.text}</Banner>
+        </div>
+      )}
     </Dialog>
   );
 }

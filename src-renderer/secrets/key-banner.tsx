@@ -1,12 +1,11 @@
 import type { ReactNode } from 'react';
-import { api } from '../data/api.ts';
+import { api, desktop } from '../data/api.ts';
 import { useDesktop } from '../data/desktop-state.ts';
 import { useMay } from '../data/session.ts';
 import { useQuery } from '../data/use-query.ts';
 import { Banner } from '../parts/banner.tsx';
 import { Button } from '../parts/button.tsx';
 import { confirm } from '../parts/confirm.tsx';
-import { toast } from '../parts/toast.tsx';
 
 const BRING_IT = <code>belfry secret add-key FILE</code>;
 
@@ -14,7 +13,18 @@ async function makeKey(): Promise<void> {
   const body =
     'The key opens every secret, and is saved on this machine only. Make it where a Doer runs, or where you keep such keys.';
   if (!(await confirm({ title: "Make the Doers' key here?", body, action: 'Make the key' }))) return;
-  toast(`The key is in ${(await api.keys.generate()).path}. Keep a copy somewhere safe: no backup holds it.`);
+  const { path } = await api.keys.generate();
+  const advice =
+    'Keep a copy somewhere safe: no backup holds it, and without it every secret must be set again.';
+  if (
+    await confirm({
+      title: 'The key is made',
+      body: `It is in ${path}\n\n${advice}`,
+      action: 'Copy its path',
+    })
+  ) {
+    await desktop.copy({ text: path });
+  }
 }
 
 /** Says what is left to do about the Doers' key, if anything is. */

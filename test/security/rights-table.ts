@@ -8,7 +8,7 @@ import type { Team } from './stage.ts';
  * One thing that can be done, the rights that it takes, and each way of doing it: an operation with its input, a
  * SQL function with its arguments, or a view. What it is done to is in the group Finance.
  */
-export interface Row<Made = any> {
+export interface Row {
   /** `member` is any role at all, `admitted` is no role, and `owner` is the owner of the schema. */
   needs: Right[] | 'member' | 'admitted' | 'owner';
   /** The rights must be held for all groups. */
@@ -22,11 +22,11 @@ export interface Row<Made = any> {
   /** It changes something, and so leaves a record in the audit trail. */
   audited?: boolean;
   /** Done as the owner before each try that is to succeed. */
-  arrange?(team: Team): Promise<Made>;
-  operations?: Record<string, (made: Made) => unknown>;
-  functions?: Record<string, (made: Made) => unknown[]>;
+  arrange?(team: Team): Promise<unknown>;
+  operations?: Record<string, (made) => unknown>;
+  functions?: Record<string, (made) => unknown[]>;
   views?: string[];
-  statements?: Record<string, (made: Made) => unknown[]>;
+  statements?: Record<string, (made) => unknown[]>;
 }
 
 export const TABLE: Record<string, Row> = { ...READING, ...CHANGING, ...ADMINISTRATION };

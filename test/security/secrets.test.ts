@@ -287,6 +287,18 @@ describeShared('who may use a secret', () => {
     await expect(secrets.delete({ name: 'shared' })).rejects.toThrow('is used by the settings');
   });
 
+  test('a password that SQL stored as plain text is never used', async () => {
+    const job = { sql: { url: team.url, password: 'plain text', statements: 'select 1' } };
+    await call(team.db, 'apply_changes', { tasks: [{ definition: { name: 'raw', job }, timezone: 'UTC' }] });
+    const doer = await team.doer();
+    const run = await team.ended(await call(team.db, 'request_run', 'raw'));
+    await doer.stop();
+    expect(run).toMatchObject({
+      status: 'error',
+      message: expect.stringContaining('cannot be stored as plain text'),
+    });
+  });
+
   test('SQL takes no plain value, no name that a Doer would read as another, and no copy of a sealed value', async () => {
     const [{ sealed, sealed_to: sealedTo }] = await team.db.query(
       `select * from belfry.secrets where name = 'doors'`,
