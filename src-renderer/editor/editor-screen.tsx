@@ -23,8 +23,7 @@ export function EditorScreen(route: Routes['task']): ReactNode {
     <TaskEditor
       key={restart.count}
       opening={opening}
-      isRestart={restart.count > 0}
-      onRestart={(next) => setRestart({ opening: next, count: restart.count + 1 })}
+      onRestart={(next) => setRestart({ opening: { ...next, isTyped: true }, count: restart.count + 1 })}
     />
   );
 }

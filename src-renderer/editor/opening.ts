@@ -12,6 +12,8 @@ export interface Opening {
   written: Draft;
   /** The same, with a cron line in its plainer form if it has one. */
   shown: Draft;
+  /** It is what the person had typed, and would be lost on leaving. */
+  isTyped?: boolean;
 }
 
 /** Without `suspended`, a save keeps whatever state the task is in by then. */

@@ -14,7 +14,7 @@ import { changeDraft, isSame, type Path } from './draft.ts';
 import { FormContext } from './form.ts';
 import { IdentityForm } from './identity-form.tsx';
 import { JobForm } from './job-form.tsx';
-import { type Opening, openingOf, taskToSave } from './opening.ts';
+import { draftOf, type Opening, openingOf, taskToSave } from './opening.ts';
 import { ScheduleForm } from './schedule-form.tsx';
 import { SchedulePreview } from './schedule-preview.tsx';
 import { SpecForm } from './spec-form.tsx';
@@ -29,12 +29,11 @@ const PROBLEMS_LISTED = 4;
 
 interface TaskEditorProps {
   opening: Opening;
-  /** The opening already holds changes that are not saved. */
-  isRestart: boolean;
+
   onRestart(opening: Opening): void;
 }
 
-export function TaskEditor({ opening, isRestart, onRestart }: TaskEditorProps): ReactNode {
+export function TaskEditor({ opening, onRestart }: TaskEditorProps): ReactNode {
   const { task } = opening;
   const [draft, setDraft] = useState(opening.shown);
   const [editingText, setEditingText] = useState(false);
@@ -42,7 +41,7 @@ export function TaskEditor({ opening, isRestart, onRestart }: TaskEditorProps): 
   const { save, refusals, found, stale, dismissStale } = useSaving(
     toSave,
     task,
-    isRestart || !isSame(draft, opening.shown),
+    task ? !isSame(toSave, draftOf(task)) : opening.isTyped || !isSame(draft, opening.shown),
   );
 
   const schedule = useDebounced(toSave.schedule, 120);
@@ -106,7 +105,7 @@ export function TaskEditor({ opening, isRestart, onRestart }: TaskEditorProps): 
         <FormContext value={{ draft, change, problems: problems.shown }}>
           <div className="editor" ref={page}>
             <div className="editor-form">
-              {task?.error && (
+              {task?.error && refusals === 0 && (
                 <Banner tone="bad" title="This task cannot run until it is mended and saved.">
                   {task.error}
                 </Banner>

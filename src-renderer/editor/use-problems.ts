@@ -51,6 +51,12 @@ export function useProblems(
 
 /** `Job › composite › 2 › command: This cannot be empty.` */
 export function inWords({ path, message }: Problem): string {
-  const place = path.map((key) => (typeof key === 'number' ? key + 1 : key)).join(' › ');
+  const place = path
+    .map((key) =>
+      typeof key === 'number'
+        ? key + 1
+        : key.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`),
+    )
+    .join(' › ');
   return place ? `${place.charAt(0).toUpperCase()}${place.slice(1)}: ${message}` : message;
 }

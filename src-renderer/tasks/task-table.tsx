@@ -131,7 +131,7 @@ export function TaskTable({
     <Table<Row, string>
       label="Tasks"
       columns={columnsOf(grouped)}
-      rowHeight={54}
+      rowHeight={58}
       // No name holds a line break.
       rowKey={(row) => ('heading' in row ? `\n${row.heading}` : row.name)}
       rowClass={(row) => ('heading' in row ? 'task-row' : `task-row ${row.status}`)}

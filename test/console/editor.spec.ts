@@ -246,3 +246,34 @@ test("a stale save shows the other person's change and keeps what was typed; Rev
   await button(other, 'Continue as a new task').click();
   expect((await save(other, 'payroll')).definition).toEqual({ ...first, description: 'Kept' });
 });
+
+test('a task whose stored definition cannot be used can be opened and mended', async ({ launch }) => {
+  const { url, db } = await createTestDatabase('shared');
+  const c = await launch({ database: url });
+  await c.api.tasks.save({ task: { name: 'broken', job: { wait: '0s' } } });
+  const faults = { schedule: { daily: { at: '25:00' }, timezone: 'Mars/Base' }, alarmTo: { to: 1 } };
+  await db.query(`update belfry.revisions set definition = definition || $1::jsonb where name = 'broken'`, [
+    JSON.stringify(faults),
+  ]);
+  await c.go('Tasks');
+  await c.page.getByText('broken', { exact: true }).click();
+  await expect(c.page.getByRole('alert').filter({ hasText: 'cannot run until it is mended' })).toContainText(
+    '25:00',
+  );
+  await button(c, 'Edit').click();
+  await button(c, 'Save').click();
+  await expect(textbox(c, 'At')).toBeFocused();
+  await textbox(c, 'At').fill('23:00');
+  const zone = c.page.getByRole('combobox', { name: 'Time zone' });
+  await zone.clear();
+  await zone.pressSequentially('paris');
+  await c.page.getByRole('option', { name: 'Europe/Paris' }).click();
+  await button(c, 'Remove recipient 1').click();
+  const { status, definition } = await save(c, 'broken');
+  expect(status).toBe('active');
+  expect(definition).toEqual({
+    name: 'broken',
+    job: { wait: '0s' },
+    schedule: { daily: { at: '23:00' }, timezone: 'Europe/Paris' },
+  });
+});
