@@ -22,6 +22,7 @@ describe.skipIf(!hasPostgres() || !canFakeTime())('the fault trial', { timeout: 
     const { violations, figures, logs } = await runTrial({ ...SMALL, doers: 3 });
     expect(violations, logs.join('')).toEqual(Object.fromEntries(CHECKS.map((check) => [check, []])));
     expect(figures.history.done).toBeGreaterThan(0);
+    expect(figures.claimedFromBatches).toBeGreaterThan(0);
     expect(figures.faults).toMatchObject({ 'kill -9': 1, 'database crash': 1, 'full spool disk': 1 });
   });
 

@@ -34,6 +34,14 @@ const NOTE_LOST_RUNS = `
   create trigger note_lost after insert or update on belfry.runs
     for each row when (new.status = 'lost') execute function belfry.note_lost();`;
 
+const COUNT_BATCHED_RUNS = `
+  create table belfry.batched (runs integer not null);
+  create function belfry.note_batched() returns trigger language plpgsql as $$ begin
+    insert into belfry.batched values (new.end_position - new.first_position);
+    return null;
+  end $$;
+  create trigger note_batched after insert on belfry.batch_claims for each row execute function belfry.note_batched();`;
+
 const ABANDONED_LOCKS = `
   select r.id from belfry.held_locks l join belfry.runs r on r.id = l.run_id where r.ended_at < now() - interval '4 seconds'`;
 const WORK_LEFT = `
@@ -47,7 +55,9 @@ export async function runTrial(options: TrialOptions) {
   const server = await startPostgres(['fsync = off']);
   const firm = await createFirm('shared', { server });
   await firm.belfry.settings.save({ heartbeat: '300ms', lease: `${LEASE_MS}ms` });
-  await firm.db.transaction((transaction) => transaction.script(NOTE_LOST_RUNS + sabotage));
+  await firm.db.transaction((transaction) =>
+    transaction.script(NOTE_LOST_RUNS + COUNT_BATCHED_RUNS + sabotage),
+  );
   const labels = [...'abcdefgh'].slice(0, doers);
   const machines = await Promise.all(
     labels.map(async (label, index) => {

@@ -10,6 +10,7 @@ interface HistoryRecord {
   first: number;
   last: number;
   count: number;
+  endedAt: number;
   attempt: number;
   doer: string | null;
   earlier: { attempt: number }[] | null;
@@ -32,6 +33,7 @@ export type Violations = Record<(typeof CHECKS)[number], string[]>;
 const HISTORY = `
   select r.id, v.name as task, r.status, r.cause, belfry.to_ms(r.nominal_at) as first,
     belfry.to_ms(coalesce(r.last_nominal_at, r.nominal_at)) as last, r.count, r.attempt, r.doer,
+    belfry.to_ms(r.ended_at) as "endedAt",
     r.earlier_attempts as earlier, l.id is not null as "wasLost", coalesce(l.marked, false) as "wasMarked",
     (select string_agg(text, '' order by attempt, start_offset) from belfry.run_output where run_id = r.id) as output
   from belfry.runs r join belfry.revisions v on v.id = r.revision_id left join belfry.ever_lost l on l.id = r.id
@@ -74,12 +76,24 @@ export async function verify(world: World) {
     status,
     records.reduce((sum, record) => sum + record.count, 0),
   ]);
+  const begun = new Set(starts.map((start) => start.runId));
+  const lostUnbegun = history.filter(({ id, status }) => status === 'lost' && !begun.has(id));
+  const outlivedDoer = ({ doer, endedAt }: HistoryRecord) =>
+    endedAt > (world.kills.get(doer ?? '') ?? endedAt);
+  const [{ batched }] = await world.firm.db.query(
+    'select coalesce(sum(runs), 0) as batched from belfry.batched',
+  );
   return {
     violations,
     figures: {
       plannedTimes: planned,
       jobsStarted: starts.length,
+      claimedFromBatches: batched,
       history: Object.fromEntries(byStatus),
+      lostBeforeStarting: {
+        doerKilled: lostUnbegun.filter(outlivedDoer).length,
+        doerSilent: lostUnbegun.filter((record) => !outlivedDoer(record)).length,
+      },
       lateResults: history.filter((record) => record.wasLost && record.status !== 'lost').length,
       excusedResults: excusedMs.length,
       oldestExcusedMs: excusedMs.reduce((most, ms) => Math.max(most, ms), 0),

@@ -29,7 +29,8 @@ const ATTEMPTS = { max: 3, delay: '100ms' };
 function mix(plainTasks: number, labels: string[]): Row[] {
   return [
     ['plain', plainTasks / 2, 1000, { kind: 'http' }],
-    ['plain-parallel', plainTasks / 2, 1000, { kind: 'http' }, PARALLEL],
+    // These are staged seconds ahead, so they make batches even when the Doers fall behind.
+    ['plain-parallel', plainTasks * 2, 4000, { kind: 'http' }, PARALLEL],
     ['command', Math.ceil(plainTasks / 20), 1000, { kind: 'command' }],
     ['quick', 2, 200, { kind: 'http' }, PARALLEL],
     ['skip', 2, 500, { kind: 'http', ms: 700 }],
@@ -57,7 +58,7 @@ export function subjectsOf(plainTasks: number, labels: string[], start: number, 
       name: `${name}-${index}`,
       behaviour,
       options,
-      periods: [{ start: start + (name.startsWith('plain') ? (index % 4) * 250 : 0), everyMs, from }],
+      periods: [{ start: start + (name.startsWith('plain') ? (index * 250) % everyMs : 0), everyMs, from }],
       edits: [],
     })),
   );
