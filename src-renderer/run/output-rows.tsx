@@ -1,8 +1,9 @@
-import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import { type ReactNode, useCallback, useLayoutEffect, useRef, useState } from 'react';
 import type { OutputLines, Span } from './output-lines.ts';
 
 const ROW_HEIGHT = 19;
 const PADDING = 8;
+const MATCH_MARGIN = 80;
 /** Browsers cap an element's height. Past this, a pixel of scrolling stands for more than a pixel of text. */
 const TALLEST = 8_000_000;
 
@@ -49,6 +50,13 @@ export function OutputRows({ lines, words, current }: OutputRowsProps): ReactNod
     measure();
   }, [current]);
 
+  // A match may lie beyond the right edge.
+  const showMatch = useCallback((row: HTMLElement | null): void => {
+    const [mark, element] = [row?.querySelector('mark'), viewport.current];
+    if (mark && element)
+      element.scrollLeft = mark.offsetLeft + mark.offsetWidth + MATCH_MARGIN - element.clientWidth;
+  }, []);
+
   const textTop = scrollTop * scale;
   const first = Math.max(0, Math.floor(textTop / ROW_HEIGHT) - 20);
   const end = Math.min(count, Math.ceil((textTop + height) / ROW_HEIGHT) + 20);
@@ -74,6 +82,7 @@ export function OutputRows({ lines, words, current }: OutputRowsProps): ReactNod
           {Array.from({ length: Math.max(0, end - first) }, (_none, at) => first + at).map((row) => (
             <div
               key={row}
+              ref={row === current ? showMatch : undefined}
               className={lines.gaps.has(row) ? 'gap' : undefined}
               data-current={row === current || undefined}
             >

@@ -163,7 +163,12 @@ export function RunDetails({ run, description, onRerunFrom }: RunDetailsProps): 
       <Section title="Details">
         <Facts
           facts={{
-            Task: <Link to={{ screen: 'tasks', task: run.task }}>{run.task}</Link>,
+            Task: (
+              <>
+                <Link to={{ screen: 'tasks', task: run.task }}>{run.task}</Link> ·{' '}
+                <Link to={{ screen: 'task', name: run.task }}>Edit</Link>
+              </>
+            ),
             Group: run.group,
             Revision: run.revision,
             'Business date': run.businessDate,

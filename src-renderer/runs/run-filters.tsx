@@ -55,7 +55,7 @@ export function RunFilters({ view, setView }: Props): ReactNode {
       <Select
         label="Group"
         hideLabel
-        width={112}
+        width={106}
         options={anyOr('Any group', view.group, groups)}
         value={view.group}
         onChange={(group) => setView({ group })}
@@ -63,7 +63,7 @@ export function RunFilters({ view, setView }: Props): ReactNode {
       <Select
         label="Status"
         hideLabel
-        width={108}
+        width={104}
         options={[{ value: '', label: 'Any status' }, ...statuses]}
         value={view.status}
         onChange={(status) => setView({ status })}
@@ -71,7 +71,7 @@ export function RunFilters({ view, setView }: Props): ReactNode {
       <Select
         label="Doer"
         hideLabel
-        width={108}
+        width={104}
         options={anyOr('Any Doer', view.doer, doers)}
         value={view.doer}
         onChange={(doer) => setView({ doer })}
@@ -79,7 +79,7 @@ export function RunFilters({ view, setView }: Props): ReactNode {
       <Select
         label="Period"
         hideLabel
-        width={124}
+        width={122}
         options={PERIODS}
         value={view.hours}
         onChange={(hours) =>
@@ -88,7 +88,7 @@ export function RunFilters({ view, setView }: Props): ReactNode {
       />
       <SearchField
         label="Item handled"
-        width={132}
+        width={120}
         value={view.item}
         onChange={(item) => setView({ item })}
       />

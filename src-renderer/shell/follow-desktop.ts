@@ -7,13 +7,15 @@ import { keepSavingViews, restoreViews, useViews } from '../data/view-state.ts';
 import { runCommand } from './commands.ts';
 import { type Route, startAt } from './navigation.ts';
 
-function openDatabase({ connection }: Partial<DesktopState>): string | undefined {
-  return connection?.status === 'open' ? connection.label : undefined;
+function shownDatabase({ connection, demo }: Partial<DesktopState>): string | undefined {
+  if (connection?.status !== 'open') return undefined;
+  // The examples are on an embedded database too, with the same label.
+  return demo ? 'examples' : connection.label;
 }
 
 /** A newly opened database brings its own view, and nothing of the last one. */
 async function takeState(state: DesktopState): Promise<void> {
-  if (openDatabase(state) && openDatabase(state) !== openDatabase(useDesktop.getState())) {
+  if (shownDatabase(state) && shownDatabase(state) !== shownDatabase(useDesktop.getState())) {
     usePulse.setState({ pulse: undefined, cutOff: undefined });
     useSession.setState({ session: undefined });
     await restoreViews();

@@ -97,7 +97,7 @@ test('a Talker follows, kills, marks and drains the work of a headless Doer', as
 
 test('output near the limit is searched whole and drawn in part', async ({ launch }) => {
   const { page, api } = await talkerAndDoer(launch);
-  const lines = `Array.from({ length: 900000 }, (_, n) => n === 450000 ? 'a NEEDLE' : 'ln ' + n).join('\\n')`;
+  const lines = `Array.from({ length: 900000 }, (_, n) => n === 450000 ? 'a'.repeat(500) + ' NEEDLE' : 'ln ' + n).join('\\n')`;
   await saveTasks(api, { name: 'chatty', job: script(`console.log(${lines})`) });
   await runUntil(api, 'chatty', 'done');
   await page.keyboard.press('ControlOrMeta+3');
