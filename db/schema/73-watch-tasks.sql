@@ -13,9 +13,18 @@ create index on deadline_watch (task_id);
 create table suspension_watch (task_id bigint not null, suspended_at timestamptz not null);
 create index on suspension_watch (suspended_at);
 
+-- The schedules' rule: a time that a clock change skips comes at the change, and one that it repeats, the first time.
+-- PostgreSQL reads both as the later instant, so near a change the minutes before that are searched.
+create function first_reached(wall_time timestamp, zone text) returns timestamptz language sql stable
+return (
+  select case when timezone(zone, latest - interval '2 hours') = wall_time - interval '2 hours' then latest
+    else (select min(instant) from generate_series(latest - interval '2 hours', latest, '1 minute') instant
+          where timezone(zone, instant) >= wall_time) end
+  from timezone(zone, wall_time) latest);
+
 create function next_deadline(after timestamptz, time_of_day time, zone text) returns timestamptz language sql stable
 return (
-  select min(instant) from generate_series(0, 2) days, timezone(zone, (after at time zone zone)::date + days + time_of_day) instant
+  select min(instant) from generate_series(0, 2) days, first_reached((after at time zone zone)::date + days + time_of_day, zone) instant
   where instant > after);
 
 create function deadline_rule(of_revision bigint, zone text) returns text language sql stable

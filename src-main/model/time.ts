@@ -62,15 +62,6 @@ export function localZone(): string {
   return (timeZone && spelledZone(timeZone)) || 'UTC';
 }
 
-/** The first instant after `afterMs` at which the zone's clocks reach `time`, by the rule for clock changes. */
-export function nextTimeOfDay(afterMs: number, time: string, zone: string): number {
-  const clocks = zoneNamed(zone);
-  for (let day = clocks.dayAt(afterMs); ; day++) {
-    const ms = clocks.instantAt(day * DAY_MS + timeOfDayMs(time));
-    if (ms > afterMs) return ms;
-  }
-}
-
 /** The zone's name in its usual letter case, or '' if there is no such zone. */
 const spelledZone = remembered(1000, (name: string): string => {
   const capitals = name.toUpperCase();

@@ -60,5 +60,5 @@ export function taskChange(
   for (let run = timetable?.next(now); run; run = timetable?.next(run.at)) {
     if (nextRuns.push(new Date(run.at).toISOString()) === runCount) break;
   }
-  return { ...change, schedule: describeSchedule(schedule), nextRuns };
+  return { ...change, schedule: describeSchedule(schedule, difference.after.after), nextRuns };
 }

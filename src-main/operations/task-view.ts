@@ -96,7 +96,7 @@ export function viewOfTask(row: TaskRow, moment: Moment): TaskView {
     const task = parseInput(taskSchema, stored);
     view.definition = task;
     view.jobSummary = summarizeJob(task.job);
-    view.sentence = describeSchedule(task.schedule);
+    view.sentence = describeSchedule(task.schedule, task.after);
     view.cronLine = (task.schedule && cronLineOf(task.schedule)) ?? null;
     const nextAt = nextPlannedTime(task, row, moment);
     if (row.status === 'active' && nextAt !== undefined) view.nextAt = new Date(nextAt).toISOString();

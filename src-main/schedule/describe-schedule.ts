@@ -1,4 +1,5 @@
 import { longestMonthLength, monthName, WEEKDAY_NAMES, WEEKDAYS, weekdayName } from '../model/day.ts';
+import { sentenceOfDependent } from '../model/dependent-sentence.ts';
 import { durationMs, formatDuration } from '../model/duration.ts';
 import { listOf, type MonthlySchedule, type Schedule } from '../model/schedule.ts';
 import { simplifyCron } from './cron-forms.ts';
@@ -63,8 +64,8 @@ function holidayPolicy({ onHoliday = 'run', holidays, monthly }: Schedule): stri
 }
 
 /** One plain sentence, with no full stop, so that it also suits a table cell. */
-export function describeSchedule(schedule: Schedule | undefined): string {
-  if (!schedule) return 'Standby: runs only on request';
+export function describeSchedule(schedule: Schedule | undefined, after: readonly string[] = []): string {
+  if (!schedule) return after.length > 0 ? sentenceOfDependent(after) : 'Standby: runs only on request';
   const { timezone, start, end } = schedule;
   const period = [start && `from ${start}`, end && `until ${end}`].filter(Boolean).join(' ');
   const main = `${repeating(schedule)}${timezone ? ` (${timezone})` : ''}`;

@@ -1,10 +1,10 @@
 import { Info } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { sentenceOfDependent } from '../../src-main/model/dependent-sentence.ts';
 import { listOf } from '../../src-main/model/schedule.ts';
 import type { SchedulePreview as Preview } from '../../src-main/operations/forecast.ts';
 import type { Query } from '../data/use-query.ts';
 import { PlannedTimes } from '../task/planned-times.tsx';
-import { sentenceOfDependent } from '../tasks/task-words.ts';
 import { useForm } from './form.ts';
 import { asText } from './spellings.ts';
 

@@ -14,7 +14,6 @@ import { Elapsed, Time } from '../parts/time.tsx';
 import { DurationChart } from '../runs/duration-chart.tsx';
 import { remarkOn } from '../runs/run-words.ts';
 import { activateTasks } from '../tasks/bulk-actions.tsx';
-import { sentenceOf } from '../tasks/task-words.ts';
 import { PlannedTimes } from './planned-times.tsx';
 
 const RUNS_LISTED = 6;
@@ -45,7 +44,7 @@ export function TaskSummary({ task }: Props): ReactNode {
             </Banner>
           )}
           <div className="stack tight">
-            <p className="task-sentence prose">{sentenceOf(task)}</p>
+            <p className="task-sentence prose">{task.sentence}</p>
             {task.cronLine && <p className="mono muted">{task.cronLine}</p>}
             {typeof definition.description === 'string' && (
               <p className="prose description">

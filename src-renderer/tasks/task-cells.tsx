@@ -7,7 +7,6 @@ import { databaseNow } from '../data/pulse.ts';
 import { Badge, RUN_LOOKS, TaskBadge } from '../parts/badges.tsx';
 import { Relative, Time } from '../parts/time.tsx';
 import { navigate } from '../shell/navigation.ts';
-import { sentenceOf } from './task-words.ts';
 
 export const RESULTS_SHOWN = 10;
 
@@ -50,7 +49,7 @@ export function NameCell({ task, withGroup }: CellProps & { withGroup: boolean }
 
 export function ScheduleCell({ task }: CellProps): ReactNode {
   const zone = useZone();
-  const sentence = sentenceOf(task);
+  const sentence = task.sentence;
   const start = task.error ? undefined : task.definition.schedule?.start;
   const hasBegun = start !== undefined && parseInstant(start, task.timezone) <= databaseNow();
   // The status bar names the shown zone, and a start that is past changes nothing to come.

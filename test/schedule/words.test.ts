@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatInstant, nextTimeOfDay, parseInstant } from '../../src-main/model/time.ts';
+import { formatInstant, parseInstant } from '../../src-main/model/time.ts';
 import { completeSchedule } from '../../src-main/schedule/complete-schedule.ts';
 import { cronLineOf, simplifyCron } from '../../src-main/schedule/cron-forms.ts';
 import {
@@ -101,5 +101,4 @@ test('an implied start in a repeated hour names the right instant', () => {
 test('times are read and shown in a zone', () => {
   expect(parseInstant('2030-07-01T09:00:00.25-04:30', 'UTC')).toBe(ms('2030-07-01 13:30') + 250);
   expect(formatInstant(parseInstant('2030-07-01', 'Asia/Tokyo'), 'UTC')).toBe('2030-06-30 15:00:00');
-  expect(nextTimeOfDay(ms('2030-03-10 05:00'), '02:30', 'America/New_York')).toBe(ms('2030-03-10 07:00'));
 });
