@@ -17,7 +17,7 @@ create index on suspension_watch (suspended_at);
 -- PostgreSQL reads both as the later instant, so near a change the minutes before that are searched.
 create function first_reached(wall_time timestamp, zone text) returns timestamptz language sql stable
 return (
-  select case when timezone(zone, latest - interval '2 hours') = wall_time - interval '2 hours' then latest
+  select case when timezone(zone, latest) - timezone(zone, latest - interval '2 hours') = interval '2 hours' then latest
     else (select min(instant) from generate_series(latest - interval '2 hours', latest, '1 minute') instant
           where timezone(zone, instant) >= wall_time) end
   from timezone(zone, wall_time) latest);
