@@ -137,7 +137,10 @@ export async function runTrial(options: TrialOptions) {
   const troubled = Promise.all(machines.map(troubleMachine)).finally(() => {
     isOver = true;
   });
-  await Promise.all([troubled, troubleDatabase()]);
+  await Promise.all([troubled, troubleDatabase()]).catch((cause) => {
+    const printed = machines.map(({ doer }) => doer.output()).join('');
+    throw new Error(`The trial could not go on. Its Doers printed:\n${printed}`, { cause });
+  });
 
   const end = await timed(() => firm.belfry.tasks.suspend({ group: 'Trial' }));
   for (const period of subjects.flatMap((subject) => subject.periods)) period.until ??= end;
