@@ -6,8 +6,21 @@ import { packageFile } from '../../src-main/store/package-files.ts';
 import { until } from '../../test/support/until.ts';
 import { type Arena, COMMAND, commandTime, instantAhead, now, type Running, SLOTS } from '../contender.ts';
 
-export async function startDoerProcess({ url, home }: Pick<Arena, 'url' | 'home'>, slots = SLOTS) {
-  const args = [packageFile('dist', 'cli.js'), 'doer', '--database', url, '--slots', String(slots)];
+export async function startDoerProcess(
+  { url, home }: Pick<Arena, 'url' | 'home'>,
+  slots = SLOTS,
+  name = 'bench',
+) {
+  const args = [
+    packageFile('dist', 'cli.js'),
+    'doer',
+    '--database',
+    url,
+    '--slots',
+    String(slots),
+    '--name',
+    name,
+  ];
   const child = spawn(process.execPath, args, {
     env: { ...process.env, BELFRY_HOME: home },
     stdio: ['ignore', 'pipe', 'inherit'],

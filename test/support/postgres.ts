@@ -4,6 +4,7 @@ import {
   appendFileSync,
   chownSync,
   existsSync,
+  mkdirSync,
   readdirSync,
   readFileSync,
   realpathSync,
@@ -73,6 +74,16 @@ export async function startPostgres(settings: string[] = []): Promise<PostgresSe
   return server;
 }
 
+/** A server whose data outlives the run. `settings` apply when the folder is first made. */
+export async function keptPostgres(folder: string, settings: string[]): Promise<PostgresServer> {
+  cleanUpLater(() => stopIfRunning(folder));
+  if (mkdirSync(folder, { recursive: true })) return createServerWith(settings, folder);
+  const port = /^port = (\d+)$/m.exec(readFileSync(join(folder, 'postgresql.conf'), 'utf8'))?.[1];
+  const server = serverAt(folder, Number(port));
+  await server.start();
+  return server;
+}
+
 /** The server that the whole test run shares. The first test to need it starts it. */
 export function sharedPostgres(): Promise<PostgresServer> {
   const note = join(runFolder(), 'server.json');
@@ -89,8 +100,10 @@ export async function stopIfRunning(folder: string): Promise<void> {
   await control(folder, 'pg_ctl', ['stop', '-m', 'immediate']).catch(() => {});
 }
 
-async function createServerWith(settings: string[]): Promise<PostgresServer> {
-  const folder = tempFolder('postgres');
+async function createServerWith(
+  settings: string[],
+  folder = tempFolder('postgres'),
+): Promise<PostgresServer> {
   giveToServerUser(folder);
   await control(folder, 'initdb', [
     '--no-sync',
