@@ -43,6 +43,8 @@ export async function createTestDatabase(
   const server = kind === 'shared' ? (options.server ?? (await sharedPostgres())) : undefined;
   if (server) await createOn(server, name, options);
   else await copyEmbeddedInto(home, options);
+  // A server of its own may be crashed. Until a checkpoint, sequences copied from the template can fall back.
+  await options.server?.admin('checkpoint');
   const url = server?.url(name, 'owner') ?? 'embedded';
   const db = await openDatabase({ url, home });
   const opened = [db];
