@@ -127,6 +127,7 @@ create index on runs (task_id, planned_at, id);
 create index on runs (group_name, planned_at, id);
 create index on runs (doer, planned_at, id) where doer is not null;
 create index on runs (status, planned_at, id) where status <> 'done';
+create index runs_in_trouble_by_group on runs (group_name, status, planned_at, id) where status <> 'done';
 create index on runs (maintenance_id) where maintenance_id is not null;
 create index on runs (rerun_of) where rerun_of is not null;
 
@@ -154,6 +155,7 @@ create table run_counts (
 );
 create unique index on run_counts (hour, group_name, doer, status) where folded;
 create index on run_counts (hour) where not folded;
+create index run_counts_by_group on run_counts (group_name, hour) where folded;
 
 -- A task without a schedule starts when each task in its `after` has left a mark for one business date.
 create table dependency_marks (

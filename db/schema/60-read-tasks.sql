@@ -30,6 +30,21 @@ begin
   return format('group_name = any (%L::text[])', array(select substr(key, 7) from jsonb_object_keys(groups) key));
 end $$;
 
+-- The same, as conditions that between them match each visible row of `only_group`, or of any group, once.
+-- An index gives one group's rows in order, but not a list's. So a few groups are each read alone, and the pages merged.
+create function group_strands(needed text, only_group text) returns text[] language plpgsql stable as $$
+declare
+  groups jsonb := scope(needed);
+begin
+  if only_group is not null then
+    return array[case when covers(groups, only_group) then format('group_name = %L', only_group) else 'false' end];
+  end if;
+  if covers(groups, null) or (select count(*) from jsonb_object_keys(groups)) not between 1 and 20 then
+    return array[visible_groups_sql(needed)];
+  end if;
+  return array(select format('group_name = %L', substr(key, 7)) from jsonb_object_keys(groups) key);
+end $$;
+
 -- The three-letter pieces of a text. An index on them finds any part of a name, and needs no extension.
 create function trigrams(text text) returns text[] language plpgsql immutable strict as $$
 declare
@@ -42,23 +57,30 @@ create function search_text(name text, group_name text) returns text language sq
 return lower((name || ' ' || group_name) collate "default");
 create index on tasks using gin ((trigrams(search_text(name, group_name)) collate "C"));
 
--- One page of tasks. A barrier view cannot pass an order and a limit down to an index; a function can.
--- { names?, group?, status?, search?, system?, sort: 'group' | 'name' | 'next', descending?, after?, limit }
-create function list_tasks(filter jsonb) returns table (task task_list, key jsonb)
-language plpgsql stable security definer set jit = off as $$
+-- { names?, group?, status?, search?, system? } as a condition on the tasks that this login may see.
+create function task_filter_sql(filter jsonb) returns text language plpgsql stable as $$
 declare
   words text[] := string_to_array(lower(filter ->> 'search'), ' ');
   pieces text[] := array(select unnest(trigrams(word)) from unnest(words) word);
-  direction text := case when (filter -> 'descending')::boolean then 'desc' else 'asc' end;
-  beyond text := case direction when 'desc' then '<' else '>' end;
-  after jsonb := filter -> 'after';
-  conditions text := concat_ws(' and ', visible_groups_sql('view'),
+begin
+  return concat_ws(' and ', visible_groups_sql('view'),
     case when filter ? 'names' then format('name = any (%L::text[])', text_list(filter -> 'names')) end,
     case when filter ? 'group' then format('group_name = %L', filter ->> 'group')
       when not filter ? 'names' and (filter -> 'system')::boolean is not true then format('group_name <> %L', system_group()) end,
     case when filter ? 'status' then format('status = %L', filter ->> 'status') end,
     case when pieces <> '{}' then format('(trigrams(search_text(name, group_name)) collate "C") @> %L::text[]', pieces) end,
     (select string_agg(format('strpos(search_text(name, group_name), %L) > 0', word), ' and ') from unnest(words) word));
+end $$;
+
+-- One page of tasks. A barrier view cannot pass an order and a limit down to an index; a function can.
+-- { names?, group?, status?, search?, system?, sort: 'group' | 'name' | 'next', descending?, after?, limit }
+create function list_tasks(filter jsonb) returns table (task task_list, key jsonb)
+language plpgsql stable security definer set jit = off as $$
+declare
+  direction text := case when (filter -> 'descending')::boolean then 'desc' else 'asc' end;
+  beyond text := case direction when 'desc' then '<' else '>' end;
+  after jsonb := filter -> 'after';
+  conditions text := task_filter_sql(filter);
   columns text := case filter ->> 'sort' when 'name' then 'name' else 'group_name, name' end;
   page text;
 begin
@@ -67,13 +89,15 @@ begin
     page := format($page$
       select id, jsonb_build_array(next_at, id) as key, row_number() over (order by next_at, id) as place from (
         (select t.id, p.next_at from plans p join tasks t on t.id = p.task_id
-         where p.closed_at is null and p.next_at is not null and (p.next_at, p.task_id) > (%2$L::timestamptz, %3$L::bigint) and %1$s
+         where t.status = 'active' and p.closed_at is null and p.next_at is not null
+           and (p.next_at, p.task_id) > (%2$L::timestamptz, %3$L::bigint) and %1$s
          order by p.next_at, p.task_id limit $1)
         union all
-        (select id, 'infinity' from tasks t where status <> 'active' and ('infinity', id) > (%2$L::timestamptz, %3$L::bigint) and %1$s
+        (select id, 'infinity' from tasks t where %4$s and ('infinity', id) > (%2$L::timestamptz, %3$L::bigint) and %1$s
          order by id limit $1)
       ) both_kinds order by place limit $1
-    $page$, conditions, coalesce(after ->> 0, '-infinity'), coalesce(after ->> 1, '0'));
+    $page$, conditions, coalesce(after ->> 0, '-infinity'), coalesce(after ->> 1, '0'),
+      case filter ->> 'status' when 'active' then 'false' else 'status <> ''active''' end);
   else
     page := format('select id, jsonb_build_array(%2$s) as key, row_number() over (order by %3$s) as place
       from (select * from tasks where %1$s order by %3$s limit $1) t',
@@ -83,6 +107,33 @@ begin
   end if;
   return query execute format('select (select row(r.*)::task_list from task_rows r where r.id = page.id), key from (%s) page order by place', page)
   using (filter -> 'limit')::integer;
+end $$;
+
+-- The schedules of one page of tasks, for a forecast. Tasks that must have the same times share an entry.
+-- { names?, group?, status?, search?, system?, after?: id, limit }
+create function list_schedules(filter jsonb) returns json language plpgsql stable security definer
+set jit = off set work_mem = '32MB' as $$
+declare
+  page json;
+begin
+  execute format($page$
+    select json_build_object('next', case when sum(size) = $2 then max(last) end,
+      'alike', coalesce(json_agg(json_build_object('schedule', schedule, 'cursor', cursor, 'names', names, 'groups', groups))
+        filter (where schedule is not null), '[]'))
+    from (
+      select schedule, count(*) as size, max(t.id) as last, array_agg(t.name) as names, array_agg(t.group_name) as groups,
+        case when p.spent is not null then json_build_object('through', to_ms(min(p.through)), 'spent', p.spent,
+          'since', to_ms(min(p.opened_at)), 'calendarVersion', p.calendar_version) end as cursor
+      from (select id, name, group_name, revision_id from tasks where %s and id > $1 order by id limit $2) t
+      cross join lateral (
+        select (definition -> 'schedule')::text collate "C" as schedule, holiday_sets <> '{}' as heeds_holidays
+        from revisions where id = t.revision_id offset 0) r
+      left join lateral (select * from plans where task_id = t.id and closed_at is null offset 0) p on true
+      group by schedule, p.spent, p.calendar_version, case when heeds_holidays then p.opened_at end,
+        case when heeds_holidays and p.calendar_version < (select max(id) from calendar_versions) then p.through end
+    ) alike
+  $page$, task_filter_sql(filter)) into page using coalesce((filter ->> 'after')::bigint, 0), (filter -> 'limit')::integer;
+  return page;
 end $$;
 
 -- The latest runs of each of these tasks, newest first, live ones included.

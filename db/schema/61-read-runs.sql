@@ -49,7 +49,9 @@ declare
   task_ids bigint[] := coalesce(
     (select array[id] from tasks where name = filter ->> 'task' and covers(groups, group_name)),
     array(select distinct task_id from revisions where name = filter ->> 'task' and covers(groups, group_name)));
-  conditions text := concat_ws(' and ', visible_groups_sql('view'),
+  visible text := visible_groups_sql('view');
+  -- Saying a thing twice makes the planner expect too few rows, so these leave out what the strands say.
+  conditions text := concat_ws(' and ', 'true',
     case when filter ? 'task' then format('task_id = any (%L::bigint[])', task_ids) end,
     case when filter ? 'group' then format('group_name = %L', filter ->> 'group')
       when not filter ? 'task' and (filter -> 'system')::boolean is not true then format('group_name <> %L', system_group()) end,
@@ -60,17 +62,18 @@ declare
     case when filter ? 'since' then format('planned_at >= %L', filter ->> 'since') end,
     case when filter ? 'until' then format('planned_at < %L', filter ->> 'until') end,
     case when filter ? 'before' then format('(planned_at, id) < (%L::timestamptz, %L::bigint)', filter #>> '{before,0}', filter #>> '{before,1}') end);
+  of_statuses text := case when statuses is not null then format('status = any (%L::text[])', statuses) end;
+  by_status boolean := coalesce('done' <> all (statuses), false) and not filter ?| '{task,item,maintenanceId,rerunOf}';
   -- An index gives one value's runs in order, but not a list's. So each value is read by itself, and the pages are merged.
   strands text[] := case
-    when filter ? 'task' then array(select 'task_id = ' || id from unnest(task_ids) id)
-    when filter ?| '{item,maintenanceId,rerunOf}' then '{true}'
-    when 'done' <> all (statuses) then array(select format('status = %L', status) from unnest(statuses) status where status <> all (live_statuses))
-    when not filter ? 'group' and not covers(groups, null) and (select count(*) from jsonb_object_keys(groups)) <= 20
-      then array(select format('group_name = %L', substr(key, 7)) from jsonb_object_keys(groups) key)
-    else '{true}' end;
+    when filter ? 'task' then array(select format('task_id = %s and %s', id, visible) from unnest(task_ids) id)
+    when filter ?| '{item,maintenanceId,rerunOf}' then array[visible]
+    when by_status then array(
+      select distinct format('%s and status = %L', strand, status)
+      from unnest(group_strands('view', filter ->> 'group')) strand, unnest(statuses) status where status <> all (live_statuses))
+    else group_strands('view', filter ->> 'group') end;
 begin
   if filter ? 'task' and task_ids = '{}' then perform fail('not-found', format('There is no task named "%s".', filter ->> 'task')); end if;
-  if statuses is not null then conditions := conditions || format(' and status = any (%L::text[])', statuses); end if;
   return query execute format($page$
     select * from (
       (select * from live_run_rows where %1$s order by planned_at desc, id desc limit $1)
@@ -79,9 +82,10 @@ begin
         select id from (%2$s) merged order by planned_at desc, id desc limit $1))
     ) page order by planned_at desc, id desc limit $1
   $page$,
-    case when statuses is null or statuses && live_statuses then conditions else 'false' end,
+    case when statuses is null or statuses && live_statuses then concat_ws(' and ', visible, conditions, of_statuses) else 'false' end,
     coalesce((
-      select string_agg(format('(select id, planned_at from runs where %s and %s order by planned_at desc, id desc limit $1)', strand, conditions), ' union all ')
+      select string_agg(format('(select id, planned_at from runs where %s and %s order by planned_at desc, id desc limit $1)', strand,
+        concat_ws(' and ', conditions, case when not by_status then of_statuses end)), ' union all ')
       from unnest(strands) strand where statuses is null or not statuses <@ live_statuses
     ), 'select id, planned_at from runs where false'))
   using (filter -> 'limit')::integer;

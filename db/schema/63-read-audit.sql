@@ -18,6 +18,7 @@ end $$;
 create function list_audit(filter jsonb) returns setof audit language plpgsql stable security definer set jit = off as $$
 declare
   groups jsonb := scope('audit');
+  by_group boolean := not filter ? 'subject' and not covers(groups, null);
   actions text[];
   subjects text[];
   strands text[];
@@ -32,7 +33,8 @@ begin
       || format('task_id is null and left(subject, 200) = left(%L, 200)', filter ->> 'subject');
   end if;
   conditions := concat_ws(' and ',
-    case when covers(groups, null) and not covers(groups, system_group()) then format('group_name is distinct from %L', system_group())
+    case when by_group then 'true'
+      when covers(groups, null) and not covers(groups, system_group()) then format('group_name is distinct from %L', system_group())
       else visible_groups_sql('audit') end,
     case when filter ? 'id' then format('id = %L', filter ->> 'id') end,
     case when filter ? 'login' then format('login = %L', filter ->> 'login') end,
@@ -43,9 +45,8 @@ begin
     case when filter ? 'before' then format('(at, id) < (%L::timestamptz, %L::bigint)', filter #>> '{before,0}', filter #>> '{before,1}') end);
   -- As in list_runs, each value of a list is read in order from its index, and the pages are merged.
   strands := case
+    when by_group then group_strands('audit', filter ->> 'group')
     when filter ? 'subject' then subjects
-    when not filter ? 'group' and not covers(groups, null) and (select count(*) from jsonb_object_keys(groups)) <= 20
-      then array(select format('group_name = %L', substr(key, 7)) from jsonb_object_keys(groups) key)
     when filter ? 'action' and not filter ?| '{group,login}' then array(select format('action = %L', action) from unnest(actions) action)
     else '{true}' end;
   if strands = '{}' then return; end if;

@@ -36,6 +36,8 @@ create table alarms (
 );
 create unique index on alarms (task_id, topic, target) where resolved_at is null;
 create index on alarms (id) where resolved_at is null;
+create index unacknowledged_alarms on alarms (group_name, id) where resolved_at is null and acknowledged_at is null;
+create index acknowledged_alarms on alarms (id) where resolved_at is null and acknowledged_at is not null;
 create index on alarms (task_id, id);
 create index on alarms (group_name, id);
 create index on alarms (remind_at) where remind_at is not null;

@@ -27,6 +27,7 @@ create table log_pages (
 alter table log_pages alter steps set storage external;
 create index on log_pages (group_name, id);
 create index on log_pages (id) where troubled;
+create index log_trouble_by_group on log_pages (group_name, id) where troubled;
 create index on log_pages using gin (task_ids) with (gin_pending_list_limit = 256);
 
 -- What each log agent has yet to be given.

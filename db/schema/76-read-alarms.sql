@@ -31,10 +31,14 @@ begin
 end $$;
 
 -- Those that nobody has acknowledged, counted up to 1,000.
-create function count_open_alarms() returns bigint language sql stable
-return (
-  select count(*) from (
-    select from alarms where resolved_at is null and acknowledged_at is null and covers((select scope('view')), group_name) limit 1000) open);
+create function count_open_alarms() returns bigint language plpgsql stable as $$
+declare
+  counted bigint;
+begin
+  execute format('select count(*) from (select from belfry.alarms where resolved_at is null and acknowledged_at is null and %s limit 1000) open',
+    visible_groups_sql('view')) into counted;
+  return counted;
+end $$;
 
 -- Stops the reminders of the given alarms, of a run's, or with neither, of all that this login may acknowledge. Returns their ids.
 create function acknowledge_alarms(alarm_ids bigint[], of_run bigint, words text) returns bigint[] language plpgsql security definer as $$

@@ -13,14 +13,19 @@ const PRUNING_STEPS = {
   doer_prune_rest: 'Alarms, deliveries and other records',
 };
 
+const PROGRESS_EVERY_MS = 10_000;
+
 async function* retention(db: Database): AsyncGenerator<string> {
   for (const [routine, what] of Object.entries(PRUNING_STEPS)) {
     let total = 0;
+    let toldAt = performance.now();
     for (let from: number | null = 0; from !== null; ) {
       const began = performance.now();
       const step: { next: number | null; deleted: number } = await call(db, routine, from);
       [from, total] = [step.next, total + step.deleted];
-      yield '';
+      const isTimeToTell = began > toldAt + PROGRESS_EVERY_MS;
+      if (isTimeToTell) toldAt = began;
+      yield isTimeToTell ? `${what} deleted so far: ${total}` : '';
       // Leaves the database to real work for at least half the time.
       if (from !== null) await pause(performance.now() - began);
     }

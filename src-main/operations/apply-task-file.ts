@@ -1,14 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { ImportNote } from '../importers/imported.ts';
 import type { SourceFile } from '../importers/source-file.ts';
 import { readTaskFile } from '../importers/task-file.ts';
 import { BelfryError } from '../model/errors.ts';
 import type { HolidaySet, HolidaySetDefinition } from '../model/holiday-set.ts';
 import { inputError } from '../model/parse.ts';
 import { SYSTEM_GROUP } from '../model/rights.ts';
+import { secretsNamedIn } from '../model/secret.ts';
 import type { TaskFile } from '../model/task-file.ts';
 import { createCalendars } from '../schedule/calendars.ts';
 import { resolvePreset } from '../schedule/presets.ts';
 import { readCalendar } from '../store/calendar.ts';
+import { read } from '../store/read.ts';
 import { readAllTasks } from '../store/tasks.ts';
 import { type FileReport, fileChange, holidaySetChange, taskChange } from './file-report.ts';
 import type { OperationContext } from './operation.ts';
@@ -48,7 +51,7 @@ async function save(
   const after = { now: before.now, calendars: createCalendars([...before.calendars.sets, ...sets]) };
   const isStored = (set: HolidaySet): boolean =>
     before.calendars.sets.some((stored) => isDeepStrictEqual(stored, set));
-  const moved = sets.every(isStored) ? undefined : await runMoves(context.db, before, after.calendars);
+  const moved = sets.every(isStored) ? undefined : await runMoves(context, before, after.calendars);
 
   const saved = await saveChanges(context, {
     settings,
@@ -62,7 +65,25 @@ async function save(
     ...saved.holidaySets.map(holidaySetChange),
     ...saved.tasks.map((difference) => taskChange(difference, request.nextRuns, after)),
   ];
-  return { changes, notes: [], moved };
+  return { changes, notes: request.dryRun ? [] : await unsetSecretNotes(context, content), moved };
+}
+
+/** A task may be saved before its secret is set, and would otherwise say so only by failing. */
+async function unsetSecretNotes({ db }: OperationContext, content: TaskFile): Promise<ImportNote[]> {
+  const named = new Set(secretsNamedIn([content.settings, content.tasks]));
+  if (named.size === 0) return [];
+  const unset = await read(db)
+    .selectFrom('secretList')
+    .select('name')
+    .where('status', '!=', 'set')
+    .orderBy('name')
+    .execute();
+  return unset
+    .filter(({ name }) => named.has(name))
+    .map(({ name }) => ({
+      where: `The secret "${name}"`,
+      text: 'It is not set, so whatever names it fails. Set it with "belfry secret set", or on the Secrets screen.',
+    }));
 }
 
 async function usableSet(

@@ -25,7 +25,7 @@ import {
   timesAfter,
 } from './forecast-rows.ts';
 import { groupInput, instantInput } from './inputs.ts';
-import { operation } from './operation.ts';
+import { type OperationContext, operation } from './operation.ts';
 import { type PlannedTasks, readPlannedTasks, timetableOfTask, turnTaker } from './planned-tasks.ts';
 
 export interface SchedulePreview {
@@ -72,7 +72,7 @@ const selection = {
 };
 
 async function activeTasks(
-  db: Database,
+  { db, progress }: OperationContext,
   chosen: z.output<z.ZodObject<typeof selection>>,
 ): Promise<PlannedTasks[]> {
   const { task, group, search, system } = chosen;
@@ -84,7 +84,7 @@ async function activeTasks(
     search: search || undefined,
     system,
   } as const;
-  return readPlannedTasks(db, await readCalendar(db), filter);
+  return readPlannedTasks(db, await readCalendar(db), filter, progress);
 }
 
 /** What an unsaved schedule would do. `task` names the stored task that it would replace. */
@@ -156,16 +156,17 @@ export const list = operation(
     })
     .refine(({ from, until }) => from <= until, { path: ['until'], error: 'This is before "from".' }),
   async (
-    { db },
+    context,
     { after, limit, ...range },
   ): Promise<{ rows: ForecastRow[]; next?: { at: string; task: string } }> => {
+    const { db } = context;
     const begun = unfinished.get(db);
     unfinished.delete(db);
     const source =
       begun?.request === JSON.stringify([range, after])
         ? begun.rows
         : forecastRows(
-            await activeTasks(db, range),
+            await activeTasks(context, range),
             Date.parse(after?.at ?? range.from),
             Date.parse(range.until),
             after?.task,
@@ -189,8 +190,11 @@ export const days = operation(
     count: z.int().min(1).max(62),
     timezone: timezoneSchema.optional(),
   }),
-  async ({ db }, { from, count, timezone = localZone(), ...chosen }): Promise<ForecastDay[]> => {
-    const [planned, { calendars }] = await Promise.all([activeTasks(db, chosen), readCalendar(db)]);
+  async (context, { from, count, timezone = localZone(), ...chosen }): Promise<ForecastDay[]> => {
+    const [planned, { calendars }] = await Promise.all([
+      activeTasks(context, chosen),
+      readCalendar(context.db),
+    ]);
     const calendar = (chosen.task && planned[0]?.timetable.calendar) || calendars.calendarFor(['']);
     const [zone, takeTurns] = [zoneNamed(timezone), turnTaker()];
     const counted: ForecastDay[] = [];
@@ -230,12 +234,12 @@ export const day = operation(
     after: z.int().min(0).default(0),
     limit: z.int().min(1).max(20_000).default(2000),
   }),
-  async ({ db }, input): Promise<{ rows: TaskDay[]; next?: number }> => {
+  async (context, input): Promise<{ rows: TaskDay[]; next?: number }> => {
     const { date, timezone = localZone(), changedOnly, after, limit } = input;
     const [zone, takeTurns] = [zoneNamed(timezone), turnTaker()];
     const [fromMs, untilMs] = [zone.startOf(parseDay(date)), zone.startOf(parseDay(date) + 1)];
     const rows: TaskDay[] = [];
-    for (const { tasks, timetable } of await activeTasks(db, input)) {
+    for (const { tasks, timetable } of await activeTasks(context, input)) {
       await takeTurns();
       for (const { outcome, reason, count, first, last } of joinOrdinary(
         explainDays(timetable, fromMs, untilMs),

@@ -9,7 +9,8 @@ import type { Timetable } from '../schedule/timetable.ts';
 import type { Calendar } from '../store/calendar.ts';
 import { currentCursors } from '../store/cursor.ts';
 import type { Database } from '../store/database.ts';
-import { readAllTasks, type TaskFilter } from '../store/tasks.ts';
+import { readSchedules, type TaskFilter } from '../store/tasks.ts';
+import type { OperationContext } from './operation.ts';
 
 /** Tasks that have the same times, which are therefore worked out once. */
 export interface PlannedTasks {
@@ -61,14 +62,17 @@ export async function readPlannedTasks(
   db: Database,
   calendar: Calendar & { now: number },
   filter: TaskFilter,
+  progress?: OperationContext['progress'],
 ): Promise<PlannedTasks[]> {
-  const checked = remembered(
-    20_000,
-    (json: string) => scheduleSchema.safeParse(JSON.parse(json)).data ?? null,
-  );
+  // What is kept here, the result holds anyway.
+  const compiled = remembered(Infinity, (json: string) => {
+    const schedule = scheduleSchema.safeParse(JSON.parse(json)).data;
+    return { schedule, whole: schedule && ifUsable(() => compileSchedule(schedule, calendar.calendars)) };
+  });
+  let done = 0;
   const takeTurns = turnTaker();
   const alike = new Map<string, PlannedTasks>();
-  for await (const rows of readAllTasks(db, filter)) {
+  for await (const rows of readSchedules(db, filter)) {
     const current = await currentCursors(
       db,
       calendar,
@@ -76,20 +80,21 @@ export async function readPlannedTasks(
     );
     for (const row of rows) {
       await takeTurns();
-      const json = JSON.stringify(row.definition.schedule ?? null);
-      const schedule = checked(json);
-      const whole = schedule && ifUsable(() => compileSchedule(schedule, calendar.calendars));
+      done += row.names.length;
+      const { schedule, whole } = compiled(row.schedule);
       if (!schedule || !whole) continue;
       const since = row.cursor?.since ?? calendar.now;
       const cursor = {
         spent: ifUsable(() => row.cursor && current(schedule, row.cursor).spent) ?? [],
         since: whole.movable && since > calendar.now - SETTLED_MS ? since : undefined,
       };
-      const key = `${json} ${cursor.since} ${cursor.spent}`;
+      const key = `${row.schedule} ${cursor.since} ${cursor.spent}`;
       const planned = alike.get(key) ?? { tasks: [], schedule, cursor, timetable: remaining(whole, cursor) };
-      planned.tasks.push({ name: row.name, group: row.groupName });
+      for (const [index, name] of row.names.entries())
+        planned.tasks.push({ name, group: row.groups[index] ?? '' });
       alike.set(key, planned);
     }
+    if (done >= 1000) progress?.({ label: 'Reading schedules', done });
   }
   return [...alike.values()];
 }

@@ -65,7 +65,7 @@ export async function readSet(db: Database, name: string, { mayBeNew = false } =
 
 /** What the sets `after` would do to the runs of the tasks that the login may see. Refuses sets that break a task. */
 export async function runMoves(
-  db: Database,
+  { db, progress }: OperationContext,
   calendar: Calendar & { now: number },
   after: Calendars,
 ): Promise<RunMoves> {
@@ -80,10 +80,15 @@ export async function runMoves(
           byName(one.from ?? one.to ?? '', other.from ?? other.to ?? '') || byName(one.task, other.task),
       )
       .slice(0, MOST_MOVES_LISTED);
-  for (const { tasks, schedule, cursor } of await readPlannedTasks(db, calendar, {
-    status: 'active',
-    system: true,
-  })) {
+  for (const { tasks, schedule, cursor } of await readPlannedTasks(
+    db,
+    calendar,
+    {
+      status: 'active',
+      system: true,
+    },
+    progress,
+  )) {
     if (holidaySetsUsedBy(schedule).length === 0) continue;
     await takeTurns();
     const [was, is] = [calendar.calendars, after].map((calendars) => {
@@ -139,7 +144,7 @@ export async function saveHolidaySet(
     name: is.whyClosed(day) ?? was.whyClosed(day) ?? '',
     closed: !is.isOpen(day),
   }));
-  const moves = await runMoves(context.db, calendar, after);
+  const moves = await runMoves(context, calendar, after);
   const saved = await saveChanges(context, { holidaySets: [{ definition, expectedVersion }], dryRun });
   return { action: saved.holidaySets[0]?.action ?? 'unchanged', baseVersion: stored.version, days, ...moves };
 }

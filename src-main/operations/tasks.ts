@@ -188,14 +188,21 @@ export { remove as delete };
 export const links = operation(
   z.strictObject({ name: nameSchema.optional(), group: groupInput.optional() }),
   ({ db }, { name, group }) => {
-    let query = read(db).selectFrom('taskLinkList').select(['task', 'kind', 'needs']);
-    if (name !== undefined)
-      query = query.where((where) => where.or([where('task', '=', name), where('needs', '=', name)]));
-    if (group !== undefined)
-      query = query.where((where) =>
-        where.or([where('groupName', '=', group), where('needsGroup', '=', group)]),
-      );
-    return query.orderBy('task').orderBy('needs').limit(20_000).execute();
+    const all = read(db).selectFrom('taskLinkList').select(['task', 'kind', 'needs']);
+    // An index finds the links at one end, but not those at either.
+    const nameEnds =
+      name === undefined ? [all] : (['task', 'needs'] as const).map((end) => all.where(end, '=', name));
+    const ends = nameEnds.flatMap((query) =>
+      group === undefined
+        ? query
+        : (['groupName', 'needsGroup'] as const).map((end) => query.where(end, '=', group)),
+    );
+    return ends
+      .reduce((one, other) => one.union(other))
+      .orderBy('task')
+      .orderBy('needs')
+      .limit(20_000)
+      .execute();
   },
 );
 

@@ -1,8 +1,9 @@
 import { sql } from 'kysely';
-import type { TaskRow } from '../../db/views.ts';
+import type { StoredCursor, TaskRow } from '../../db/views.ts';
 import { BelfryError } from '../model/errors.ts';
 import type { RunStatus } from '../model/run.ts';
 import type { TaskStatus } from '../model/task.ts';
+import { call } from './call.ts';
 import type { Database } from './database.ts';
 import { read } from './read.ts';
 
@@ -43,6 +44,26 @@ export async function* readAllTasks(db: Database, filter: TaskFilter = {}): Asyn
     yield page.rows;
     after = page.next;
   } while (after);
+}
+
+/** Tasks that must have the same times. */
+export interface AlikeTasks {
+  /** As JSON. */
+  schedule: string;
+  cursor: StoredCursor | null;
+  names: string[];
+  /** One for each name. */
+  groups: string[];
+}
+
+/** The schedule of every matching task that has one, a page at a time. */
+export async function* readSchedules(db: Database, filter: TaskFilter): AsyncGenerator<AlikeTasks[]> {
+  for (let after: number | null = 0; after !== null; ) {
+    const request: object = { ...filter, after, limit: ROWS_AT_A_TIME };
+    const page = await call<{ alike: AlikeTasks[]; next: number | null }>(db, 'list_schedules', request);
+    yield page.alike;
+    after = page.next;
+  }
 }
 
 /** Those of the named tasks that exist and may be seen. */

@@ -28,6 +28,10 @@ interface Answer<Data> {
   error?: Error;
 }
 
+/** On a very large database an answer can take seconds. `everyMs` then stretches, to this many times as long. */
+const REST_PER_WORK = 50;
+const QUICK_MS = 500;
+
 /** Asks now, when `inputs` change (compared as JSON), and whenever the database has changed. */
 export function useQuery<Data>(
   ask: () => Promise<Data>,
@@ -43,13 +47,17 @@ export function useQuery<Data>(
   useEffect(() => {
     if (!enabled) return;
     let [wanted, busy, ended] = [false, false, false];
+    let restUntil = 0;
     // One question at a time: changes that come meanwhile are answered together.
     const load = async (): Promise<void> => {
       wanted = true;
       while (wanted && !busy && !ended) {
         [wanted, busy] = [false, true];
+        const askedAt = performance.now();
         try {
           const data = await latestAsk.current();
+          const took = performance.now() - askedAt;
+          restUntil = took > QUICK_MS ? askedAt + took * REST_PER_WORK : 0;
           if (!ended) setAnswer({ key, data });
         } catch (error) {
           if (!ended) setAnswer((before) => afterFailure(before, key, error as Error));
@@ -59,7 +67,8 @@ export function useQuery<Data>(
     };
     askAgain.current = load;
     void load();
-    const timer = everyMs === undefined ? undefined : setInterval(load, everyMs);
+    const loadIfRested = (): unknown => busy || performance.now() < restUntil || load();
+    const timer = everyMs === undefined ? undefined : setInterval(loadIfRested, everyMs);
     const unsubscribe = usePulse.subscribe((now, before) => {
       if (live && now.generation !== before.generation) void load();
     });

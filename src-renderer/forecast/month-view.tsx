@@ -5,7 +5,7 @@ import type { ForecastDay } from '../../src-main/operations/forecast.ts';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
 import { daysAround } from '../parts/month-days.ts';
-import { Failed } from '../parts/states.tsx';
+import { Failed, Loading } from '../parts/states.tsx';
 
 export interface Selection {
   task?: string;
@@ -68,6 +68,7 @@ export function MonthView({ year, month, today, selection, onOpen }: MonthProps)
           </button>
         );
       })}
+      {query.loading && <Loading label="Going through every schedule" />}
     </div>
   );
 }

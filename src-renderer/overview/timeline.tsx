@@ -14,9 +14,14 @@ export function Timeline({ taskCounts }: { taskCounts: unknown }): ReactNode {
   const [since, until] = [thisHour - HOURS_EACH_WAY * HOUR_MS, thisHour + HOURS_EACH_WAY * HOUR_MS];
   const ended = useQuery(() => api.runs.perHour({ since: isoText(since), until: isoText(until) }), [since]);
   // This reads every schedule, which is too much for each heartbeat.
-  const planned = useQuery(() => api.overview.plannedPerHour({ hours: HOURS_EACH_WAY }), [now, taskCounts], {
-    live: false,
-  });
+  const planned = useQuery(
+    () => api.overview.plannedPerHour({ hours: HOURS_EACH_WAY }),
+    [thisHour, taskCounts],
+    {
+      live: false,
+      everyMs: 60_000,
+    },
+  );
   const toCome = planned.data?.map((counted) => ({ ...counted, status: 'planned' })) ?? [];
   return (
     <figure className="timeline">

@@ -55,6 +55,32 @@ describeShared('a login for one group', () => {
     expect(await belfry.health.check()).toMatchObject({ openAlarms: 1, tasks: { active: 1 } });
   });
 
+  test('finds runs by status and group only where it may, each once', async () => {
+    const tasksOf = async (filter) => (await finance.belfry.runs.list(filter)).rows.map(({ task }) => task);
+    for (const status of [undefined, ['error', 'lost', 'error'], ['done', 'error']]) {
+      expect(await tasksOf({ status })).toEqual(['ledger']);
+      expect(await tasksOf({ status, group: 'Finance' })).toEqual(['ledger']);
+      expect(await tasksOf({ status, group: 'Facilities' })).toEqual([]);
+      expect(await tasksOf({ status, group: '' })).toEqual([]);
+    }
+    expect(await tasksOf({ status: 'lost' })).toEqual([]);
+    expect(await tasksOf({ status: 'lost', task: 'ledger' })).toEqual([]);
+  });
+
+  test('reads schedules by the page, with alike ones together, and only its own', async () => {
+    const pages = [];
+    for (let after = 0; after !== null; after = pages.at(-1).next)
+      pages.push(await call(team.db, 'list_schedules', { after, limit: 2 }));
+    expect(pages.map(({ alike }) => alike.map(({ names }) => names.sort()))).toEqual([
+      [['hidden-doors', 'ledger']],
+      [['hidden-loose']],
+    ]);
+    expect(await call(finance.db, 'list_schedules', { limit: 2 })).toMatchObject({
+      alike: [{ names: ['ledger'], groups: ['Finance'] }],
+      next: null,
+    });
+  });
+
   test("gets the same answer for another group's task as for none", async () => {
     const answer = (name) =>
       call(finance.db, 'request_run', name).catch(({ kind, message }) => [kind, message.replace(name, '')]);

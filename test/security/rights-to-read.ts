@@ -60,6 +60,7 @@ export const READING: Record<string, Row> = {
     },
     functions: {
       list_tasks: () => [{ limit: 10 }],
+      list_schedules: () => [{ limit: 10 }],
       list_alarms: () => [{ limit: 10 }],
       list_log: () => [{ limit: 100 }],
       list_runs: () => [{ limit: 10 }],
