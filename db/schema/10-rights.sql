@@ -74,6 +74,7 @@ return is_owner() or exists (select from role_grants where login = session_user)
 
 create function require(needed text, group_name text default null) returns void language plpgsql as $$
 begin
+  if is_owner() then return; end if;
   if not may(needed, group_name) then
     perform fail('forbidden', format('%s lacks the right "%s"%s.', session_user, needed, case
       when group_name = '' then ' for tasks without a group'

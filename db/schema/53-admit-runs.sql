@@ -12,11 +12,11 @@ begin
 end $$;
 
 -- What becomes of a due run that no Doer has taken note of: null while it may still run.
--- `present_since` is since when a Doer that may run it has been there.
-create function passed_over(run live_runs, revision revisions, present_since timestamptz, now timestamptz) returns text
-language sql stable
+-- `present_since` is since when a Doer that may run it has been there. It holds no subquery, so it is inlined.
+create function passed_over(run live_runs, revision revisions, in_maintenance boolean, present_since timestamptz, now timestamptz)
+returns text language sql stable
 return case
-  when run.trigger in ('schedule', 'dependency') and exists (select from maintenance_at(run.group_name, run.planned_at)) then 'skipped'
+  when run.trigger in ('schedule', 'dependency') and in_maintenance then 'skipped'
   when run.trigger = 'schedule' and revision.missed = 'run-all' then null
   when run.planned_at < now - revision.missed_after and (run.trigger <> 'schedule' or revision.missed = 'report') then 'missed'
   when run.following_at <= now and run.planned_at < greatest(present_since, now - revision.missed_after) then 'missed'
@@ -86,13 +86,14 @@ begin
     array_agg(task_id) filter (where verdict is null and not is_alone and overlap <> 'parallel')
   into passed, alone, others, shared_tasks
   from (
-    select l.id, l.task_id, l.planned_at, r.overlap, passed_over(l, r, me.steady_since, now) as verdict,
+    select l.id, l.task_id, l.planned_at, r.overlap,
+      passed_over(l, r, exists (select from maintenance_at(l.group_name, l.planned_at)), me.steady_since, now) as verdict,
       not r.has_after and r.missed <> 'run-all' and (r.overlap = 'parallel' or (
         select true from live_runs o where o.task_id = l.task_id and o.target = l.target and o.id <> l.id
           and (o.state <> 'staged' or o.batch_id is not null or o.planned_at <= l.planned_at) limit 1) is null) as is_alone
     from live_runs l cross join lateral (select * from revisions where id = l.revision_id offset 0) r
     where l.state = 'staged' and l.batch_id is null and l.planned_at <= now and may_run(me, l.run_on, l.needs_key, l.request_id)
-    order by l.planned_at, l.id limit 2000 for update of l skip locked
+    order by l.planned_at, l.id limit 1000 for update of l skip locked
   ) due;
 
   if passed is not null then perform pass_over(passed); end if;

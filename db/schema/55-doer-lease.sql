@@ -64,7 +64,8 @@ begin
   -- Runs that no Doer present may run, which so never get admitted.
   perform pass_over(array(
     select l.id from live_runs l cross join lateral (select * from revisions where id = l.revision_id offset 0) r
-    where l.state = 'staged' and l.batch_id is null and l.planned_at <= now and passed_over(l, r, null, now) is not null
+    where l.state = 'staged' and l.batch_id is null and l.planned_at <= now
+      and passed_over(l, r, exists (select from maintenance_at(l.group_name, l.planned_at)), null, now) is not null
     for update of l skip locked));
   perform fold_counts();
 end $$;

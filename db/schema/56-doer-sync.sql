@@ -3,15 +3,26 @@ return json_build_object('id', run.id, 'revisionId', run.revision_id, 'plannedAt
   'nominalAt', to_ms(run.nominal_at), 'businessDate', run.business_date, 'attempt', run.attempt, 'target', run.target,
   'fromMember', run.from_member);
 
--- When this Doer should next call, if nothing tells it to sooner.
-create function next_wake(me doers, now timestamptz) returns timestamptz language plpgsql as $$
+-- What this Doer should kill, and get ready for, and when it should call again if nothing tells it to sooner.
+create function outlook(me doers, after_batch bigint, now timestamptz) returns json language plpgsql as $$
 begin
-  return least(
-    (select planned_at from live_runs where state = 'staged' and batch_id is null and planned_at > now
-       and may_run(me, run_on, needs_key, request_id) order by planned_at limit 1),
-    (select due_at from live_runs where state = 'waiting' and hold is null and due_at > now order by due_at limit 1),
-    (select expires_at from live_runs where expires_at > now order by expires_at limit 1),
-    (select due_at + interval '901 ms' from batches where due_at > now - interval '900 ms' order by due_at limit 1));
+  return json_build_object(
+    'kills', array(select json_build_object('id', id, 'by', killed_by) from live_runs
+                   where doer_id = me.id and state = 'started' and killed_by is not null),
+    'batches', array(
+      select json_build_object('id', id, 'dueAt', to_ms(due_at), 'size', size) from batches
+      where id > after_batch and taken < size and may_run(me, run_on, needs_key, 0) order by id limit 1000),
+    'wakeAt', to_ms(least(
+      -- One that is due already was more than this call admits, or is locked.
+      (select greatest(planned_at, now + interval '20 ms' * (planned_at <= now)::integer) from live_runs
+       where state = 'staged' and batch_id is null and may_run(me, run_on, needs_key, request_id) and me.status = 'alive'
+       order by planned_at limit 1),
+      (select due_at from live_runs where state = 'waiting' and hold is null and due_at > now order by due_at limit 1),
+      (select expires_at from live_runs where expires_at > now order by expires_at limit 1),
+      (select due_at + interval '901 ms' from batches where due_at > now - interval '900 ms' order by due_at limit 1))),
+    'planAt', case when me.only_request is null and (select paused_since is null from installation) then to_ms(least(
+      (select plan_at from plans where not stale order by plan_at limit 1),
+      (select now from plans where stale order by next_at nulls first limit 1))) end);
 end $$;
 
 create function heartbeat_answer(me doers, beat jsonb, now timestamptz) returns json language plpgsql as $$
@@ -33,12 +44,13 @@ begin
 end $$;
 
 -- A Doer's one regular call: it hands in what happened, and takes what there is to do.
--- { results?, progress?, held?, heartbeat?, review?, draining?, free, afterBatch }
+-- { results?, progress?, held?, heartbeat?, review?, look?, draining?, free, afterBatch }
 create function doer_sync(doer bigint, request jsonb) returns json language plpgsql security definer as $$
 declare
   me doers;
   now timestamptz;
   busy bigint[] := '{}';
+  held bigint[] := '{}';
   moved bigint[];
   stirred boolean := request ? 'results';
   reviewing boolean := request ?| '{heartbeat,review}';
@@ -52,7 +64,8 @@ begin
   if me.id is null then return null; end if;
 
   if stirred then select * into busy, moved from record_results(request -> 'results'); end if;
-  perform settle_batches(doer, text_list(request -> 'held')::bigint[]);
+  if request ? 'held' then held := text_list(request -> 'held'); end if;
+  perform settle_batches(doer, held);
   if request ? 'progress' then busy := busy || record_progress(doer, request -> 'progress'); end if;
   now := clock_timestamp();
   if request ? 'heartbeat' then perform sweep(me, now); end if;
@@ -94,15 +107,9 @@ begin
     'definitions', case when cardinality(claimed) <= 4 then (
       select json_agg(json_build_object('id', id, 'definition', definition)) from revisions
       where id = any (array(select revision_id from unnest(claimed))) and octet_length(definition::text) < 8000) end,
-    'kills', array(select json_build_object('id', id, 'by', killed_by) from live_runs
-                   where doer_id = doer and state = 'started' and killed_by is not null),
-    'batches', array(
-      select json_build_object('id', id, 'dueAt', to_ms(due_at), 'size', size) from batches
-      where id > (request -> 'afterBatch')::bigint and taken < size and may_run(me, run_on, needs_key, 0) order by id limit 1000),
-    'wakeAt', to_ms(next_wake(me, now)),
-    'planAt', case when me.only_request is null and (select paused_since is null from installation) then to_ms(least(
-      (select plan_at from plans where not stale order by plan_at limit 1),
-      (select now from plans where stale order by next_at nulls first limit 1))) end,
+    -- A Doer with runs to start wants them at once. It calls again for the rest.
+    'outlook', case when claimed is null or request ?| '{heartbeat,results,progress,look}'
+      then outlook(me, (request -> 'afterBatch')::bigint, now) end,
     'heartbeat', case when request ? 'heartbeat' then heartbeat_answer(me, request -> 'heartbeat', now) end,
     'now', to_ms(clock_timestamp()));
 end $$;

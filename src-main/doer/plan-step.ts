@@ -10,6 +10,8 @@ const SHORTEST_LEAD_MS = 400;
 /** `run-all` catches up this many times at once, so a long outage cannot flood the live runs. */
 const MOST_STAGED = 100;
 const CATCH_UP_PAUSE_MS = 500;
+/** Late enough to keep out of the way of the last run's start. */
+const LAST_LOOK_MS = 1000;
 
 export type PlannedTimes = Pick<PlanStep, 'through' | 'nextAt' | 'planAt' | 'runs' | 'passed'>;
 
@@ -45,13 +47,10 @@ export function planTimes(
   }
 
   // With no time left, it is looked at once more after its last, and only then becomes inactive.
-  if (!next)
-    return {
-      through,
-      planAt: runs.length > 0 || through > now ? Math.max(through, now) : undefined,
-      runs,
-      passed,
-    };
+  if (!next) {
+    const planAt = runs.length > 0 || through > now ? Math.max(through, now) + LAST_LOOK_MS : undefined;
+    return { through, planAt, runs, passed };
+  }
   // Halfway to a near time, the run before has usually ended, which lets this one join a batch.
   const lead = Math.min(Math.max((next.at - through) / 2, SHORTEST_LEAD_MS), LONGEST_LEAD_MS);
   return { through, nextAt: next.at, planAt: Math.floor(next.at - lead), runs, passed };

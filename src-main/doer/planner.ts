@@ -19,6 +19,8 @@ import { planTimes } from './plan-step.ts';
 
 /** Other Doers wait for their turn while a page is written, so it is kept short. */
 const PLANS_AT_A_TIME = 500;
+/** No more than a sync takes, so that under overload plans fall behind, and live runs do not pile up. */
+const RUNS_AT_A_TIME = 500;
 const PAUSE_WHEN_BEATEN_MS = 50;
 /** Doers look at different moments, so that one usually finds the work done. */
 const SPREAD_AMONG_DOERS_MS = 100;
@@ -31,6 +33,7 @@ export class Planner {
   readonly #lane: Lane;
   readonly #timer: ClockTimer;
   #calendar: Calendar | undefined;
+  #pageSize = PLANS_AT_A_TIME;
   #notBefore = 0;
   #spreadMs = 0;
 
@@ -50,11 +53,14 @@ export class Planner {
 
   async step(): Promise<void> {
     const { db, clock, peers } = this.#doer;
-    const page = await readDuePlans(db, PLANS_AT_A_TIME);
-    const advanced = page.plans.length > 0 ? await advancePlans(db, await this.#stepsFor(page)) : 0;
+    const page = await readDuePlans(db, this.#pageSize);
+    const steps = page.plans.length > 0 ? await this.#stepsFor(page) : [];
+    const advanced = steps.length > 0 ? await advancePlans(db, steps) : 0;
     if (advanced === 0) this.#notBefore = clock.now() + PAUSE_WHEN_BEATEN_MS;
     this.#spreadMs = peers > 1 ? Math.random() * SPREAD_AMONG_DOERS_MS : 0;
-    if (advanced > 0 && page.plans.length === PLANS_AT_A_TIME) this.#lane.ask();
+    const isCutShort = steps.length < page.plans.length;
+    if (advanced > 0 && (isCutShort || page.plans.length === this.#pageSize)) this.#lane.ask();
+    this.#pageSize = Math.min(isCutShort ? steps.length + 1 : this.#pageSize * 2, PLANS_AT_A_TIME);
     this.#planned();
   }
 
@@ -74,7 +80,15 @@ export class Planner {
       calendar,
       page.plans.map((plan) => plan.cursor),
     );
-    return page.plans.map((plan) => stepFor(plan, definitionOf(plan.revisionId), page, calendar, current));
+    const steps: PlanStep[] = [];
+    let runs = 0;
+    for (const plan of page.plans) {
+      const step = stepFor(plan, definitionOf(plan.revisionId), page, calendar, current);
+      runs += step.runs.length;
+      if (runs > RUNS_AT_A_TIME) break;
+      steps.push(step);
+    }
+    return steps;
   }
 }
 

@@ -1,6 +1,7 @@
 import {
   DOERS_CHANNEL,
   type HeartbeatAnswer,
+  type Outlook,
   type SyncAnswer,
   type SyncRequest,
   sync,
@@ -45,6 +46,7 @@ export class SyncLoop {
   #isRegistered = false;
   #isHeartbeatDue = true;
   #isReviewDue = false;
+  #isLookDue = false;
   #isAfterBreak = false;
   #isClosed = false;
   #settingsVersion: number | undefined;
@@ -95,7 +97,7 @@ export class SyncLoop {
   }
 
   async step(): Promise<void> {
-    const { doer, supervisor, outbox, claimer, planner, definitions } = this.#parts;
+    const { doer, supervisor, outbox, claimer, definitions } = this.#parts;
     if (this.#standsAside()) return this.#lane.askWithin(2);
     if (!this.#isRegistered) await this.#parts.register();
     this.#isRegistered = true;
@@ -125,14 +127,21 @@ export class SyncLoop {
 
     if (request.free > 0) claimer.hasBacklog = answer.claimed.length === request.free;
     if (claimer.hasBacklog && supervisor.free > 0) this.#lane.ask();
-    if (answer.batches.length === MOST_BATCHES_TOLD) this.#lane.ask();
-    claimer.learn(answer.batches);
     claimer.slotsFreed();
-    planner.lookAt(answer.planAt);
-    this.#wakeTimer.set(answer.wakeAt);
     if (answer.heartbeat) await this.#adopt(answer.heartbeat, isFresh);
-    for (const { id, by } of answer.kills) supervisor.kill(id, by);
+    this.#follow(answer.outlook);
     this.#parts.answered(answer);
+  }
+
+  #follow(outlook: Outlook | null): void {
+    const { supervisor, claimer, planner } = this.#parts;
+    this.#isLookDue = !outlook;
+    if (!outlook || outlook.batches.length === MOST_BATCHES_TOLD) this.#lane.ask();
+    if (!outlook) return;
+    claimer.learn(outlook.batches);
+    planner.lookAt(outlook.planAt);
+    this.#wakeTimer.set(outlook.wakeAt);
+    for (const { id, by } of outlook.kills) supervisor.kill(id, by);
   }
 
   #standsAside(): boolean {
@@ -155,6 +164,7 @@ export class SyncLoop {
       progress: unlessEmpty(supervisor.takeProgress()),
       held: unlessEmpty(claimer.takeHeld()),
       review: this.#isReviewDue || undefined,
+      look: this.#isLookDue || undefined,
       draining: doer.draining || undefined,
     };
     this.#isReviewDue = false;
@@ -177,12 +187,11 @@ export class SyncLoop {
   #slotsToOffer(): number {
     const { doer, supervisor, claimer } = this.#parts;
     if (doer.draining) return 0;
-    const isOwed = claimer.hasBacklog || performance.now() - this.#lastOfferAt > LONGEST_DEFERRAL_MS;
     const { free } = supervisor;
-    const offer = Math.min(
-      Math.max(free - (claimer.hasBacklog ? 0 : claimer.demand), isOwed ? Math.ceil(free / 8) : 0),
-      MOST_CLAIMED,
-    );
+    // Half are kept back in any case: the call may wait for its turn until a batch is due.
+    const spare = claimer.hasBacklog ? free : Math.min(free - claimer.demand, Math.ceil(free / 2));
+    const owed = performance.now() - this.#lastOfferAt > LONGEST_DEFERRAL_MS ? Math.ceil(free / 8) : 0;
+    const offer = Math.min(Math.max(spare, owed), MOST_CLAIMED);
     if (offer > 0) this.#lastOfferAt = performance.now();
     else if (claimer.demand > 0) this.#lane.askWithin(20);
     return offer;

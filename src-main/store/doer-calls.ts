@@ -66,6 +66,7 @@ export interface SyncRequest {
   /** Batches whose runs are to be judged one by one instead. */
   held?: number[];
   review?: true;
+  look?: true;
   draining?: true;
   heartbeat?: {
     skewMs: number;
@@ -90,17 +91,22 @@ export interface HeartbeatAnswer {
   unstarted: Claim[];
 }
 
+export interface Outlook {
+  /** `by` is empty when a later run replaces it. */
+  kills: { id: number; by: string }[];
+  batches: StagedBatch[];
+  wakeAt: number | null;
+  planAt: number | null;
+}
+
 export interface SyncAnswer {
   stop: 'drain' | 'force' | null;
   /** Runs whose result or progress must be sent again. */
   busy: number[];
   claimed: Claim[];
   definitions: StoredRevision[] | null;
-  /** `by` is empty when a later run replaces it. */
-  kills: { id: number; by: string }[];
-  batches: StagedBatch[];
-  wakeAt: number | null;
-  planAt: number | null;
+  /** Left out of an answer that has runs to start, unless the request says `look` or has something to hand in. */
+  outlook: Outlook | null;
   heartbeat: HeartbeatAnswer | null;
   now: number;
 }
