@@ -30,14 +30,14 @@ begin
     group by r.task_id, r.target, r.status, r.cause, r.message, r.maintenance_id
   ), matched as materialized (
     select s.*, (
-      select l.id from runs l
-      where l.id = (select id from runs where task_id = (s.first).task_id and target = (s.first).target
-                    order by planned_at desc, id desc limit 1)
-        and (l.trigger, l.status, l.cause, l.message, l.maintenance_id, l.group_name) is not distinct from
+      select l.id from (
+        select * from runs where task_id = (s.first).task_id and target = (s.first).target
+        order by planned_at desc, id desc limit 1) l
+      where (l.trigger, l.status, l.cause, l.message, l.maintenance_id, l.group_name) is not distinct from
           ('schedule', (s.first).status, (s.first).cause, (s.first).message, (s.first).maintenance_id, (s.first).group_name)
         and l.planned_at <= (s.first).planned_at and l.ended_at > s.ended_at - interval '1 hour'
         and (l.status <> 'done' or l.business_date = s.last_business_date)
-      for update skip locked
+        and (select true from runs where id = l.id and status = l.status and cause is not distinct from l.cause for update skip locked)
     ) as earlier_id
     from spans s
   ), extended as (
@@ -45,7 +45,7 @@ begin
       last_planned_at = greatest(r.last_planned_at, m.last_planned_at),
       last_nominal_at = greatest(r.last_nominal_at, m.last_nominal_at),
       last_business_date = greatest(r.last_business_date, m.last_business_date)
-    from matched m where r.id = m.earlier_id
+    from matched m where r.id = any (array[m.earlier_id])
   )
   insert into runs
   select r.* from matched m, jsonb_populate_record(m.first, case when m.count = 1 then '{}' else jsonb_build_object(
@@ -55,7 +55,7 @@ begin
   on conflict do nothing;
 
   delete from run_output o where o.run_id = any (array(
-    select r.id from unnest(records) r where r.cause = 'idle' and not exists (select from runs where id = r.id)));
+    select r.id from unnest(records) r where r.cause = 'idle' and (select count from runs where id = r.id) is null));
   insert into run_counts
   select date_trunc('hour', planned_at, 'UTC'), group_name, coalesce(doer, ''), status, sum(count)
   from unnest(records) group by 1, 2, 3, 4;
@@ -82,14 +82,14 @@ begin
   insert into dependency_marks (task_id, business_date, needs_id)
   select distinct t.id, d.business_date, d.task_id
   from unnest(done) d
-  join task_links l on l.needs_id = d.task_id and l.kind = 'after'
-  join tasks t on t.id = l.task_id and t.status = 'inactive'
-  join revisions r on r.id = t.revision_id and not r.scheduled
-  where d.target = '' or is_done(d.task_id, d.nominal_at);
+  cross join lateral (select task_id from task_links where needs_id = d.task_id and kind = 'after' offset 0) l
+  cross join lateral (select id, status, revision_id from tasks where id = l.task_id offset 0) t
+  where t.status = 'inactive' and not (select scheduled from revisions where id = t.revision_id)
+    and (d.target = '' or is_done(d.task_id, d.nominal_at));
 end $$;
 
 -- Moves runs, which the caller has locked, to history. Every ending passes through here.
-create function end_runs(endings run_ending[]) returns void language plpgsql as $$
+create function end_runs(endings run_ending[]) returns void language plpgsql set enable_seqscan = off as $$
 declare
   counted runs[];
   followed done_run[];
@@ -99,7 +99,7 @@ declare
 begin
   if coalesce(cardinality(endings), 0) = 0 then return; end if;
   with ended as (
-    delete from live_runs l using unnest(endings) e where l.id = e.id
+    delete from live_runs l using unnest(endings) e where l.id = any (array[e.id])
     returning l.lock_name, case when l.attempt_started_at is null then e.started_at end as unlogged_start,
       l.trigger = 'schedule' and l.attempt = 1
         and (e.status in ('missed', 'skipped') or e.cause is not distinct from 'idle' and not e.was_overdue) as countable,

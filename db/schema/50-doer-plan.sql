@@ -125,9 +125,9 @@ begin
   ), moved as (
     update plans p set version = p.version + 1, through = from_ms(a.through), next_at = from_ms(a."nextAt"),
       plan_at = from_ms(a."planAt"), spent = a.spent, calendar_version = a."calendarVersion", stale = false
-    from allowed a where p.id = a.id and not a.closed and a.error is null
+    from allowed a where p.id = any (array[a.id]) and not a.closed and a.error is null
   ), restated as (
-    update tasks t set has_future = a."planAt" is not null, error = a.error from allowed a where a.restates and t.id = a.task_id
+    update tasks t set has_future = a."planAt" is not null, error = a.error from allowed a where a.restates and t.id = any (array[a.task_id])
     returning changed()
   )
   select

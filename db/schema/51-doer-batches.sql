@@ -74,7 +74,7 @@ begin
       where batch_id = c.batch_id and batch_position >= c.first_position and batch_position < c.end_position
       for update skip locked) r
     where c.batch_id = any (due) and (c.doer_id = doer or c.batch_id = any (closed))
-  ) claimed where l.id = claimed.id;
+  ) claimed where l.id = any (array[claimed.id]);
   if found then perform changed(); end if;
 
   if closed <> '{}' then

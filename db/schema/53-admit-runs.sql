@@ -121,8 +121,8 @@ begin
   perform start_dependents();
   for run in
     select * from live_runs where id = any (array(
-      select distinct on (task_id, target) id from live_runs
-      where hold = 'earlier' and (task_ids is null or task_id = any (task_ids)) order by task_id, target, planned_at, id
+      select distinct on (task_id, target) id from (select * from live_runs where hold = 'earlier' offset 0) queued
+      where task_ids is null or task_id = any (task_ids) order by task_id, target, planned_at, id
     ) || array(select id from live_runs where hold = 'dependency')) for update skip locked
   loop
     continue when run.hold = 'earlier' and (run_ahead_of(run)).id is not null

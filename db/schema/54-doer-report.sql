@@ -16,7 +16,7 @@ begin
     select id, attempt, max("offset" + octet_length(text)) as size
     from jsonb_to_recordset(chunks) c (id bigint, attempt integer, "offset" bigint, text text) group by 1, 2
   ) latest
-  where latest.size > limit_bytes and o.run_id = latest.id and o.attempt = latest.attempt
+  where latest.size > limit_bytes and o.run_id = any (array[latest.id]) and o.attempt = latest.attempt
     and o.start_offset >= limit_bytes / 2 and o.start_offset + octet_length(o.text) <= latest.size - limit_bytes / 2;
   perform changed();
 end $$;
@@ -30,14 +30,16 @@ begin
     update live_runs l set started_at = coalesce(l.started_at, from_ms(u."startedAt")),
       attempt_started_at = from_ms(u."startedAt"), overdue = u.overdue, was_overdue = l.was_overdue or u."wasOverdue", report = u.report
     from jsonb_to_recordset(updates) u (id bigint, attempt integer, "startedAt" double precision, overdue boolean, "wasOverdue" boolean, report jsonb)
-    where l.id = (select id from live_runs where id = u.id and attempt = u.attempt and doer_id = doer and state = 'started' for update skip locked)
+    where l.id = any (array[(
+      select id from live_runs where id = u.id and (attempt, doer_id) is not distinct from (u.attempt, doer) for update skip locked)])
     returning l.id
   )
   select coalesce(array_agg(id), '{}') into written from updated;
   perform changed();
   if cardinality(written) = jsonb_array_length(updates) then return '{}'; end if;
   return array(
-    select l.id from jsonb_to_recordset(updates) u (id bigint, attempt integer) join live_runs l using (id, attempt)
+    select l.id from jsonb_to_recordset(updates) u (id bigint, attempt integer)
+    cross join lateral (select * from live_runs where id = u.id and attempt = u.attempt offset 0) l
     where l.id <> all (written) and (l.doer_id = doer or l.batch_id is not null));
 end $$;
 
@@ -72,7 +74,7 @@ begin
     earlier_attempts = coalesce(l.earlier_attempts, '[]') || jsonb_build_object(
       'attempt', l.attempt, 'doer', e.doer, 'message', e.message, 'exitCode', e."exitCode",
       'startedAt', utc_text(from_ms(e."startedAt")), 'endedAt', utc_text(from_ms(e."endedAt")))
-  from unnest(results) e, revisions r where l.id = e.id and r.id = l.revision_id;
+  from unnest(results) e, revisions r where l.id = any (array[e.id]) and r.id = any (array[l.revision_id]);
   delete from held_locks where run_id = any (array(select id from unnest(results)));
   perform changed();
 end $$;

@@ -77,7 +77,7 @@ begin
   if ended is null then return; end if;
   perform note_endings(ended);
   perform write_log(array(
-    select (r.ended_at, r.status, case when r.status not in ('missed', 'skipped') or exists (select from runs where id = r.id) then r.id end,
+    select (r.ended_at, r.status, case when r.status not in ('missed', 'skipped') or (select count from runs where id = r.id) > 0 then r.id end,
       r.task_id, r.revision_id, r.group_name, (select status from tasks where id = r.task_id),
       coalesce(hosts ->> r.doer_id::text, r.doer),
       case when r.count > 1 then concat(r.count, ' planned times. ', r.message) else left(r.message, 500) end, r.unlogged_start)::log_step

@@ -1,0 +1,94 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { describeShared } from '../support/each-database.ts';
+import { createFirm, secondsAhead } from '../support/firm.ts';
+import { startPostgres } from '../support/postgres.ts';
+
+const GROWING =
+  /^(live_runs|runs|tasks|plans|revisions|task_links|run_output|run_items|alarms|alarm_runs|log_pages|audit)$/;
+
+/** The ways in which a plan reads the whole of a table that can be large. */
+function wholeReads(node, partialIndexes) {
+  const isWhole =
+    GROWING.test(node['Relation Name'] ?? '') &&
+    /Scan$/.test(node['Node Type']) &&
+    !node['Index Cond'] &&
+    !node['TID Cond'] &&
+    !partialIndexes.includes(node['Index Name']);
+  const here = isWhole ? [node['Index Name'] ?? node['Relation Name']] : [];
+  return [...here, ...(node.Plans ?? []).flatMap((child) => wholeReads(child, partialIndexes))];
+}
+
+describeShared("a Doer's query plans", () => {
+  // A plan is cached, so one that suits a nearly empty table would later meet ten thousand rows, and take minutes.
+  test('read no growing table whole, though they were made while it was nearly empty', async () => {
+    const server = await startPostgres([
+      'fsync = off',
+      "shared_preload_libraries = 'auto_explain'",
+      'auto_explain.log_nested_statements = on',
+      'auto_explain.log_format = json',
+      'auto_explain.log_settings = on',
+    ]);
+    const firm = await createFirm('shared', { server });
+    const once = secondsAhead(4);
+    const job = { wait: '0s' };
+    const tasks = [
+      {
+        name: 'batched',
+        schedule: { once },
+        job: { command: 'echo "::belfry item A"; echo hello; sleep 0.5' },
+      },
+      { name: 'dependent', after: 'batched', lock: 'ledger', job },
+      { name: 'planned after', schedule: { once }, after: 'dependent', job },
+      { name: 'skipping', schedule: { every: '200ms' }, job: { wait: '500ms' } },
+      {
+        name: 'queueing',
+        schedule: { every: '200ms' },
+        overlap: 'queue',
+        startWithin: '1s',
+        job: { wait: '500ms' },
+      },
+      { name: 'replacing', schedule: { every: '300ms' }, overlap: 'replace', job: { wait: '1h' } },
+      {
+        name: 'failing',
+        schedule: { once },
+        attempts: { max: 2 },
+        forEach: { targets: ['a', 'b'] },
+        job: { command: 'exit 1' },
+      },
+      { name: 'idle', schedule: { every: '300ms' }, job: { command: 'echo "::belfry idle"' } },
+      { name: 'borrowing', job: { composite: [{ task: 'dependent' }] } },
+    ];
+    for (const task of tasks) await firm.add(task);
+    await firm.backdate('idle', '1 hour');
+    // Leaves the live runs with many pages and no rows, as a burst does.
+    await firm.db.query("select belfry.request_run('borrowing') from generate_series(1, 500)");
+    await firm.db.query('delete from belfry.live_runs');
+    await firm.db.query('vacuum analyze');
+    await server.admin('alter system set auto_explain.log_min_duration = 0');
+    await server.admin('select pg_reload_conf()');
+
+    const doer = await firm.doer();
+    await firm.ended(await firm.request('borrowing'));
+    await firm.runsWhen('planned after', (runs) => runs[0]?.status === 'done');
+    await firm.runsWhen('failing', (runs) => runs.length === 2 && runs.every((run) => run.endedAt));
+    await doer.stop();
+
+    const partial = (
+      await firm.db.query('select indexrelid::regclass::text as name from pg_index where indpred is not null')
+    ).map(({ name }) => name.replace('belfry.', ''));
+    await server.stop();
+    const log = readFileSync(join(server.folder, 'server.log'), 'utf8');
+    const cached = [...log.matchAll(/plan:\n(\t\{\n.*?\n\t\})/gs)]
+      .map(([, json]) => JSON.parse(json))
+      .filter((logged) => logged.Settings?.plan_cache_mode === 'force_generic_plan');
+    expect(cached.length).toBeGreaterThan(500);
+    const faults = cached.flatMap((logged) =>
+      wholeReads(logged.Plan, partial).map(
+        (read) => `${read} in: ${logged['Query Text'].replaceAll(/\s+/g, ' ').slice(0, 160)}`,
+      ),
+    );
+    expect([...new Set(faults)]).toEqual([]);
+  });
+});
