@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Database } from '../src-main/store/database.ts';
 
 export type JobKind = 'nothing' | 'command';
@@ -18,8 +19,8 @@ export interface Running {
   burst(count: number, kind: JobKind): Promise<{ plannedAt: number; enteredAt: number[] }>;
   /** Asks for one job from another process, and gives how long it took to be entered. */
   runNow?(): Promise<number>;
-  /** Keeps it busier than it can manage. Only for those that keep history. */
-  saturate?(): Promise<{ recorded(): Promise<number>; stop(): Promise<void> }>;
+  /** The most runs a second that it can go on creating, running and recording. Only for those that keep history. */
+  sustain?(): Promise<number>;
   stop(): Promise<void>;
 }
 
@@ -27,6 +28,14 @@ export type Contender = (arena: Arena) => Promise<Running>;
 
 export function now(): number {
   return performance.timeOrigin + performance.now();
+}
+
+/** How fast a count grows, each second, over a stretch of time. */
+export async function rateOf(count: () => Promise<number>, overMs: number): Promise<number> {
+  const [before, from] = [await count(), now()];
+  await delay(overMs);
+  const until = now();
+  return ((await count()) - before) / ((until - from) / 1000);
 }
 
 export function commandTime(output: string): number {

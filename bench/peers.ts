@@ -1,7 +1,6 @@
 // Belfry beside its peers: one PostgreSQL with fsync on, one Node, interleaved rounds, medians.
 import { execFileSync } from 'node:child_process';
 import { cpus } from 'node:os';
-import { setTimeout as delay } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { openDatabase } from '../src-main/store/open-database.ts';
 import setUp from '../test/support/global-setup.ts';
@@ -20,7 +19,6 @@ const CONTENDERS: Record<string, Contender> = {
   quartz,
   embedded: belfry,
 };
-const SATURATED_MS = 10_000;
 
 async function lateness(running: Running, count: number, kind: JobKind): Promise<number> {
   const { plannedAt, enteredAt } = await running.burst(count, kind);
@@ -31,17 +29,6 @@ async function medianOf(times: number, measure: () => Promise<number>): Promise<
   const values = [];
   while (values.length < times) values.push(await measure());
   return median(values);
-}
-
-async function throughput({ saturate }: Running): Promise<number | undefined> {
-  if (!saturate) return undefined;
-  const { recorded, stop } = await saturate();
-  await delay(4000);
-  const [before, from] = [await recorded(), now()];
-  await delay(SATURATED_MS);
-  const rate = ((await recorded()) - before) / ((now() - from) / 1000);
-  await stop();
-  return rate;
 }
 
 const WORKS: Record<
@@ -56,7 +43,7 @@ const WORKS: Record<
     async (running, name) => (name === 'quartz' ? undefined : lateness(running, 1000, 'command')),
   ],
   'ten-thousand': ['10,000 at one instant, p99 (ms)', (running) => lateness(running, 10_000, 'nothing')],
-  sustained: ['Runs finished and recorded per second', throughput],
+  sustained: ['Runs finished and recorded per second', async ({ sustain }) => sustain?.()],
 };
 
 function xargs(): number {

@@ -4,7 +4,16 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { connect } from '../../src-main/library/connect.ts';
 import { packageFile } from '../../src-main/store/package-files.ts';
 import { until } from '../../test/support/until.ts';
-import { type Arena, COMMAND, commandTime, instantAhead, now, type Running, SLOTS } from '../contender.ts';
+import {
+  type Arena,
+  COMMAND,
+  commandTime,
+  instantAhead,
+  now,
+  type Running,
+  rateOf,
+  SLOTS,
+} from '../contender.ts';
 
 export async function startDoerProcess(
   { url, home }: Pick<Arena, 'url' | 'home'>,
@@ -87,22 +96,25 @@ export async function belfry(arena: Arena): Promise<Running> {
       );
       return at - askedAt;
     },
-    async saturate() {
-      const group = await addGroup(4000, {
-        schedule: { every: '100ms' },
-        overlap: 'parallel',
-        job: { wait: '0s' },
-      });
-      return {
-        recorded: async () =>
-          (
-            await db.query(
-              "select coalesce(sum(count), 0)::bigint as count from belfry.run_counts where group_name = $1 and status = 'done'",
-              [group],
-            )
-          )[0].count,
-        stop: async () => void (await client.tasks.delete({ group })),
-      };
+    // A scheduler's work comes from schedules, so tasks that run each second are added until it falls behind.
+    async sustain() {
+      const step = db.kind === 'shared' ? 2000 : 500;
+      const recorded = async () =>
+        (await db.query("select sum(count)::bigint as count from belfry.run_counts where status = 'done'"))[0]
+          .count;
+      const added = [];
+      let best = 0;
+      for (let offered = 2 * step; ; offered += step) {
+        added.push(
+          await addGroup(added.length ? step : offered, { schedule: { every: '1s' }, job: { wait: '0s' } }),
+        );
+        await delay(3000);
+        const rate = await rateOf(recorded, 5000);
+        best = Math.max(best, Math.min(rate, offered));
+        if (rate < offered * 0.95) break;
+      }
+      for (const group of added) await client.tasks.delete({ group });
+      return best;
     },
     async stop() {
       await doer.stop();

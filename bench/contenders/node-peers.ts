@@ -67,7 +67,7 @@ export async function pgBoss(arena: Arena): Promise<Running> {
       .count;
   return {
     ...running,
-    async saturate() {
+    async sustain() {
       let isOn = true;
       const feeding = (async () => {
         while (isOn) {
@@ -82,13 +82,11 @@ export async function pgBoss(arena: Arena): Promise<Running> {
           else await delay(100);
         }
       })();
-      return {
-        recorded: () => count('completed'),
-        stop() {
-          isOn = false;
-          return feeding;
-        },
-      };
+      await delay(3000);
+      const rate = await rateOf(() => count('completed'), 10_000);
+      isOn = false;
+      await feeding;
+      return rate;
     },
     async stop() {
       await running.stop();
