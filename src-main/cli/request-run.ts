@@ -30,7 +30,8 @@ export async function requestRun(
   try {
     const belfry = createClient(session.invoke);
     const { run, runs, doerAlive } = await ask(belfry);
-    const runsHere = !doerAlive && options.wait && session.db.kind === 'embedded';
+    const runsHere =
+      !doerAlive && options.wait && session.db.kind === 'embedded' && (await suitsOwnDoer(belfry, run.id));
     if (!doerAlive && !runsHere) {
       warn(
         `No Doer that may run "${run.task}" is alive. The run is missed unless one starts soon: use "belfry doer".`,
@@ -40,7 +41,7 @@ export async function requestRun(
 
     const stopDoer = runsHere ? await startOwnDoer(session, belfry, runs) : undefined;
     try {
-      if (!doerAlive) await waitForDoer(belfry, run.id);
+      if (!doerAlive && !runsHere) await waitForDoer(belfry, run.id);
       const ended = await followRuns(belfry, runs, options);
       if (options.json) report(ended, options, endOf);
       const failed = ended.filter(({ status }) => status !== 'done');
@@ -83,12 +84,22 @@ async function waitForDoer(belfry: Operations, id: number): Promise<void> {
   const patience = definition?.missedAfter ?? DEFAULT_MISSED_AFTER;
   const deadline = performance.now() + durationMs(patience);
   for (;;) {
-    const [{ status }, { doersAlive }] = await Promise.all([belfry.runs.get({ id }), belfry.status.pulse()]);
+    const [{ status, message }, { doersAlive }] = await Promise.all([
+      belfry.runs.get({ id }),
+      belfry.status.pulse(),
+    ]);
     if (status !== 'waiting' || doersAlive > 0) return;
     if (performance.now() > deadline)
-      throw new BelfryError('refused', `No Doer took run ${id} within ${patience}.`);
+      throw new BelfryError('refused', `No Doer took run ${id} within ${patience}. ${message ?? ''}`.trim());
     await sleep(DOER_POLL_MS);
   }
+}
+
+/** This command's own Doer has no label, and does not run what `runOn` keeps for another. */
+async function suitsOwnDoer(belfry: Operations, id: number): Promise<boolean> {
+  const runOn = (await belfry.runs.get({ id })).definition?.runOn;
+  const { newIdentity } = await import('../doer/identity.ts');
+  return runOn === undefined || newIdentity({}).tags.includes(runOn.toLowerCase());
 }
 
 /** A Doer for this one request. The first signal kills the runs, and the second forces them. Returns its stop. */

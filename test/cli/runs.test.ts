@@ -21,6 +21,13 @@ const TASKS = [
     job: node('console.log(process.env.BELFRY_TARGET)'),
   },
   { name: 'quiet', job: node('console.log("::belfry idle")') },
+  {
+    name: 'patient',
+    missedAfter: '1s',
+    attempts: { max: 2, delay: '3s' },
+    job: { command: ['no-such-program'] },
+  },
+  { name: 'elsewhere', runOn: 'ledger-hosts', missedAfter: '1s', job: { wait: '0s' } },
   { name: 'endless', job: node('console.log("working"); setInterval(() => {}, 1000)') },
 ];
 
@@ -69,7 +76,25 @@ describeEachDatabase('running from the command line', (kind) => {
   test('--wait waits for every target, and counts an idle run as done', async () => {
     expect(await belfry('run', 'branches', '--wait')).toMatchObject({ status: 0, stdout: 'north\nsouth\n' });
     for (const _twice of [1, 2]) expect((await belfry('run', 'quiet', '--wait')).status).toBe(0);
+    expect((await belfry('runs', '--task', 'quiet')).stdout).toContain('nothing to do');
   });
+
+  test.runIf(kind === 'embedded')(
+    '--wait outlasts a delay between attempts that is longer than missedAfter',
+    async () => {
+      const { stdout } = await belfry('run', 'patient', '--wait', '--json');
+      expect(JSON.parse(stdout)).toMatchObject({ status: 'error', attempt: 2 });
+    },
+  );
+
+  test.runIf(kind === 'embedded')(
+    '--wait says why it does not run a task that is kept for another Doer',
+    async () => {
+      const { status, stderr } = await belfry('run', 'elsewhere', '--wait');
+      expect(status).toBe(1);
+      expect(stderr).toMatch(/^No Doer that may run "elsewhere" is alive.*ledger-hosts/s);
+    },
+  );
 
   test('a run that is killed from elsewhere ends its waiter with 1', async () => {
     const waiter = await startCli(['run', 'endless', '--wait'], database);

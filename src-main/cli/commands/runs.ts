@@ -38,7 +38,11 @@ const COLUMNS: Column<Run>[] = [
     cell: ({ startedAt, endedAt }) => startedAt && endedAt && formatElapsed(startedAt, endedAt),
   },
   { title: 'DOER', cell: ({ doer }) => doer },
-  { title: 'MESSAGE', cell: ({ message, report }) => message ?? report?.comment ?? report?.progress?.text },
+  {
+    title: 'MESSAGE',
+    cell: ({ message, report, cause }) =>
+      message ?? report?.comment ?? (cause === 'idle' ? 'There was nothing to do.' : report?.progress?.text),
+  },
 ];
 
 export function addRunsCommands(program: Command): void {
