@@ -2,13 +2,13 @@ import { structuredPatch } from 'diff';
 import { yamlText } from '../importers/task-file-text.ts';
 import type { FileChange, FileReport } from '../operations/file-report.ts';
 import { printMoves } from './holiday-change.ts';
-import { say } from './print.ts';
+import { say, warn } from './print.ts';
 
 const LONGEST_COMPARISON_MS = 500;
 const MARKS = { create: '+', update: '~', delete: '-', none: ' ' };
 
 /** What an `apply` changed, or for a dry run would change, with the differences. */
-export async function printChanges({ changes, moved }: FileReport, dryRun: boolean): Promise<void> {
+export async function printChanges({ changes, moved, notes }: FileReport, dryRun: boolean): Promise<void> {
   const lines = changes
     .filter(({ change }) => change !== 'none')
     .flatMap((item) => [`${MARKS[item.change]} ${item.title}`, ...(dryRun ? differences(item) : [])]);
@@ -18,6 +18,7 @@ export async function printChanges({ changes, moved }: FileReport, dryRun: boole
   if (lines.length > 0) say(lines.join('\n'));
   if (moved?.moveCount) await printMoves(moved);
   say(dryRun ? `${totals} This was a dry run: nothing was saved.` : totals);
+  for (const { where, text } of notes) warn(`${where}: ${text}`);
 }
 
 function differences({ change, before, after }: FileChange): string[] {

@@ -43,11 +43,11 @@ const HOW_TO_WRITE = 'Write a number and a unit, such as 200ms, 45s, 5m, 1h30m o
 
 export const durationSchema = z
   .string({ error: `Expected a duration. ${HOW_TO_WRITE}` })
-  .overwrite((text) => text.toLowerCase().replaceAll(/\s/g, ''))
   .refine((text) => readDuration(text) !== undefined, {
     error: (issue) => `"${issue.input}" is not a duration. ${HOW_TO_WRITE}`,
     abort: true,
-  });
+  })
+  .overwrite((text) => text.toLowerCase().replaceAll(/\s/g, ''));
 
 export function durationBetween(least: string, most?: string): typeof durationSchema {
   return durationSchema.refine(

@@ -107,6 +107,17 @@ describeEachDatabase('task files and imports', (kind) => {
     expect((await json(['show', 'close-2'])).status).toBe('active');
   });
 
+  test('apply names a secret that is not set yet', async () => {
+    const file = 'tasks: [{ name: needy, job: { command: ./a.sh, env: { KEY: { secret: ledger } } } }]';
+    expect(await belfry(['apply', '-'], file)).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining('The secret "ledger": It is not set'),
+    });
+    if (kind === 'shared') await belfry(['secret', 'keygen']);
+    await belfry(['secret', 'set', 'ledger'], 'hunter22');
+    expect(await belfry(['apply', '-'], file)).toMatchObject({ status: 0, stderr: '' });
+  });
+
   test('--activate leaves a disabled Windows task suspended', async () => {
     const task = (name, enabled) => `<Task><RegistrationInfo><URI>\\${name}</URI></RegistrationInfo>
       <Triggers><CalendarTrigger><StartBoundary>2020-01-01T06:00:00</StartBoundary><ScheduleByDay/></CalendarTrigger></Triggers>

@@ -122,6 +122,13 @@ test.each([
     'tasks:\n  - schedule:\n      cron: */5 * * * *\n',
     /^tasks.yaml:3: .*put quotes/,
   ],
+  [
+    'a duration in words',
+    'tasks: [{ name: a, job: { wait: 40 Minutes } }]',
+    /"40 Minutes" is not a duration/,
+  ],
+  ['a space inside a number', 'tasks: [{ name: a, job: { wait: 1 30m } }]', /"1 30m" is not a duration/],
+  ['keys as a body', 'tasks: [{ name: a, job: { http: http://localhost, body: { a: 1 } } }]', /write "json"/],
   ['two documents', 'tasks: []\n---\ntasks: []\n', /one document/],
   ['a bare list', '- name: a\n', /Put "tasks:" above/],
   ['nothing', '', /holds nothing/],

@@ -4,6 +4,7 @@ import { passwordSchema } from '../secret.ts';
 import {
   dataSchema,
   filledTextSchema,
+  isKeyed,
   loginFields,
   oneOfKeys,
   shown,
@@ -36,6 +37,15 @@ export const webFields = {
   timeout: timeoutSchema.optional(),
 };
 
+const bodySchema = z.preprocess((value, context) => {
+  if (Array.isArray(value) || (isKeyed(value) && !('secret' in value) && !('file' in value))) {
+    const message =
+      'A body is text, or { secret: NAME }. To send this as JSON, write "json" in place of "body".';
+    context.issues.push({ code: 'custom', message, input: value });
+  }
+  return value;
+}, textSchema) as typeof textSchema;
+
 export const httpOptionsSchema = z
   .strictObject({
     url: webUrlSchema,
@@ -45,7 +55,7 @@ export const httpOptionsSchema = z
       .toUpperCase()
       .regex(TOKEN, 'Expected a method, such as GET or POST.')
       .optional(),
-    body: textSchema.optional(),
+    body: bodySchema.optional(),
     json: dataSchema.optional(),
     /** A function whose result is the body. */
     bodyModule: moduleOptionsSchema.optional(),
