@@ -1,4 +1,4 @@
-import { BrowserWindow, Menu, nativeTheme, type Rectangle, screen } from 'electron';
+import { BrowserWindow, Menu, nativeTheme, type Rectangle, type Size, screen } from 'electron';
 import { type DesktopEvents, type DesktopState, EVENT_CHANNEL } from '../../src-preload/bridge.ts';
 import { packageFile } from '../store/package-files.ts';
 import { bundledFile } from './bundled-file.ts';
@@ -33,10 +33,16 @@ function isOnAScreen({ x, y, width }: Rectangle): boolean {
     );
 }
 
+/** On a small screen, the bar at the window's foot must not fall off it. */
+function firstSize(): Size {
+  const { width, height } = screen.getPrimaryDisplay().workAreaSize;
+  return { width: Math.min(1280, width), height: Math.min(820, height) };
+}
+
 export function openWindow(memory: Memory, hidden: boolean): BrowserWindow {
   const last = memory.kept.window;
   const window = new BrowserWindow({
-    ...(last && isOnAScreen(last) ? last : { width: 1280, height: 820 }),
+    ...(last && isOnAScreen(last) ? last : firstSize()),
     minWidth: 900,
     minHeight: 560,
     show: !hidden,
