@@ -9,6 +9,7 @@ import {
   type JobKind,
   now,
   type Running,
+  rateOf,
 } from '../contender.ts';
 import { startPeer } from './peer-process.ts';
 
