@@ -71,3 +71,13 @@ export interface Run {
 export function isLive(status: RunStatus): boolean {
   return LIVE_STATUSES.some((live) => live === status);
 }
+
+/** What a list of runs says about one: why it ended or waits, or else what its job reported. */
+export function messageAbout({ message, report, cause }: Run): string {
+  return (
+    message ??
+    report?.comment ??
+    (cause === 'idle' ? 'There was nothing to do.' : report?.progress?.text) ??
+    ''
+  );
+}

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { Run, RunStatus } from '../../model/run.ts';
+import { messageAbout, type Run, type RunStatus } from '../../model/run.ts';
 import type { RunKey } from '../../store/runs.ts';
 import { outputOf, printOutput } from '../follow-output.ts';
 import { examples, type JsonOption, jsonOption, wholeNumber } from '../options.ts';
@@ -38,11 +38,7 @@ const COLUMNS: Column<Run>[] = [
     cell: ({ startedAt, endedAt }) => startedAt && endedAt && formatElapsed(startedAt, endedAt),
   },
   { title: 'DOER', cell: ({ doer }) => doer },
-  {
-    title: 'MESSAGE',
-    cell: ({ message, report, cause }) =>
-      message ?? report?.comment ?? (cause === 'idle' ? 'There was nothing to do.' : report?.progress?.text),
-  },
+  { title: 'MESSAGE', cell: messageAbout },
 ];
 
 export function addRunsCommands(program: Command): void {
