@@ -131,9 +131,15 @@ export async function runTrial(options: TrialOptions) {
       await firm.belfry.runs.markLost({ id }).catch(() => {});
   }
 
-  await until(() =>
-    labels.every((label) => evidence.starts().some((start) => start.task === `on-${label}-0`)),
-  );
+  /** Runs start oldest first, so whatever waited for a Doer has started by then. */
+  function untilAllTakeNewWork() {
+    const since = Date.now();
+    const hasBegun = (label: string) =>
+      evidence.starts().findLast((start) => start.task === `on-${label}-0` && start.nominalAt > since);
+    return until(() => labels.every(hasBegun));
+  }
+
+  await untilAllTakeNewWork();
   const troubled = Promise.all(machines.map(troubleMachine)).finally(() => {
     isOver = true;
   });
@@ -142,6 +148,7 @@ export async function runTrial(options: TrialOptions) {
     throw new Error(`The trial could not go on. Its Doers printed:\n${printed}`, { cause });
   });
 
+  await untilAllTakeNewWork();
   const end = await timed(() => firm.belfry.tasks.suspend({ group: 'Trial' }));
   for (const period of subjects.flatMap((subject) => subject.periods)) period.until ??= end;
   await until(async () => {
