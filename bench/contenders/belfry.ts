@@ -4,16 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { connect } from '../../src-main/library/connect.ts';
 import { packageFile } from '../../src-main/store/package-files.ts';
 import { until } from '../../test/support/until.ts';
-import {
-  type Arena,
-  COMMAND,
-  commandTime,
-  instantAhead,
-  now,
-  type Running,
-  rateOf,
-  SLOTS,
-} from '../contender.ts';
+import { type Arena, COMMAND, commandTime, instantAhead, now, type Running, SLOTS } from '../contender.ts';
 
 export async function startDoerProcess(
   { url, home }: Pick<Arena, 'url' | 'home'>,
@@ -96,21 +87,26 @@ export async function belfry(arena: Arena): Promise<Running> {
       );
       return at - askedAt;
     },
-    // A scheduler's work comes from schedules, so tasks that run each second are added until it falls behind.
+    // A scheduler's work comes from schedules, so tasks that run five times a second are added until it falls behind.
     async sustain() {
-      const step = db.kind === 'shared' ? 2000 : 500;
-      const recorded = async () =>
-        (await db.query("select sum(count)::bigint as count from belfry.run_counts where status = 'done'"))[0]
-          .count;
+      const step = db.kind === 'shared' ? 4000 : 1000;
       const added = [];
       let best = 0;
       for (let offered = 2 * step; ; offered += step) {
         added.push(
-          await addGroup(added.length ? step : offered, { schedule: { every: '1s' }, job: { wait: '0s' } }),
+          await addGroup((added.length ? step : offered) / 5, {
+            schedule: { every: '200ms' },
+            overlap: 'parallel',
+            job: { wait: '0s' },
+          }),
         );
-        await delay(3000);
-        const rate = await rateOf(recorded, 5000);
-        best = Math.max(best, Math.min(rate, offered));
+        await delay(8000);
+        const [{ rate }] = await db.query(
+          `select count(*) / 5 as rate from belfry.runs
+           where status = 'done' and planned_at >= now() - interval '6 seconds' and planned_at < now() - interval '1 second'`,
+        );
+        console.error(`  offered ${offered}, recorded ${rate}`);
+        best = Math.max(best, rate);
         if (rate < offered * 0.95) break;
       }
       for (const group of added) await client.tasks.delete({ group });

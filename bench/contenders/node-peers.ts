@@ -83,7 +83,9 @@ export async function pgBoss(arena: Arena): Promise<Running> {
           else await delay(100);
         }
       })();
-      await delay(3000);
+      await delay(1500);
+      await arena.db.query('analyze pgboss.job');
+      await delay(1500);
       const rate = await rateOf(() => count('completed'), 10_000);
       isOn = false;
       await feeding;

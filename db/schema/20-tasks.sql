@@ -123,8 +123,8 @@ create index on plans (plan_at) where not stale;
 create index on plans (next_at nulls first) where stale;
 create index on plans (next_at, task_id) where closed_at is null;
 
-create function cursor_json(plan plans) returns jsonb language sql stable
-return jsonb_build_object('through', to_ms(plan.through), 'spent', plan.spent, 'since', to_ms(plan.opened_at),
+create function cursor_json(plan plans) returns json language sql stable
+return json_build_object('through', to_ms(plan.through), 'spent', plan.spent, 'since', to_ms(plan.opened_at),
   'calendarVersion', plan.calendar_version);
 
 -- The ids of the named tasks, locked, once the login is known to have the right over each.

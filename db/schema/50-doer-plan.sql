@@ -36,7 +36,7 @@ begin
 end $$;
 
 -- Plans with a time to stage come first, so that a large re-plan delays no due run.
-create function doer_read_due_plans(most integer) returns jsonb language plpgsql security definer as $$
+create function doer_read_due_plans(most integer) returns json language plpgsql security definer as $$
 declare
   now timestamptz := clock();
   due plans[];
@@ -44,7 +44,7 @@ begin
   perform require('doer');
   due := array(select p from plans p where not stale and plan_at <= now + interval '100 ms' order by plan_at limit most);
   due := due || array(select p from plans p where stale order by next_at nulls first limit most - cardinality(due));
-  return jsonb_build_object(
+  return json_build_object(
     'now', to_ms(now),
     'presentSince', (select to_ms(min(steady_since)) from ready_doers where only_request is null),
     'calendarVersion', (select max(id) from calendar_versions),
@@ -53,7 +53,7 @@ begin
         'id', id, 'group', group_name, 'startsAt', to_ms(starts_at), 'endsAt', to_ms(ends_at)) order by starts_at), '[]')
       from maintenance_windows where starts_at <= now and ends_at > (select min(through) from unnest(due))),
     'plans', (
-      select coalesce(jsonb_agg(jsonb_build_object(
+      select coalesce(json_agg(json_build_object(
         'id', id, 'version', version, 'revisionId', revision_id, 'cursor', cursor_json(p), 'closedAt', to_ms(closed_at),
         'backlog', case when next_at < now then (select count(distinct nominal_at) from live_runs where task_id = p.task_id) else 0 end
       )), '[]')

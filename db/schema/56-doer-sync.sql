@@ -44,7 +44,7 @@ begin
 end $$;
 
 -- A Doer's one regular call: it hands in what happened, and takes what there is to do.
--- { results?, progress?, held?, heartbeat?, review?, look?, draining?, free, afterBatch }
+-- { results?, moreResults?, progress?, held?, heartbeat?, review?, look?, draining?, free, afterBatch }
 create function doer_sync(doer bigint, request jsonb) returns json language plpgsql security definer as $$
 declare
   me doers;
@@ -65,7 +65,8 @@ begin
 
   if stirred then select * into busy, moved from record_results(request -> 'results'); end if;
   if request ? 'held' then held := text_list(request -> 'held'); end if;
-  perform settle_batches(doer, held);
+  -- While results are still coming, the rows that this would update are about to be deleted.
+  if not request ? 'moreResults' or request ?| '{held,heartbeat,progress}' then perform settle_batches(doer, held); end if;
   if request ? 'progress' then busy := busy || record_progress(doer, request -> 'progress'); end if;
   now := clock_timestamp();
   if request ? 'heartbeat' then perform sweep(me, now); end if;

@@ -6,7 +6,7 @@ import { outputLimitBytes } from './job-requests.ts';
 import { Lane } from './lane.ts';
 import type { Spool } from './spool.ts';
 
-const RESULTS_AT_A_TIME = 1000;
+export const RESULTS_AT_A_TIME = 1000;
 const OUTPUT_CHARACTERS_AT_A_TIME = 2_000_000;
 const OUTPUT_EVERY_MS = 200;
 /** A result that the database has not taken in this time goes to disk. */

@@ -12,7 +12,7 @@ import { ClockTimer } from './database-clock.ts';
 import type { Definitions } from './definitions.ts';
 import { type DoerContext, timeClaim } from './doer-context.ts';
 import { Lane } from './lane.ts';
-import type { Outbox } from './outbox.ts';
+import { type Outbox, RESULTS_AT_A_TIME } from './outbox.ts';
 import type { Planner } from './planner.ts';
 import type { Supervisor } from './supervisor.ts';
 
@@ -157,10 +157,12 @@ export class SyncLoop {
   /** With `keys`, it is a heartbeat. */
   #request(keys: string[] | undefined): SyncRequest {
     const { doer, supervisor, outbox, claimer } = this.#parts;
+    const results = outbox.ready();
     const request: SyncRequest = {
       free: this.#slotsToOffer(),
       afterBatch: claimer.newest,
-      results: unlessEmpty(outbox.ready()),
+      results: unlessEmpty(results),
+      moreResults: results.length === RESULTS_AT_A_TIME || undefined,
       progress: unlessEmpty(supervisor.takeProgress()),
       held: unlessEmpty(claimer.takeHeld()),
       review: this.#isReviewDue || undefined,

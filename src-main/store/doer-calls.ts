@@ -62,6 +62,8 @@ export interface SyncRequest {
   free: number;
   afterBatch: number;
   results?: RunResult[];
+  /** More are ready than one call takes. */
+  moreResults?: true;
   progress?: RunProgress[];
   /** Batches whose runs are to be judged one by one instead. */
   held?: number[];
