@@ -157,6 +157,9 @@ create unique index on run_counts (hour, group_name, doer, status) where folded;
 create index on run_counts (hour) where not folded;
 create index run_counts_by_group on run_counts (group_name, hour) where folded;
 
+-- The folded counts of all groups but the system's together, so that a firm's chart does not read a row for each group.
+create table run_totals (hour timestamptz not null, status text not null, count bigint not null, primary key (hour, status));
+
 -- A task without a schedule starts when each task in its `after` has left a mark for one business date.
 create table dependency_marks (
   task_id bigint not null,

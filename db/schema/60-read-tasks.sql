@@ -20,6 +20,10 @@ create view task_count_list with (security_barrier) as
 select group_name, status, sum(count)::bigint as count from task_counts
 where covers((select scope('view')), group_name) group by 1, 2 having sum(count) > 0;
 
+-- The groups that a scope names one by one.
+create function groups_in(scope jsonb) returns text[] language sql immutable
+return array(select substr(key, 7) from jsonb_object_keys(scope) key where key <> 'all');
+
 -- A condition on `group_name`, spelled out so that the planner can use an index for a login with few groups.
 create function visible_groups_sql(needed text) returns text language plpgsql stable as $$
 declare
@@ -27,7 +31,7 @@ declare
 begin
   if covers(groups, system_group()) then return 'true'; end if;
   if covers(groups, null) then return format('group_name <> %L', system_group()); end if;
-  return format('group_name = any (%L::text[])', array(select substr(key, 7) from jsonb_object_keys(groups) key));
+  return format('group_name = any (%L::text[])', groups_in(groups));
 end $$;
 
 -- The same, as conditions that between them match each visible row of `only_group`, or of any group, once.
@@ -39,10 +43,10 @@ begin
   if only_group is not null then
     return array[case when covers(groups, only_group) then format('group_name = %L', only_group) else 'false' end];
   end if;
-  if covers(groups, null) or (select count(*) from jsonb_object_keys(groups)) not between 1 and 20 then
+  if covers(groups, null) or cardinality(groups_in(groups)) not between 1 and 20 then
     return array[visible_groups_sql(needed)];
   end if;
-  return array(select format('group_name = %L', substr(key, 7)) from jsonb_object_keys(groups) key);
+  return array(select format('group_name = %L', name) from unnest(groups_in(groups)) name);
 end $$;
 
 -- The three-letter pieces of a text. An index on them finds any part of a name, and needs no extension.

@@ -157,8 +157,11 @@ begin
         select status, sum(count) as count from task_counts where covers(visible, group_name) and group_name <> system_group() group by 1) counted),
     'endedLastDay', (
       select coalesce(json_object_agg(status, count), '{}') from (
-        select status, sum(count) as count from run_counts
-        where folded and hour > now() - interval '24 hours' and covers(visible, group_name) and group_name <> system_group() group by 1) counted),
+        select status, sum(count) as count from (
+          select hour, status, count from run_totals where covers(visible, null)
+          union all
+          select hour, status, count from run_counts where not covers(visible, null) and folded and group_name = any (groups_in(visible))
+        ) hours where hour > now() - interval '24 hours' group by 1) counted),
     'openAlarms', (select count(*) from alarms where resolved_at is null and acknowledged_at is null and task_id > 0 and covers(visible, group_name)),
     'openAlerts', (select count(*) from alarms where resolved_at is null and acknowledged_at is null and task_id = 0 and covers(visible, group_name)),
     'failingDeliveries', (select count(*) from deliveries where sent_at is null and attempts > 0 and not is_test));

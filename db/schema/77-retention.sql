@@ -134,6 +134,8 @@ begin
   ), gone_counts as (
     delete from run_counts where folded and hour = any (array(
       select distinct hour from run_counts where folded and hour < old_runs order by hour limit 24)) returning 1
+  ), gone_totals as (
+    delete from run_totals where hour < old_runs
   ), gone_marks as (
     delete from dependency_marks where ctid = any (array(
       select ctid from dependency_marks where not fresh and business_date < least(old_runs, now() - interval '400 days')::date
