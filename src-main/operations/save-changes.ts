@@ -76,7 +76,9 @@ export async function saveChanges(context: OperationContext, changes: Changes): 
   const stored = new Map(rows.map((row) => [row.name, row]));
   const { sets, differences: holidaySets } = changeSets(calendar.calendars.sets, changes);
   const setsChange = holidaySets.some(({ action }) => action !== 'unchanged');
-  const moment = { now: calendar.now, calendars: setsChange ? createCalendars(sets) : calendar.calendars };
+  const calendars = setsChange ? createCalendars(sets) : calendar.calendars;
+  // Asking for the zone takes time and memory, so it is not done for each task.
+  const moment = { now: calendar.now, calendars, zone: localZone() };
   // Throws for a set that leaves no business day.
   for (const { definition } of changes.holidaySets ?? [])
     moment.calendars.calendarFor([definition.name ?? '']);
@@ -132,7 +134,7 @@ export async function saveChanges(context: OperationContext, changes: Changes): 
 function planTaskWrites(
   { task, base }: TaskToSave,
   row: TaskRow | undefined,
-  moment: Moment,
+  moment: Moment & { zone: string },
   writes: TaskWrites,
 ): SavedChanges['tasks'][number] {
   if (base && !row) {
@@ -153,7 +155,7 @@ function planTaskWrites(
     throw inputError([{ path: ['job'], message: `A "system" job is only for Belfry's own tasks.` }]);
   }
   const { suspended = Boolean(row?.suspendedAt), ...given } = task;
-  const zone = row?.timezone ?? localZone();
+  const zone = row?.timezone ?? moment.zone;
   const schedule =
     given.schedule && completeSchedule(given.schedule, row?.definition.schedule, moment.now, zone);
   const definition: TaskDefinition = JSON.parse(JSON.stringify({ ...given, schedule }));
