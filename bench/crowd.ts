@@ -64,6 +64,8 @@ async function soak(url: string): Promise<void> {
   await load.stop();
 }
 
+// Every Doer's output is piped here.
+process.stderr.setMaxListeners(0);
 const tearDown = setUp();
 try {
   // A Talker holds several connections, and so does a Doer.

@@ -73,6 +73,7 @@ const history = (tasks: number): string => `
   from recent order by id;
   insert into run_counts
   select date_trunc('hour', planned_at, 'UTC'), group_name, doer, status, count(*), true from recent group by 1, 2, 3, 4 order by 1;
+  insert into run_totals select hour, status, sum(count) from run_counts group by 1, 2;
   insert into audit (at, login, application, action, group_name, subject, task_id, after)
   select planned_at, 'person-' || r.id % 7, 'belfry', case when r.id % 3 = 0 then 'run.kill' else 'run.request' end,
     r.group_name, t.name, task_id, jsonb_build_object('run', r.id)
@@ -97,7 +98,20 @@ async function fillHistory(db: Database, tasks: number): Promise<void> {
   await db.query('vacuum analyze');
 }
 
-/** So that a kept database measures today's code. A changed table needs a new folder. */
+/** Every view, and every function that no table needs. */
+const DROP_CODE = `do $$
+  declare
+    name text;
+  begin
+    for name in select viewname from pg_views where schemaname = 'belfry' loop
+      execute format('drop view if exists %I cascade', name);
+    end loop;
+    for name in select oid::regprocedure from pg_proc where pronamespace = 'belfry'::regnamespace order by pg_proc.oid desc loop
+      begin execute 'drop function ' || name; exception when dependent_objects_still_exist then null; end;
+    end loop;
+  end $$;`;
+
+/** So that a kept database measures today's code. A changed table, type or trigger needs a new folder. */
 async function renewFunctions(db: Database): Promise<void> {
   const statements = readdirSync(packageFile('db', 'schema'))
     .sort()
@@ -111,7 +125,9 @@ async function renewFunctions(db: Database): Promise<void> {
         .replace(/^create (function|view)/, 'create or replace $1'),
     );
   await db.transaction(async (transaction) => {
-    await transaction.script(`set local search_path = belfry, pg_temp; ${statements.join('\n')}`);
+    await transaction.script(
+      `set local search_path = belfry, pg_temp; set local client_min_messages = warning; ${DROP_CODE} ${statements.join('\n')}`,
+    );
     await finishSchema(transaction);
   });
 }

@@ -7,10 +7,7 @@ const PAINTED_AT = `new Promise((resolve) => new PerformanceObserver((list) => {
 }).observe({ type: 'paint', buffered: true }))`;
 
 app.on('web-contents-created', (_event, contents) =>
-  contents.once('did-finish-load', async () => {
-    console.log(await contents.executeJavaScript(PAINTED_AT));
-    app.exit(0);
-  }),
+  contents.once('did-finish-load', async () => console.log(await contents.executeJavaScript(PAINTED_AT))),
 );
 
 if (process.env.PROBED_MAIN) await import(pathToFileURL(process.env.PROBED_MAIN).href);

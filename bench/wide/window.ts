@@ -1,7 +1,7 @@
 // From starting Electron to the first paint with content. The console's is its whole frame, not a splash.
-import { execFile } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { join, resolve } from 'node:path';
-import { promisify } from 'node:util';
 import { electronCommand } from '../../src-main/cli/electron-command.ts';
 import buildAndOpenDisplay from '../../test/console/support/set-up.ts';
 import { tempFolder } from '../../test/support/scratch.ts';
@@ -18,8 +18,15 @@ export async function firstPaint({ server, rounds }: Trial): Promise<void> {
   const paint = (main: string) => async (): Promise<number> => {
     const env = { ...inherited, BELFRY_HOME: home, XDG_CONFIG_HOME: join(home, 'xdg'), PROBED_MAIN: main };
     const from = Date.now();
-    const { stdout } = await promisify(execFile)(program, args, { env, timeout: 120_000 });
-    return Number(stdout) - from;
+    const child = spawn(program, args, { env, stdio: ['ignore', 'pipe', 'ignore'] });
+    const exited = once(child, 'exit');
+    try {
+      const [paintedAt] = await once(child.stdout, 'data', { signal: AbortSignal.timeout(60_000) });
+      return Number(String(paintedAt)) - from;
+    } finally {
+      child.kill('SIGKILL');
+      await exited;
+    }
   };
   try {
     const main = resolve(process.env.BELFRY_DESKTOP_OUT ?? 'out/desktop', 'main/main.js');
