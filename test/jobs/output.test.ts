@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
+import { promisify, stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { KeptOutput } from '../../src-main/jobs/output/kept-output.ts';
@@ -68,6 +68,41 @@ test('masking is the same however the writes divide the text, and leaves no secr
     }),
     seeded,
   );
+});
+
+test('codes that nobody sees do not hide a secret from the mask, however the writes divide them', () => {
+  const codes = ['\x1b[01;31m', '\x1b[m', '\x1b[K', '\x1b(B', '\x1b]8;;http://h/\x1b\\', '\x0f'];
+  const secret = fc.string({ unit: fc.constantFrom('a', 'b'), minLength: 1, maxLength: 4 });
+  const parts = fc.array(fc.constantFrom(...'aaabbbc', ...codes), { maxLength: 30, size: 'max' });
+  const seen = (text) => codes.reduce((rest, code) => rest.replaceAll(code, ''), text);
+  fc.assert(
+    fc.property(
+      fc.array(secret, { maxLength: 3 }),
+      parts,
+      fc.integer({ min: 1, max: 9 }),
+      (secrets, all, size) => {
+        const text = all.join('');
+        const shown = streamed(new SecretMask(secrets), text.match(new RegExp(`.{1,${size}}`, 'gs')) ?? []);
+        expect(shown).toBe(new SecretMask(secrets).push(text, true));
+        expect(seen(shown)).toBe(new SecretMask(secrets).push(seen(text), true));
+        expect(shown.split(codes[1]).length).toBe(text.split(codes[1]).length);
+      },
+    ),
+    seeded,
+  );
+});
+
+test('a secret that grep has coloured in part is masked, and the colour still ends', async () => {
+  const command = 'echo "key=$KEY" | grep --color=always nte';
+  const { output } = await run({ command, env: { KEY: { secret: 'key' } } }, { secrets: { key: 'hunter2' } });
+  expect(stripVTControlCharacters(output)).toBe('key=***\n');
+  expect(output).toContain('\x1b[m');
+});
+
+test('the start of a secret followed by endless codes is not held for ever', () => {
+  const mask = new SecretMask(['hunter2']);
+  expect(mask.push('hun')).toBe('');
+  expect(mask.push('\x1b[m'.repeat(400_000))).toMatch(/^hun/);
 });
 
 test('common encodings of a secret, its lines, and the password within a URL are masked', () => {
