@@ -9,6 +9,8 @@ export default defineConfig({
   main: {
     build: {
       outDir: `${out}/main`,
+      // These load before the first screen, and one file loads far faster than their hundreds.
+      externalizeDeps: { exclude: ['zod', 'kysely'] },
       reportCompressedSize: false,
       rollupOptions: { input: { main: 'src-main/desktop/main.ts', worker: 'src-main/desktop/worker.ts' } },
     },
@@ -26,6 +28,7 @@ export default defineConfig({
     build: {
       outDir: `${out}/renderer`,
       emptyOutDir: true,
+      minify: true,
       assetsInlineLimit: 0,
       reportCompressedSize: false,
       rollupOptions: { input: 'src-renderer/index.html' },

@@ -37,4 +37,5 @@ export async function idle({ server }: Trial): Promise<void> {
     ['Idle Doer', 'Queries per heartbeat', 'Buffers per heartbeat', 'Memory (MB)'],
     await Promise.all(rows),
   );
+  console.log('\nThe count includes a `select 1` every 5 seconds, which tests the connection that listens.');
 }

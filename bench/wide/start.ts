@@ -5,6 +5,7 @@ import { interleaved, type Trial } from './trial.ts';
 
 const COMMANDS = [
   ['small', '--version'],
+  ['small', 'list --limit 1'],
   ['small', 'list --limit 20'],
   ['large', 'list --limit 20'],
   ['large', 'list --limit 100'],

@@ -1,10 +1,12 @@
+import { isatty } from 'node:tty';
 import { BelfryError } from '../model/errors.ts';
 import { harmless } from './harmless.ts';
 import type { YesOption } from './options.ts';
 import { clearProgress } from './progress.ts';
 
 export function hasTerminal(): boolean {
-  return process.stdin.isTTY === true && process.stderr.isTTY === true;
+  // `process.stdin` is slow to set up, and most commands never read it.
+  return isatty(0) && isatty(2);
 }
 
 /** Returns only if the user agrees, or said `--yes`. */
