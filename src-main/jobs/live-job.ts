@@ -1,4 +1,5 @@
 import type { OutputChunk, RunReport } from '../model/run-report.ts';
+import { storableText, withoutNul } from '../store/storable-text.ts';
 import type { JobContext, JobServices } from './job-context.ts';
 import type { JobListener, JobRequest, Outcome, RunningJob } from './job-runner-types.ts';
 import { KeptOutput } from './output/kept-output.ts';
@@ -9,11 +10,6 @@ import { SecretMask, secretSpellings } from './output/secret-mask.ts';
 import { RunValueSource } from './run-values.ts';
 
 const LONGEST_MESSAGE = 1000;
-
-/** PostgreSQL text cannot hold NUL. */
-function withoutNul(text: string): string {
-  return text.replaceAll('\0', '\ufffd');
-}
 
 /** One running job: a `RunningJob` to the Doer, and a `JobContext` to its kind. */
 export class LiveJob implements RunningJob, JobContext {
@@ -74,9 +70,8 @@ export class LiveJob implements RunningJob, JobContext {
   }
 
   clean(text: string, longest = LONGEST_MESSAGE): string {
-    const masked = withoutNul(this.newMask().push(text, true));
-    // The trip through bytes mends a character that the cut divided, which JSON in PostgreSQL would refuse.
-    return Buffer.from(masked.length > longest ? `${masked.slice(0, longest - 3)}...` : masked).toString();
+    const masked = this.newMask().push(text, true);
+    return storableText(masked.length > longest ? `${masked.slice(0, longest - 3)}...` : masked);
   }
 
   onStop(stop: (force: boolean) => void): () => void {

@@ -1,6 +1,7 @@
 import { recipientLabel } from '../model/delivery.ts';
 import type { Recipient } from '../model/recipient.ts';
 import { call } from '../store/call.ts';
+import { storableText } from '../store/storable-text.ts';
 import type { Notice } from './notice.ts';
 import type { Beat, NotifierContext } from './notifier-context.ts';
 
@@ -64,6 +65,8 @@ export class Courier {
       { recipient, secretGroup, mail: beat.settings.mail, open: keyring.open, signal },
     );
     const label = recipientLabel(recipient);
-    this.#unrecorded.add({ id, label, channel: byMail ? 'mail' : label, ...failure });
+    // An outcome that the database refused would hold up every later notice.
+    const error = failure && storableText(failure.error);
+    this.#unrecorded.add({ id, label, channel: byMail ? 'mail' : label, ...failure, error });
   }
 }

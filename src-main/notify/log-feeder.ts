@@ -3,6 +3,7 @@ import type { LogAgent } from '../model/notice-settings.ts';
 import { call } from '../store/call.ts';
 import { ordinaryEnvironment } from '../store/ordinary-environment.ts';
 import { entryCommand } from '../store/package-files.ts';
+import { storableText } from '../store/storable-text.ts';
 import type { StoredLog } from './log-entries.ts';
 import type { Beat, NotifierContext } from './notifier-context.ts';
 
@@ -51,7 +52,7 @@ export class LogFeeder {
       }));
       const error = await this.#handOver(entries);
       if (error !== undefined && signal.aborted) return;
-      await call(db, 'doer_record_log', this.#key, taken.ids, error?.slice(0, 1000));
+      await call(db, 'doer_record_log', this.#key, taken.ids, error && storableText(error.slice(0, 1000)));
       // The next try loads the module afresh, in case it was mended.
       if (error !== undefined) return this.close();
     }

@@ -134,6 +134,19 @@ describeShared('notices', () => {
     expect(new Set(hook.calls.map(({ body }) => body.id)).size).toBe(1);
   });
 
+  test('go on after a refusal whose words are cut in the middle of a character', async () => {
+    const hook = await startWebhook();
+    hook.answer = [503, `x${'🔥'.repeat(200)}`];
+    await office.add({ name: 'fiery', job, alarmTo: hook.url });
+    await office.run('fiery');
+    await until(async () =>
+      (await office.belfry.deliveries.list({ unsent: true })).rows.find(({ error }) => error),
+    );
+    hook.answer = [200, 'ok'];
+    await office.quiet();
+    expect(hook.calls.at(-1).status).toBe(200);
+  });
+
   test('slow down for a recipient who has had ten in ten minutes', async () => {
     for (const task of ['first', 'second'])
       await office.add({ name: task, job, alarmTo: 'busy@example.com' });
