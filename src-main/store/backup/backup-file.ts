@@ -1,6 +1,5 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
-import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
@@ -51,10 +50,10 @@ export async function writeBackup(path: string, parts: AsyncIterable<Part>): Pro
 export async function* readBackup(path: string): AsyncGenerator<Part> {
   const input = new PassThrough();
   // A failure destroys `input`, and so reaches the loop below.
-  pipeline(createReadStream(path), createGunzip(), withinLimits, input).catch(() => {});
+  pipeline(createReadStream(path), createGunzip(), input).catch(() => {});
   let last: keyof typeof MAY_FOLLOW | undefined;
   try {
-    for await (const line of createInterface({ input })) {
+    for await (const line of linesOf(input)) {
       if (last === undefined) {
         last = 'start';
         continue;
@@ -74,14 +73,21 @@ export async function* readBackup(path: string): AsyncGenerator<Part> {
   }
 }
 
-async function* withinLimits(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+/** Not `readline`, which reads 1,024 lines ahead, and here each is about a megabyte. */
+async function* linesOf(chunks: AsyncIterable<Buffer>): AsyncGenerator<string> {
+  let pieces: Buffer[] = [];
   let lineBytes: number | undefined;
-  for await (const chunk of chunks) {
+  for await (let chunk of chunks) {
     if (lineBytes === undefined && !chunk.toString().startsWith(`${FIRST_LINE}\n`)) {
       throw new Error('it holds something else');
     }
-    lineBytes = chunk.includes('\n') ? 0 : (lineBytes ?? 0) + chunk.length;
+    for (let end = chunk.indexOf('\n'); end >= 0; end = chunk.indexOf('\n')) {
+      yield Buffer.concat([...pieces, chunk.subarray(0, end)]).toString();
+      [pieces, lineBytes, chunk] = [[], 0, chunk.subarray(end + 1)];
+    }
+    pieces.push(chunk);
+    lineBytes = (lineBytes ?? 0) + chunk.length;
     if (lineBytes > LONGEST_LINE_BYTES) throw new Error('a line is longer than 400 MB');
-    yield chunk;
   }
+  if (lineBytes) yield Buffer.concat(pieces).toString();
 }
