@@ -5,13 +5,14 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename } from 'node:path';
+import ssh2 from 'ssh2';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { freePort } from '../support/postgres.ts';
 import { requireProgram } from '../support/programs.ts';
 import { tempFolder } from '../support/scratch.ts';
 import { until } from '../support/until.ts';
 import { jobRunnerForTests } from './harness.ts';
-import { certificate, launch } from './servers.ts';
+import { certificate, launch, listen } from './servers.ts';
 
 const { run, start } = jobRunnerForTests();
 const folder = tempFolder();
@@ -190,4 +191,30 @@ test.skipIf(!installed)('a run value cannot lead to another folder', async () =>
   expect((await run({ transfer }, { run: { target: '../host' } })).message).toMatch(
     /cannot be used as part of a file name/,
   );
+});
+
+test('an SFTP server that answers with nonsense fails the run, and nothing else', async () => {
+  const key = ssh2.utils.generateKeyPairSync('ecdsa', { bits: 256 });
+  const version = Buffer.from([0, 0, 0, 5, 2, 0, 0, 0, 3]);
+  const serve = (channel) =>
+    channel.once('data', () => {
+      channel.write(version);
+      channel.once('data', () => channel.write('Disk quota exceeded\n'));
+    });
+  const server = new ssh2.Server({ hostKeys: [key.private] }, (client) =>
+    client
+      .on('error', () => {})
+      .on('authentication', (login) => login.accept())
+      .on('session', (accept) => accept().on('subsystem', (open) => serve(open()))),
+  );
+  const url = `sftp://me@127.0.0.1:${await listen(server)}/file`;
+  const password = { secret: 'pw' };
+  const result = await run(
+    { transfer: { url, password, hostKey: key.public, download: tempFolder() } },
+    { secrets },
+  );
+  expect(result).toMatchObject({
+    status: 'error',
+    message: expect.stringMatching(/^Could not download .*length/i),
+  });
 });
