@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { counted } from '../model/counted.ts';
 import type { OutputPiece } from '../operations/runs.ts';
 import type { Operations } from '../operations/table.ts';
 import { harmlessOutput } from './harmless.ts';
-import { counted, warn, write } from './print.ts';
+import { warn, write } from './print.ts';
 
 const QUICKEST_POLL_MS = 20;
 const SLOWEST_POLL_MS = 500;

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
+import { counted } from '../model/counted.ts';
 import { MOVE_WORDS } from '../model/holiday-words.ts';
 import type { RunMove, RunMoves, SaveOptions, SetChange } from '../operations/save-holiday-set.ts';
 import { confirm, hasTerminal } from './ask.ts';
 import { type JsonOption, jsonOption, type YesOption, yesOption } from './options.ts';
-import { counted, printJson, say } from './print.ts';
+import { printJson, say } from './print.ts';
 import { printTable, timeColumn } from './table.ts';
 
 export interface ChangeOptions extends JsonOption, YesOption {

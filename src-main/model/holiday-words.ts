@@ -1,3 +1,4 @@
+import { counted } from './counted.ts';
 import { monthName, weekdayName } from './day.ts';
 import type { HolidayRule } from './holiday-set.ts';
 
@@ -24,7 +25,7 @@ function whenWords({ month = 1, day, weekday, nth, easter }: HolidayRule): strin
     return `${nth === 'last' ? 'Last' : NTH_WORDS[nth - 1]} ${weekdayName(weekday)} of ${monthName(month)}`;
   if (easter === undefined) return `${day} ${monthName(month)}`;
   if (easter === 0) return 'Easter Sunday';
-  return `${Math.abs(easter)} ${Math.abs(easter) === 1 ? 'day' : 'days'} ${easter < 0 ? 'before' : 'after'} Easter`;
+  return `${counted(Math.abs(easter), 'day')} ${easter < 0 ? 'before' : 'after'} Easter`;
 }
 
 /** `4 July, observed on the nearest weekday, from 2021`. */

@@ -3,7 +3,7 @@ import { distance } from 'fastest-levenshtein';
 const LONGEST_WORD = 200;
 
 /** The known word that `word` is most likely a slip for, if any is close. */
-export function nearestWord(word: string, known: readonly string[]): string | undefined {
+function nearestWord(word: string, known: readonly string[]): string | undefined {
   const typed = word.slice(0, LONGEST_WORD).toLowerCase();
   let nearest: string | undefined;
   let least = Math.max(2, Math.floor(typed.length / 3)) + 1;

@@ -46,7 +46,7 @@ export function wrongType(expected: string[], input: unknown): string {
   return `Expected ${[...wanted].join(', or ')}, but found ${quote(input)}.`;
 }
 
-export function unknownKey(key: string, known: readonly string[]): string {
+function unknownKey(key: string, known: readonly string[]): string {
   const hint = didYouMean(key, known) || (known.length > 0 ? ` The keys here are ${known.join(', ')}.` : '');
   return `${quote(key)} is not a known key.${hint}`;
 }

@@ -9,8 +9,7 @@ import { timezoneSchema, writtenTimeSchema } from './time.ts';
 import { timeOfDaySchema } from './time-of-day.ts';
 
 export const SCHEDULE_KINDS = ['every', 'daily', 'weekly', 'monthly', 'cron', 'once'] as const;
-export const HOLIDAY_POLICIES = ['run', 'skip', 'previous', 'next'] as const;
-export type ScheduleKind = (typeof SCHEDULE_KINDS)[number];
+const HOLIDAY_POLICIES = ['run', 'skip', 'previous', 'next'] as const;
 export type HolidayPolicy = (typeof HOLIDAY_POLICIES)[number];
 
 /** The items of a key that holds one item or a list, such as `at`. */

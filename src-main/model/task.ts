@@ -8,8 +8,8 @@ import { retentionSchema } from './retention.ts';
 import { scheduleSchema } from './schedule.ts';
 import { timeOfDaySchema } from './time-of-day.ts';
 
-export const OVERLAP_POLICIES = ['skip', 'queue', 'parallel', 'replace'] as const;
-export const MISSED_POLICIES = ['report', 'run-latest', 'run-all'] as const;
+const OVERLAP_POLICIES = ['skip', 'queue', 'parallel', 'replace'] as const;
+const MISSED_POLICIES = ['report', 'run-latest', 'run-all'] as const;
 export const DEFAULT_MISSED_AFTER = '1m';
 
 const limitSchema = z

@@ -7,7 +7,7 @@ const USUAL_PORTS = { tls: 465, starttls: 587, none: 25 } as const;
 const ANSWER_WITHIN_MS = 30_000;
 
 /** What `security` and `port` come to when either is left out. The default never sends in the clear. */
-export function mailConnection(server: MailServer): { security: keyof typeof USUAL_PORTS; port: number } {
+function mailConnection(server: MailServer): { security: keyof typeof USUAL_PORTS; port: number } {
   const security = server.security ?? (server.port === USUAL_PORTS.tls ? 'tls' : 'starttls');
   return { security, port: server.port ?? USUAL_PORTS[security] };
 }

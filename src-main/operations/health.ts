@@ -1,3 +1,4 @@
+import { counted } from '../model/counted.ts';
 import { DAY_MS } from '../model/day.ts';
 import type { Health } from '../model/health.ts';
 import { runningOut } from '../schedule/running-out.ts';
@@ -14,7 +15,7 @@ export interface Finding {
 const LONGEST_PLANNING_LAG_SECONDS = 60;
 
 function some(count: number, one: string, many: string): string | false {
-  return count > 0 && `${count.toLocaleString('en-US')} ${count === 1 ? one : many}`;
+  return count > 0 && counted(count, one, many);
 }
 
 /** Critical: tasks are not being started. Warning: something needs a person. It needs no Doer. */

@@ -28,7 +28,7 @@ const UNNAMED = 'Holiday';
 const [SATURDAY, SUNDAY] = [5, 6];
 
 /** Western Easter Sunday, by the anonymous Gregorian computus. */
-export function easterSunday(year: number): Day {
+function easterSunday(year: number): Day {
   const [golden, century, rest] = [year % 19, Math.floor(year / 100), year % 100];
   const lunar = Math.floor((century - Math.floor((century + 8) / 25) + 1) / 3);
   const fullMoon = (19 * golden + century - Math.floor(century / 4) - lunar + 15) % 30;

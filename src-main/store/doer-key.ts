@@ -18,7 +18,7 @@ export function readKeyState(db: Database): Promise<KeyState> {
   return call(db, 'describe_keys');
 }
 
-export function sealingKeys({ key, nextKey }: KeyState): string[] {
+function sealingKeys({ key, nextKey }: KeyState): string[] {
   return [key, nextKey].filter((each) => each !== null);
 }
 

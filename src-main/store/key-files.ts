@@ -12,7 +12,7 @@ export interface KeyFile extends Key {
   path: string;
 }
 
-export const LARGEST_KEY_FILE = 64 * 1024;
+const LARGEST_KEY_FILE = 64 * 1024;
 
 export function keyFolder(home: string): string {
   return join(home, 'keys');

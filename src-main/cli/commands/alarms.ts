@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
+import { counted } from '../../model/counted.ts';
 import { examples, type JsonOption, jsonOption, wholeNumber } from '../options.ts';
 import { pagesOf } from '../pages.ts';
-import { counted, printJson, say } from '../print.ts';
+import { printJson, say } from '../print.ts';
 import { printTable, timeColumn } from '../table.ts';
 import { withClient } from '../with-client.ts';
 

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
+import { counted } from '../../model/counted.ts';
 import { messageOf } from '../../model/errors.ts';
 import { type JsonOption, jsonOption } from '../options.ts';
-import { counted, printJson, say } from '../print.ts';
+import { printJson, say } from '../print.ts';
 import { withClient } from '../with-client.ts';
 
 /** As Nagios and its successors read them. */

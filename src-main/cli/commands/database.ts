@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { counted } from '../../model/counted.ts';
 import type { Contents } from '../../operations/database.ts';
 import { askHidden, confirm, hasTerminal } from '../ask.ts';
 import { examples, type JsonOption, jsonOption, wholeNumber, type YesOption, yesOption } from '../options.ts';
-import { counted, printJson, say, write } from '../print.ts';
+import { printJson, say, write } from '../print.ts';
 import { withClient } from '../with-client.ts';
 
 type LoadOptions = JsonOption & YesOption & { replace?: boolean };

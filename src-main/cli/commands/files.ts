@@ -1,9 +1,10 @@
 import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { counted } from '../../model/counted.ts';
 import { MOST_FILE_BYTES } from '../../model/file-limits.ts';
 import { confirm } from '../ask.ts';
 import { examples, type JsonOption, jsonOption, type YesOption, yesOption } from '../options.ts';
-import { counted, printJson, warn, write } from '../print.ts';
+import { printJson, warn, write } from '../print.ts';
 import { readInputFile } from '../read-file.ts';
 import { withClient } from '../with-client.ts';
 

@@ -1,12 +1,13 @@
 import { type Command, Option } from 'commander';
 import type { DateOrder } from '../../importers/holidays/spreadsheet-date.ts';
+import { counted } from '../../model/counted.ts';
 import { BelfryError } from '../../model/errors.ts';
 import { describeEntryDates } from '../../model/holiday-words.ts';
 import type { ImportEntry } from '../../operations/holidays.ts';
 import { type ChangeOptions, changeHolidays, withChangeOptions } from '../holiday-change.ts';
 import { importCommand } from '../import-command.ts';
 import { examples, repeated } from '../options.ts';
-import { counted, say, warn } from '../print.ts';
+import { say, warn } from '../print.ts';
 import { readInputFile } from '../read-file.ts';
 import { type Column, printTable } from '../table.ts';
 import { withClient } from '../with-client.ts';

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
+import { counted } from '../../model/counted.ts';
 import { MOST_FILE_BYTES } from '../../model/file-limits.ts';
 import type { FileChange, FileReport } from '../../operations/file-report.ts';
 import { importCommand } from '../import-command.ts';
 import { examples, type JsonOption, jsonOption, repeated } from '../options.ts';
-import { counted, printJson, say } from '../print.ts';
+import { printJson, say } from '../print.ts';
 import { readInputFile } from '../read-file.ts';
 import { printTable, timeColumn } from '../table.ts';
 import { withClient } from '../with-client.ts';

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { counted } from '../../model/counted.ts';
 import { examples, type JsonOption, jsonOption, wholeNumber } from '../options.ts';
-import { counted, printJson, say } from '../print.ts';
+import { printJson, say } from '../print.ts';
 import { printTable, timeColumn } from '../table.ts';
 import { zonedTime } from '../times.ts';
 import { withClient } from '../with-client.ts';

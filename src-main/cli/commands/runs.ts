@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander';
+import { counted } from '../../model/counted.ts';
 import { messageAbout, type Run, type RunStatus } from '../../model/run.ts';
 import type { RunKey } from '../../store/runs.ts';
 import { outputOf, printOutput } from '../follow-output.ts';
 import { examples, type JsonOption, jsonOption, wholeNumber } from '../options.ts';
 import { pagesOf } from '../pages.ts';
-import { counted, printJsonPages, writePages } from '../print.ts';
+import { printJsonPages, writePages } from '../print.ts';
 import { type Column, printTable, timeColumn } from '../table.ts';
 import { formatElapsed } from '../times.ts';
 import { withClient } from '../with-client.ts';

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { counted } from '../../model/counted.ts';
 import { BelfryError } from '../../model/errors.ts';
 import { confirm } from '../ask.ts';
 import { examples, type JsonOption, jsonOption, type YesOption, yesOption } from '../options.ts';
-import { counted, printJson, say, warn } from '../print.ts';
+import { printJson, say, warn } from '../print.ts';
 import { printTable, timeColumn } from '../table.ts';
 import { withClient } from '../with-client.ts';
 

@@ -1,7 +1,7 @@
 import type { RunReport } from '../../model/run-report.ts';
 
 export const MOST_ITEMS = 1000;
-export const MOST_METRICS = 100;
+const MOST_METRICS = 100;
 const LONGEST_NAME = 200;
 const LONGEST_COMMENT = 1000;
 const NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;

@@ -6,7 +6,7 @@ import { processFields } from './process-fields.ts';
 
 export const SHELLS = ['sh', 'bash', 'cmd', 'powershell'] as const;
 
-export const commandOptionsSchema = z
+const commandOptionsSchema = z
   .strictObject({
     // `true` and `false` are programs.
     command: z.preprocess(

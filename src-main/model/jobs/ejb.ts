@@ -3,7 +3,7 @@ import { addressSchema, argumentsSchema, shown, wordSchema } from './fields.ts';
 import { bridgeFields } from './java.ts';
 import { kindOfJob } from './kind.ts';
 
-export const ejbOptionsSchema = z.strictObject({
+const ejbOptionsSchema = z.strictObject({
   /** The bean's JNDI name. */
   name: addressSchema,
   method: wordSchema,

@@ -26,7 +26,7 @@ const attachmentSchema = z.preprocess(
     }),
 );
 
-export const emailOptionsSchema = z.strictObject({
+const emailOptionsSchema = z.strictObject({
   to: addressesSchema.refine((list) => list.length > 0, 'This cannot be empty.'),
   cc: addressesSchema.optional(),
   bcc: addressesSchema.optional(),

@@ -46,7 +46,7 @@ const bodySchema = z.preprocess((value, context) => {
   return value;
 }, textSchema) as typeof textSchema;
 
-export const httpOptionsSchema = z
+const httpOptionsSchema = z
   .strictObject({
     url: webUrlSchema,
     method: z

@@ -14,7 +14,7 @@ import { processFields } from './process-fields.ts';
 export const DEFAULT_BRIDGE_TIMEOUT = '5m';
 
 /** How a JVM is started. */
-export const jvmFields = {
+const jvmFields = {
   classpath: oneOrMany(filledTextSchema, 1000).optional(),
   jvmOptions: oneOrMany(filledTextSchema, 1000).optional(),
   javaHome: filledTextSchema.optional(),
@@ -27,7 +27,7 @@ export const bridgeFields = {
   timeout: timeoutSchema.optional(),
 };
 
-export const javaOptionsSchema = z
+const javaOptionsSchema = z
   .strictObject({
     jar: filledTextSchema.optional(),
     mainClass: wordSchema.optional(),

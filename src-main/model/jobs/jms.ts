@@ -5,7 +5,7 @@ import { kindOfJob } from './kind.ts';
 
 export const DEFAULT_CONNECTION_FACTORY = 'ConnectionFactory';
 
-export const jmsOptionsSchema = z
+const jmsOptionsSchema = z
   .strictObject({
     /** Its JNDI name. */
     connectionFactory: filledTextSchema.optional(),
@@ -17,7 +17,6 @@ export const jmsOptionsSchema = z
     ...bridgeFields,
   })
   .superRefine(oneOfKeys(['queue', 'topic']));
-export type JmsOptions = z.output<typeof jmsOptionsSchema>;
 
 export const jms = kindOfJob({
   options: jmsOptionsSchema,

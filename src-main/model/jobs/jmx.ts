@@ -11,7 +11,7 @@ import {
 import { bridgeFields } from './java.ts';
 import { kindOfJob } from './kind.ts';
 
-export const jmxOptionsSchema = z
+const jmxOptionsSchema = z
   .strictObject({
     /** `service:jmx:...`, or `host:port` for a JVM's own agent. */
     url: addressSchema,
@@ -24,7 +24,6 @@ export const jmxOptionsSchema = z
   })
   .superRefine(oneOfKeys(['operation', 'attribute']))
   .superRefine(oneOfKeys(['attribute', 'arguments'], { required: false }));
-export type JmxOptions = z.output<typeof jmxOptionsSchema>;
 
 export const jmx = kindOfJob({
   options: jmxOptionsSchema,

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { choiceSchema } from './fields.ts';
 import { kindOfJob } from './kind.ts';
 
-export const shutdownOptionsSchema = z
+const shutdownOptionsSchema = z
   .strictObject({
     // `shutdown:` and `shutdown: true` are natural ways to ask for the default.
     action: z
@@ -20,7 +20,6 @@ export const shutdownOptionsSchema = z
   .transform(({ action, restart }): { restart?: boolean } =>
     restart || action === 'restart' ? { restart: true } : {},
   );
-export type ShutdownOptions = z.output<typeof shutdownOptionsSchema>;
 
 export const shutdown = kindOfJob({
   options: shutdownOptionsSchema,

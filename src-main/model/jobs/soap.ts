@@ -15,7 +15,7 @@ export function isXml(text: unknown): boolean {
   return typeof text === 'string' && text.trimStart().startsWith('<');
 }
 
-export const soapOptionsSchema = z
+const soapOptionsSchema = z
   .strictObject({
     /** Where to send the call. A WSDL names one itself. */
     url: webUrlSchema.optional(),

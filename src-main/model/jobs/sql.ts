@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { filledTextSchema, loginFields, shown, textMapSchema, timeoutSchema, urlSchema } from './fields.ts';
 import { kindOfJob } from './kind.ts';
 
-export const sqlOptionsSchema = z
+const sqlOptionsSchema = z
   .strictObject({
     url: urlSchema(['postgres', 'postgresql'], 'postgres://loader@db.example.com/ledger'),
     ...loginFields,

@@ -17,7 +17,7 @@ const hostKeySchema = wordSchema.refine(
   'Expected a fingerprint such as SHA256:uNiVzt..., or a line that ssh-keyscan prints.',
 );
 
-export const transferOptionsSchema = z
+const transferOptionsSchema = z
   .strictObject({
     /** The remote file. For an upload, one that ends in `/` is its folder. */
     url: urlSchema(['sftp', 'ftps', 'ftp'], 'sftp://user@files.example.com/in/'),

@@ -6,12 +6,11 @@ import { kindOfJob } from './kind.ts';
 export const DEFAULT_FILE_STABLE_FOR = '5s';
 export const DEFAULT_FILE_TIMEOUT = '1h';
 
-export const waitForFileOptionsSchema = z.strictObject({
+const waitForFileOptionsSchema = z.strictObject({
   path: filledTextSchema,
   stableFor: durationSchema.optional(),
   timeout: timeoutSchema.optional(),
 });
-export type WaitForFileOptions = z.output<typeof waitForFileOptionsSchema>;
 
 export const waitForFile = kindOfJob({
   options: waitForFileOptionsSchema,

@@ -1,8 +1,8 @@
 /** The little of PostgreSQL's protocol that the host must understand. A message is a type, a length and a body. */
 
-export const QUERY = 0x51;
-export const SYNC = 0x53;
-export const NOTIFICATION = 0x41;
+const QUERY = 0x51;
+const SYNC = 0x53;
+const NOTIFICATION = 0x41;
 
 /** "Authentication succeeded", then "ready for a query". */
 export const WELCOME = Uint8Array.of(0x52, 0, 0, 0, 8, 0, 0, 0, 0, 0x5a, 0, 0, 0, 5, 0x49);
