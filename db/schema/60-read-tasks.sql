@@ -114,7 +114,8 @@ begin
 end $$;
 
 -- The schedules of one page of tasks, for a forecast. Tasks that must have the same times share an entry.
--- { names?, group?, status?, search?, system?, after?: id, limit }
+-- `dueBefore` leaves out those whose plans show that they have no time between now and then.
+-- { names?, group?, status?, search?, system?, dueBefore?, after?: id, limit }
 create function list_schedules(filter jsonb) returns json language plpgsql stable security definer
 set jit = off set work_mem = '32MB' as $$
 declare
@@ -136,7 +137,10 @@ begin
       group by schedule, p.spent, p.calendar_version, case when heeds_holidays then p.opened_at end,
         case when heeds_holidays and p.calendar_version < (select max(id) from calendar_versions) then p.through end
     ) alike
-  $page$, task_filter_sql(filter)) into page using coalesce((filter ->> 'after')::bigint, 0), (filter -> 'limit')::integer;
+  $page$, concat_ws(' and ', task_filter_sql(filter), case when filter ? 'dueBefore' then format(
+    'id in (select task_id from plans where closed_at is null and task_id > $1 and (stale or next_at < %L or through > now()))',
+    filter ->> 'dueBefore') end))
+  into page using coalesce((filter ->> 'after')::bigint, 0), (filter -> 'limit')::integer;
   return page;
 end $$;
 

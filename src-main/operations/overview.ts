@@ -15,8 +15,12 @@ export const plannedPerHour = operation(
       start: thisHour + index * HOUR_MS,
       count: 0,
     }));
+    const dueBefore = new Date(thisHour + hours * HOUR_MS).toISOString();
     const takeTurns = turnTaker();
-    for (const { tasks, timetable } of await readPlannedTasks(db, calendar, { status: 'active' })) {
+    for (const { tasks, timetable } of await readPlannedTasks(db, calendar, {
+      status: 'active',
+      dueBefore,
+    })) {
       await takeTurns();
       for (const hour of counted) {
         const after = Math.max(calendar.now, hour.start - 1);

@@ -9,7 +9,7 @@ import type { Timetable } from '../schedule/timetable.ts';
 import type { Calendar } from '../store/calendar.ts';
 import { currentCursors } from '../store/cursor.ts';
 import type { Database } from '../store/database.ts';
-import { readSchedules, type TaskFilter } from '../store/tasks.ts';
+import { readSchedules, type ScheduleFilter } from '../store/tasks.ts';
 import type { OperationContext } from './operation.ts';
 
 /** Tasks that have the same times, which are therefore worked out once. */
@@ -61,7 +61,7 @@ function ifUsable<Value>(work: () => Value): Value | undefined {
 export async function readPlannedTasks(
   db: Database,
   calendar: Calendar & { now: number },
-  filter: TaskFilter,
+  filter: ScheduleFilter,
   progress?: OperationContext['progress'],
 ): Promise<PlannedTasks[]> {
   // What is kept here, the result holds anyway.

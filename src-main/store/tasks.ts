@@ -56,8 +56,13 @@ export interface AlikeTasks {
   groups: string[];
 }
 
+export interface ScheduleFilter extends TaskFilter {
+  /** Tasks that have no time between now and this instant may be left out. */
+  dueBefore?: string;
+}
+
 /** The schedule of every matching task that has one, a page at a time. */
-export async function* readSchedules(db: Database, filter: TaskFilter): AsyncGenerator<AlikeTasks[]> {
+export async function* readSchedules(db: Database, filter: ScheduleFilter): AsyncGenerator<AlikeTasks[]> {
   for (let after: number | null = 0; after !== null; ) {
     const request: object = { ...filter, after, limit: ROWS_AT_A_TIME };
     const page = await call<{ alike: AlikeTasks[]; next: number | null }>(db, 'list_schedules', request);

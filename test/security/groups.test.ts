@@ -81,6 +81,13 @@ describeShared('a login for one group', () => {
     });
   });
 
+  test('reads only the schedules that are due before an instant', async () => {
+    const dueBefore = async (ms) =>
+      (await call(finance.db, 'list_schedules', { dueBefore: new Date(ms), limit: 9 })).alike;
+    expect(await dueBefore(Date.now() + 367 * 86_400_000)).toMatchObject([{ names: ['ledger'] }]);
+    expect(await dueBefore(Date.UTC(2020, 0))).toEqual([]);
+  });
+
   test("gets the same answer for another group's task as for none", async () => {
     const answer = (name) =>
       call(finance.db, 'request_run', name).catch(({ kind, message }) => [kind, message.replace(name, '')]);
