@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { BelfryError } from '../model/errors.ts';
 import { nameSchema } from '../model/name.ts';
-import { connectionSettings } from '../store/connection-settings.ts';
+import { connectionSettings, holdsPassword } from '../store/connection-settings.ts';
 import { openDatabase } from '../store/open-database.ts';
 import {
   EMBEDDED,
@@ -31,11 +31,7 @@ function ownProfile(saved: Profiles, name: string): Profile {
 
 function refuseIfUnfit(url: string): void {
   connectionSettings(url);
-  const [address = '', query] = url.split('?');
-  if (
-    /^[^/]*\/\/[^/:]*:[^/]+@/.test(address) ||
-    [...new URLSearchParams(query).keys()].some((key) => /password/i.test(key))
-  ) {
+  if (holdsPassword(url)) {
     throw new BelfryError(
       'input',
       'A profile cannot hold a password. Leave it out of the URL: Belfry asks for it, or takes it from the keychain, .pgpass or PGPASSWORD.',

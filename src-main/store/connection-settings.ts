@@ -57,6 +57,15 @@ export function connectionSettings(url: string, password?: string): ConnectionSe
   };
 }
 
+/** True for a URL that must not be kept in a file. A user's name may itself hold an `@`. */
+export function holdsPassword(url: string): boolean {
+  const [address = '', query] = url.split('?');
+  return (
+    /^[^/]*\/\/[^/:]*:[^/]+@/.test(address) ||
+    [...new URLSearchParams(query).keys()].some((key) => /password/i.test(key))
+  );
+}
+
 /** True for a host whose traffic never leaves this machine. */
 export function isLocalHost(host: string): boolean {
   return /^(\/|(localhost|::1|127(\.\d+){3})$)/i.test(host);

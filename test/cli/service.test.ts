@@ -48,6 +48,8 @@ test('the files for launchd and Windows keep awkward text as text', async () => 
 
 test.each([
   [['--database', 'postgres://me:hunter2@db.example.com/belfry'], '.pgpass'],
+  [['--database', 'postgres://me@firm:hunter2@db.example.com/belfry'], '.pgpass'],
+  [['--database', 'postgres://me@db.example.com/belfry?password=hunter2'], '.pgpass'],
   [['--label', 'a\nExecStartPre=/bin/false'], 'control characters'],
   [['--service', '../elsewhere'], 'letters'],
 ])('%j is refused', async (args, cause) => {
