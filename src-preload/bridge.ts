@@ -96,6 +96,8 @@ export interface DesktopCalls {
   openDemo(): void;
   /** Kills the jobs of this console's Doer, and stops it. */
   forceDoer(): void;
+  /** While a form has unsaved changes, closing the window asks first. */
+  setUnsaved(input: { unsaved: boolean }): void;
   leave(input: { how: Stopping | 'tray' }): void;
 }
 

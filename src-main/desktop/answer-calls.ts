@@ -16,6 +16,7 @@ interface Parts {
   controller: Controller;
   memory: Memory;
   leave(how: Stopping | 'tray'): void;
+  setUnsaved(unsaved: boolean): void;
 }
 
 type Handlers = {
@@ -36,7 +37,7 @@ function taking<Shape extends z.ZodRawShape, Result>(
   return (input) => handle(parseInput(schema, input));
 }
 
-function handlers({ window, controller, memory, leave }: Parts): Handlers {
+function handlers({ window, controller, memory, leave, setUnsaved }: Parts): Handlers {
   const viewName = (): string => (controller.state.demo ? 'examples' : controller.state.connection.label);
   return {
     state: () => controller.state,
@@ -86,6 +87,7 @@ function handlers({ window, controller, memory, leave }: Parts): Handlers {
     }),
     openDemo: () => controller.openDemo(),
     forceDoer: () => controller.forceDoer(),
+    setUnsaved: taking({ unsaved: z.boolean() }, ({ unsaved }) => setUnsaved(unsaved)),
     leave: taking({ how: z.enum(['drain', 'force', 'tray']) }, ({ how }) => leave(how)),
   };
 }

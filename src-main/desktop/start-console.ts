@@ -69,6 +69,10 @@ function showConsole(controller: Controller, memory: Memory, hidden: boolean): v
   };
   const updateMenus = nativeMenus({ command, setMode: (mode) => controller.setMode(mode) });
   const isDoer = (): boolean => ['running', 'draining'].includes(controller.state.doer.status);
+  let hasUnsavedForm = false;
+  const setUnsaved = (unsaved: boolean): void => {
+    hasUnsavedForm = unsaved;
+  };
 
   function leave(how: Stopping | 'tray'): void {
     rememberWindow(window, memory);
@@ -83,7 +87,8 @@ function showConsole(controller: Controller, memory: Memory, hidden: boolean): v
       controller.worker
         .call('runningJobs')
         .then((running) => send(window, 'closing', { running }), console.error);
-    } else leave('drain');
+    } else if (hasUnsavedForm) command('quit');
+    else leave('drain');
   }
 
   updateMenus(controller.state);
@@ -101,9 +106,12 @@ function showConsole(controller: Controller, memory: Memory, hidden: boolean): v
   controller.on('progress', (progress) => send(window, 'progress', progress));
   controller.on('doerLeft', () => window.isVisible() || leave('drain'));
   notifyOfAlarms(controller, command);
-  answerCalls({ window, controller, memory, leave });
+  answerCalls({ window, controller, memory, leave, setUnsaved });
 
   window.on('close', close);
+  // A page that has gone or hangs cannot ask, and must not keep the window open.
+  window.on('unresponsive', () => setUnsaved(false));
+  window.webContents.on('render-process-gone', () => setUnsaved(false));
   app.on('before-quit', close);
   app.on('second-instance', () => bringForward(window));
   app.on('activate', () => bringForward(window));

@@ -2,7 +2,7 @@ import { type ReactNode, useLayoutEffect } from 'react';
 import { useViewState } from '../data/view-state.ts';
 import { Body, Screen } from '../parts/screen.tsx';
 import { Tabs } from '../parts/tabs.tsx';
-import type { Routes } from '../shell/navigation.ts';
+import { mayDropForm, type Routes } from '../shell/navigation.ts';
 import { sections } from './sections.ts';
 import './settings.css';
 
@@ -18,7 +18,7 @@ export function SettingsScreen({ section }: Routes['settings']): ReactNode {
           label="Settings"
           tabs={sections}
           value={shown.id}
-          onChange={(id) => setView({ section: id })}
+          onChange={async (id) => id !== shown.id && (await mayDropForm()) && setView({ section: id })}
         >
           <Body narrow>
             <shown.Content />

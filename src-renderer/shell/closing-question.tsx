@@ -3,6 +3,7 @@ import { Radio, RadioGroup } from 'react-aria-components';
 import type { Stopping } from '../../src-preload/bridge.ts';
 import { bridge, desktop } from '../data/api.ts';
 import { Dialog } from '../parts/dialog.tsx';
+import { mayDropForm } from './navigation.ts';
 
 type Choice = Stopping | 'tray';
 
@@ -29,11 +30,15 @@ export function ClosingQuestion(): ReactNode {
   useEffect(() => bridge.on('closing', (event) => setRunning(event.running)), []);
   if (running === undefined) return null;
   const label = CHOICES.find((choice) => choice.how === how)?.button ?? '';
+  const leave = async (): Promise<void> => {
+    // A window in the tray keeps its form.
+    if (how === 'tray' || (await mayDropForm())) await desktop.leave({ how });
+  };
   return (
     <Dialog
       title="This window is a Doer"
       onClose={() => setRunning(undefined)}
-      submit={{ label, danger: how === 'force', run: () => desktop.leave({ how }) }}
+      submit={{ label, danger: how === 'force', run: leave }}
     >
       <p>{running === 1 ? '1 job is' : `${running || 'No'} jobs are`} running here now.</p>
       <RadioGroup

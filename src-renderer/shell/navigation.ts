@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import { desktop } from '../data/api.ts';
 import { setView } from '../data/view-state.ts';
 
 /** Each screen, and what it can be opened with. */
@@ -51,10 +52,20 @@ let mayLeave: (() => Promise<boolean>) | undefined;
 
 /** Lets a form with unsaved changes ask before it is left. Returns the function that ends this. */
 export function guardLeaving(ask: () => Promise<boolean>): () => void {
-  mayLeave = ask;
+  setGuard(ask);
   return () => {
-    if (mayLeave === ask) mayLeave = undefined;
+    if (mayLeave === ask) setGuard(undefined);
   };
+}
+
+function setGuard(ask: typeof mayLeave): void {
+  mayLeave = ask;
+  void desktop.setUnsaved({ unsaved: ask !== undefined });
+}
+
+/** Asks the person, if a form has unsaved changes. */
+export async function mayDropForm(): Promise<boolean> {
+  return mayLeave?.() ?? true;
 }
 
 function move(route: Route, earlier: Route[]): void {
