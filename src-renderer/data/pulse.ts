@@ -9,11 +9,13 @@ interface PulseState {
   cutOff?: string;
   /** Goes up whenever what is on screen should be read again. */
   generation: number;
+  /** Goes up when the person asks for a refresh, which also reads what is too costly to keep live. */
+  askedFor: number;
   /** How far the database's clock is ahead of this machine's. */
   clockOffsetMs: number;
 }
 
-export const usePulse = create<PulseState>(() => ({ generation: 0, clockOffsetMs: 0 }));
+export const usePulse = create<PulseState>(() => ({ generation: 0, askedFor: 0, clockOffsetMs: 0 }));
 
 export function takePulse(event: DesktopEvents['pulse']): void {
   usePulse.setState((before) => {
@@ -33,10 +35,16 @@ function sameButForTime(before: Pulse | undefined, after: Pulse): boolean {
   return JSON.stringify({ ...before, now: '' }) === JSON.stringify({ ...after, now: '' });
 }
 
-/** Reads everything on screen again. */
+/** Reads what is live on screen again. */
 export function refresh(): void {
   usePulse.setState(({ generation }) => ({ generation: generation + 1 }));
   void desktop.refresh();
+}
+
+/** The Refresh button. */
+export function refreshAll(): void {
+  usePulse.setState(({ askedFor }) => ({ askedFor: askedFor + 1 }));
+  refresh();
 }
 
 /** The database's time, in epoch milliseconds. */

@@ -18,7 +18,7 @@ export interface QueryOptions {
   enabled?: boolean;
   /** False: ask only when the inputs change, as for a preview or a form's first values. */
   live?: boolean;
-  /** Also ask this often, for what changes with time alone. */
+  /** Also ask this often, and on Refresh, for what changes with time alone. */
   everyMs?: number;
 }
 
@@ -70,7 +70,10 @@ export function useQuery<Data>(
     const loadIfRested = (): unknown => busy || performance.now() < restUntil || load();
     const timer = everyMs === undefined ? undefined : setInterval(loadIfRested, everyMs);
     const unsubscribe = usePulse.subscribe((now, before) => {
-      if (live && now.generation !== before.generation) void load();
+      const isDue = live
+        ? now.generation !== before.generation
+        : everyMs !== undefined && now.askedFor !== before.askedFor;
+      if (isDue) void load();
     });
     return () => {
       ended = true;

@@ -1,13 +1,15 @@
 import { create } from 'zustand';
-import { refresh } from '../data/pulse.ts';
-import { goBack, navigate } from './navigation.ts';
+import { desktop } from '../data/api.ts';
+import { refreshAll } from '../data/pulse.ts';
+import { goBack, mayDropForm, navigate } from './navigation.ts';
 import { PLACES } from './places.ts';
 
 export const usePalette = create(() => ({ open: false }));
 
 const COMMANDS: Record<string, () => void> = {
   palette: () => usePalette.setState({ open: true }),
-  refresh,
+  refresh: refreshAll,
+  quit: async () => (await mayDropForm()) && desktop.leave({ how: 'drain' }),
   back: () => goBack(),
   'new-task': () => navigate({ screen: 'task' }),
   find: () => document.querySelector<HTMLElement>('main .search input')?.focus(),

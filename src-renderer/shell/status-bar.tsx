@@ -2,7 +2,7 @@ import { Database, Eye, Globe, LogOut, RefreshCw, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { desktop } from '../data/api.ts';
 import { useDesktop, useZone } from '../data/desktop-state.ts';
-import { refresh, useNow, usePulse } from '../data/pulse.ts';
+import { refreshAll, useNow, usePulse } from '../data/pulse.ts';
 import { Badge } from '../parts/badges.tsx';
 import { Button } from '../parts/button.tsx';
 import { Menu } from '../parts/menu.tsx';
@@ -60,7 +60,7 @@ export function StatusBar(): ReactNode {
       >
         <Clock />
       </Button>
-      <Button variant="quiet" size="small" icon={RefreshCw} label="Refresh" onPress={refresh} />
+      <Button variant="quiet" size="small" icon={RefreshCw} label="Refresh" onPress={refreshAll} />
     </footer>
   );
 }
