@@ -8,6 +8,7 @@ import { Facts, Section, SidePanel } from '../parts/screen.tsx';
 import { Time } from '../parts/time.tsx';
 import { navigate } from '../shell/navigation.ts';
 import { acknowledge } from './acknowledge.ts';
+import { CONSOLE_ADVICE } from './console-advice.ts';
 
 export type AlarmRow = Result<typeof api.alarms.list>['rows'][number];
 
@@ -47,6 +48,13 @@ export function AlarmDetails({ alarm, onClose }: { alarm: AlarmRow; onClose(): v
             <Button onPress={() => navigate({ screen: 'run', id: runId })}>Open run {runId}</Button>
           )}
         </div>
+      </Section>
+      {state !== 'resolved' && (
+        <Section title="What to do">
+          <p className="prose muted">{CONSOLE_ADVICE[alarm.kind] ?? alarm.advice}</p>
+        </Section>
+      )}
+      <Section title="Details">
         <Facts
           facts={{
             Task: task && <Link to={{ screen: 'tasks', task }}>{task}</Link>,
@@ -65,11 +73,6 @@ export function AlarmDetails({ alarm, onClose }: { alarm: AlarmRow; onClose(): v
           }}
         />
       </Section>
-      {state !== 'resolved' && (
-        <Section title="What to do">
-          <p className="prose muted">{alarm.advice}</p>
-        </Section>
-      )}
     </SidePanel>
   );
 }

@@ -15,6 +15,7 @@ import { Relative } from '../parts/time.tsx';
 import { navigate } from '../shell/navigation.ts';
 import { acknowledge } from './acknowledge.ts';
 import { AlarmDetails, type AlarmRow, AlarmStatus } from './alarm-details.tsx';
+import { AlarmTitle } from './alarm-title.tsx';
 import { Deliveries } from './deliveries.tsx';
 
 const TABS = [
@@ -28,11 +29,7 @@ const COLUMNS: Column<AlarmRow>[] = [
   {
     title: 'What',
     width: '3fr',
-    cell: ({ title }) => (
-      <span className="truncate" title={title}>
-        {title}
-      </span>
-    ),
+    cell: ({ title, task }) => <AlarmTitle {...{ title, task }} />,
   },
   {
     title: 'Cause',
@@ -136,9 +133,8 @@ function DeliveryTrouble(): ReactNode {
   }
   if (!settings || settings.alertTo?.length) return null;
   return (
-    <Banner flush actions={actions}>
-      Nobody is named to get alerts, or the alarms of tasks with no recipients of their own. They show only
-      here and as desktop notifications.
+    <Banner flush title="Nobody is named to get alerts." actions={actions}>
+      They show only here and as desktop notifications, as do the alarms of tasks that name no recipient.
     </Banner>
   );
 }

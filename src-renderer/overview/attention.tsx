@@ -1,5 +1,6 @@
 import { BellOff, CalendarOff, CircleAlert, CircleCheck, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { AlarmTitle } from '../alarms/alarm-title.tsx';
 import { api, type Result } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
 import { Button } from '../parts/button.tsx';
@@ -42,7 +43,7 @@ function AlarmEntry({ alarm }: { alarm: Alarm }): ReactNode {
           <CircleAlert aria-hidden className="tone-bad toned" />
         )
       }
-      title={title}
+      title={<AlarmTitle {...{ title, task }} />}
       aside={
         <span>
           {count > 1 && `${count.toLocaleString('en')} times, `}

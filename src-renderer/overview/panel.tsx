@@ -41,7 +41,7 @@ export function Panel<Item>({ title, count, more, query, empty, children }: Pane
 interface EntryProps {
   to: Route;
   icon?: ReactNode;
-  title: string;
+  title: ReactNode;
   /** On the right of the title. */
   aside?: ReactNode;
   /** Buttons, outside the link. */
@@ -56,9 +56,7 @@ export function Entry({ to, icon, title, aside, actions, children }: EntryProps)
         {icon}
         <span className="grow">
           <span className="row">
-            <span className="grow truncate strong" title={title}>
-              {title}
-            </span>
+            <span className="grow truncate strong">{title}</span>
             <span className="row muted small entry-aside">{aside}</span>
           </span>
           {children}

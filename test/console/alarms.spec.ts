@@ -39,7 +39,8 @@ test('an operator acknowledges an alarm, sees a failing delivery, and finds the 
   await expect(page.getByRole('alert')).toContainText('550 No such mailbox');
   await page.getByText('Post ledger failed').click();
   const panel = page.getByRole('region', { name: 'Alarm', exact: true });
-  await expect(panel).toContainText(`belfry rerun ${id}`);
+  await expect(panel).toContainText('click Rerun');
+  await expect(panel.getByRole('button', { name: `Open run ${id}` })).toBeVisible();
   await look(c, 'alarms');
   await panel.getByRole('button', { name: 'Acknowledge' }).click();
   await page.getByLabel('Note').fill('Unlocking it');

@@ -1,0 +1,18 @@
+import type { Alarm } from '../../src-main/model/alarm.ts';
+
+/** Mail and the command line advise commands. Here the same steps are buttons and screens. */
+export const CONSOLE_ADVICE: Partial<Record<Alarm['kind'], string>> = {
+  error: 'Open the run to read its output. Once the cause is mended, click Rerun there.',
+  killed:
+    'Open the run to see how far it got. If it needs longer, edit the task and raise its time limit, then click Rerun.',
+  lost: 'Belfry will not start it again by itself. Find out whether the job did its work, then open the run and click Mark done or Rerun.',
+  missed:
+    'Check on the Doers screen that a Doer that may run it is alive. If the work is still needed, open the run and click Rerun.',
+  expired: 'Clear what it was waiting for. If the work is still needed, open the run and click Rerun.',
+  overdue: 'Open the run to follow its output. If it is stuck, click Kill there.',
+  waiting: 'Open the run to see what it is waiting for. Clear that, or click Kill to give the run up.',
+  deadline: 'Tell those who need its result. Click the name of the task to see what holds it up.',
+  backlog: 'The Active tab of the Runs screen shows what they wait for. Add slots or Doers if all are full.',
+  delivery:
+    'Unsent notices are kept and tried again, and the Deliveries tab lists them. In Settings, under Mail server, “Save and send a test” shows the step that fails.',
+};
