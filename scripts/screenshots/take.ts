@@ -35,6 +35,26 @@ test('screenshots', async ({ launch }) => {
     await link.click();
     await take(title.toLowerCase().replaceAll(' ', '-'));
   }
+  if (REVIEW) {
+    await window.go('Alarms');
+    await page.getByRole('row', { name: 'reconcile-the-intercompany' }).last().click();
+    await take('alarm');
+    await page.getByRole('button', { name: 'Open run' }).click();
+    await page.getByRole('log').waitFor();
+    await take('run-members');
+    await page.getByRole('link', { name: 'reconcile-the-intercompany' }).click();
+    await take('task');
+    await page.getByRole('tab', { name: 'Revisions' }).click();
+    await take('task-revisions');
+    await window.go('Forecast');
+    await page.locator('[aria-current=date]').click();
+    await take('forecast-day');
+    await window.go('Settings');
+    for (const name of ['Scheduling', 'Mail server', 'Retention']) {
+      await page.getByRole('tab', { name }).click();
+      await take(`settings-${name.toLowerCase().replace(' ', '-')}`);
+    }
+  }
   await window.go('Runs');
   await page.getByRole('row', { name: 'load-fx-rates' }).first().click();
   await page.getByRole('log').waitFor();

@@ -40,12 +40,12 @@ export function DayView({ date, isPast, changedOnly, selection }: DayProps): Rea
       : `${count.toLocaleString('en-US')} times, until ${formatInstant(Date.parse(lastAt), selection.timezone).slice(11)}`;
   const columns: Column<TaskDay>[] = [
     { title: 'Time', width: 156, cell: ({ at }) => <Time at={at} /> },
-    { title: 'Task', width: '2fr', cell: ({ task }) => <span className="truncate strong">{task}</span> },
+    { title: 'Task', width: '3fr', cell: ({ task }) => <bdi className="truncate strong">{task}</bdi> },
     {
       title: 'Group',
       width: '1fr',
       hideBelow: 1000,
-      cell: ({ group }) => <span className="truncate muted">{group}</span>,
+      cell: ({ group }) => <bdi className="truncate muted">{group}</bdi>,
     },
     {
       title: 'Repeats',

@@ -68,6 +68,7 @@ export function ForecastScreen({ task }: Routes['forecast']): ReactNode {
         ) : (
           <SearchField
             label="Search tasks"
+            width={180}
             value={view.search}
             onChange={(text) => setView({ search: text })}
           />

@@ -1,4 +1,4 @@
-import { ScrollText, SearchX, X } from 'lucide-react';
+import { CalendarRange, ScrollText, SearchX, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api, type Result } from '../data/api.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
@@ -42,11 +42,11 @@ const COLUMNS: Column<LogEntry>[] = [
   { title: 'Time', width: 156, cell: ({ at }) => <Time at={at} /> },
   { title: 'Event', width: 112, cell: Event },
   { title: 'Task', width: '3fr', cell: ({ task }) => task },
-  { title: 'Schedule', width: '3fr', hideBelow: 1000, cell: ({ schedule }) => faint(schedule) },
+  { title: 'Schedule', width: '3fr', hideBelow: 1200, cell: ({ schedule }) => faint(schedule) },
   { title: 'Task status', width: 92, hideBelow: 1200, cell: ({ taskStatus }) => faint(taskStatus) },
   { title: 'Host', width: '1fr', hideBelow: 900, cell: ({ host }) => faint(host) },
-  { title: 'Job', width: '2fr', hideBelow: 700, cell: ({ job }) => faint(job) },
-  { title: 'Message', width: '3fr', cell: ({ message }) => faint(message) },
+  { title: 'Job', width: '2fr', hideBelow: 1000, cell: ({ job }) => faint(job) },
+  { title: 'Message', width: '4fr', cell: ({ message }) => faint(message) },
 ];
 
 interface View {
@@ -102,7 +102,7 @@ export function LogScreen(): ReactNode {
           value={group}
           onChange={(chosen) => setView({ group: chosen })}
         />
-        <Button onPress={() => setTypingPeriod(true)}>
+        <Button icon={CalendarRange} onPress={() => setTypingPeriod(true)}>
           {period ? (
             <span>
               <Time at={period.since} /> to <Time at={period.until} />

@@ -18,6 +18,8 @@ export interface Column<Row> {
   align?: 'end';
   /** Left out while the table is narrower than this. */
   hideBelow?: number;
+  /** Left out once the table is this wide. */
+  hideFrom?: number;
   /** Makes the title a button that sorts by this name. */
   sort?: string;
   cell(row: Row): ReactNode;
@@ -64,7 +66,9 @@ function Grid<Row, Key extends RowKey>(props: TableProps<Row, Key>): ReactNode {
   const id = useId();
   const viewport = useRef<HTMLDivElement>(null);
   const width = useWidth(viewport);
-  const columns = props.columns.filter(({ hideBelow = 0 }) => width >= hideBelow);
+  const columns = props.columns.filter(
+    ({ hideBelow = 0, hideFrom = Infinity }) => width >= hideBelow && width < hideFrom,
+  );
   // biome-ignore lint/correctness/useExhaustiveDependencies: a row's key and kind depend on the row alone
   const layout = useMemo(() => {
     const keys = rows.map(rowKey);
@@ -164,7 +168,7 @@ function Cell<Row>({ column, row }: { column: Column<Row>; row: Row }): ReactNod
   return (
     <div role="gridcell" className={column.align}>
       {typeof content === 'string' ? (
-        <span className="truncate" title={content}>
+        <span className="truncate" dir="auto" title={content}>
           {content}
         </span>
       ) : (

@@ -33,12 +33,12 @@ function wholeSeconds(ms: number): string {
 }
 
 /** `in 5m` or `2h ago`, kept current. */
-export function Relative({ at }: { at: Instant }): ReactNode {
+export function Relative({ at, title }: { at: Instant; title?: string }): ReactNode {
   const ahead = msOf(at) - useNow();
   const zone = useZone();
   const [length] = wholeSeconds(Math.abs(ahead)).split(' ');
   return (
-    <span className="numeric" title={`${formatInstant(msOf(at), zone)} ${zone}`}>
+    <span className="numeric" title={title ?? `${formatInstant(msOf(at), zone)} ${zone}`}>
       {length === '0s' ? 'now' : ahead > 0 ? `in ${length}` : `${length} ago`}
     </span>
   );

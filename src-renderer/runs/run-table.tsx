@@ -12,7 +12,7 @@ import { remarkOn, titleOf } from './run-words.ts';
 
 function Clipped({ text, className }: { text: string; className: string }): ReactNode {
   return (
-    <span className={`truncate ${className}`} title={text}>
+    <span className={`truncate ${className}`} dir="auto" title={text}>
       {text}
     </span>
   );

@@ -101,7 +101,7 @@ export function Banners(): ReactNode {
       )}
       {pulse?.inMaintenance && (
         <Banner flush title="A maintenance window is open.">
-          Planned times are passed over. <Link to={{ screen: 'maintenance' }}>See which</Link>
+          The planned times it covers are passed over. <Link to={{ screen: 'maintenance' }}>See which</Link>
         </Banner>
       )}
     </>

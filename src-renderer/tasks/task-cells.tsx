@@ -14,7 +14,7 @@ type CellProps = { task: ListedTask };
 
 function Line({ text, className = '' }: { text: string; className?: string }): ReactNode {
   return (
-    <span className={`truncate ${className}`} title={text}>
+    <span className={`truncate ${className}`} dir="auto" title={text}>
       {text}
     </span>
   );
@@ -84,6 +84,23 @@ export function LastCell({ task }: CellProps): ReactNode {
     <span className="two-lines">
       <Time at={last.startedAt} />
       <span className="muted">{last.endedAt ? <Time at={last.endedAt} /> : 'Still running'}</span>
+    </span>
+  );
+}
+
+/** The results, and how long ago the last run started. Its start and end are in the tooltip. */
+export function LastRunsCell({ task }: CellProps): ReactNode {
+  const zone = useZone();
+  const { startedAt, endedAt } = task.recent.find((run) => run.startedAt) ?? {};
+  if (!startedAt) return <ResultStrip task={task} />;
+  const when = (at: string): string => formatInstant(Date.parse(at), zone);
+  const title = `Started ${when(startedAt)}\n${endedAt ? `Ended ${when(endedAt)}` : 'Still running'}`;
+  return (
+    <span className="two-lines">
+      <ResultStrip task={task} />
+      <span className="small muted">
+        <Relative at={startedAt} title={title} />
+      </span>
     </span>
   );
 }

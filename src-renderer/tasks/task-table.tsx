@@ -9,10 +9,21 @@ import { type Column, type Sort, Table } from '../parts/table.tsx';
 import { navigate } from '../shell/navigation.ts';
 import { bulkActions } from './bulk-actions.tsx';
 import { actionsOnTask, editTask, runNow } from './task-actions.ts';
-import { LastCell, NameCell, NextCell, ResultStrip, RunningCell, ScheduleCell } from './task-cells.tsx';
+import {
+  LastCell,
+  LastRunsCell,
+  NameCell,
+  NextCell,
+  ResultStrip,
+  RunningCell,
+  ScheduleCell,
+} from './task-cells.tsx';
 import { groupTitle } from './task-words.ts';
 
 type Row = ListedTask | { heading: string };
+
+/** A narrower table has one column for the last run and the results. */
+const ROOMY = 1040;
 
 const ofTask =
   (cell: (task: ListedTask) => ReactNode) =>
@@ -32,10 +43,11 @@ function columnsOf(grouped: boolean): Column<Row>[] {
     {
       title: 'Last start and end',
       width: 160,
-      hideBelow: 1040,
+      hideBelow: ROOMY,
       cell: ofTask((task) => <LastCell task={task} />),
     },
-    { title: 'Results', width: 86, cell: ofTask((task) => <ResultStrip task={task} />) },
+    { title: 'Results', width: 86, hideBelow: ROOMY, cell: ofTask((task) => <ResultStrip task={task} />) },
+    { title: 'Last runs', width: 86, hideFrom: ROOMY, cell: ofTask((task) => <LastRunsCell task={task} />) },
     { title: 'Running', width: 72, cell: ofTask((task) => <RunningCell task={task} />) },
     { title: 'Actions', hideTitle: true, width: 76, cell: ofTask((task) => <RowActions task={task} />) },
   ];
