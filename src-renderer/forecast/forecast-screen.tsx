@@ -68,7 +68,7 @@ export function ForecastScreen({ task }: Routes['forecast']): ReactNode {
         ) : (
           <SearchField
             label="Search tasks"
-            width={180}
+            width={156}
             value={view.search}
             onChange={(text) => setView({ search: text })}
           />
