@@ -12,8 +12,10 @@ select l.id, coalesce(t.name, r.name) collate "default" as task, live_status(l) 
       (select 'Waiting for maintenance to end: ' || w.reason from maintenance_windows w
        where l.trigger in ('schedule', 'dependency') and w.ends_at > now() and w.starts_at <= now()
          and coalesce(w.group_name, l.group_name) = l.group_name limit 1),
-      (select 'Waiting for a free slot on a Doer.' from doers o
-       where o.id in (select id from ready_doers) and may_run(o, l.run_on, l.needs_key, l.request_id) limit 1),
+      (select case when bool_or(o.id = any (array(
+           select id from ready_doers f where slots > (select count(*) from live_runs where doer_id = f.id and state = 'started'))))
+         then 'About to start.' when count(*) > 0 then 'Waiting for a free slot on a Doer.' end from doers o
+       where o.id in (select id from ready_doers) and may_run(o, l.run_on, l.needs_key, l.request_id)),
       'Waiting for a Doer: none that may run it is alive' || coalesce(' (it runs on "' || l.run_on || '")', '')
         || case when l.needs_key then ', with the key to its secrets.' else '.' end)
   end as message,
