@@ -18,6 +18,9 @@ const ALL_TIME: Period = { startMs: Date.UTC(1900, 0, 1), endMs: Date.UTC(9999, 
 /** Where the search for any run at all begins, if the schedule has no start. It reads no clock. */
 const SEARCH_FROM_MS = dayOf(2025, 1, 1) * DAY_MS;
 
+/** Each takes a few kilobytes, which a Doer holds for as long as it lives. */
+const MOST_KEPT = 2000;
+
 const compilers = new WeakMap<Calendars, (json: string) => Timetable>();
 
 /**
@@ -27,7 +30,7 @@ const compilers = new WeakMap<Calendars, (json: string) => Timetable>();
 export function compileSchedule(schedule: Schedule, calendars: Calendars): Timetable {
   let compile = compilers.get(calendars);
   if (!compile) {
-    compile = remembered(20_000, (json: string) => buildTimetable(JSON.parse(json), calendars));
+    compile = remembered(MOST_KEPT, (json: string) => buildTimetable(JSON.parse(json), calendars));
     compilers.set(calendars, compile);
   }
   return compile(JSON.stringify(schedule));
