@@ -39,7 +39,6 @@ export async function idle({ server }: Trial): Promise<void> {
     ['Idle Doer', 'Queries per heartbeat', 'Buffers per heartbeat', 'Memory (MB)'],
     (await Promise.all(rows)).flat(),
   );
-  console.log(
-    '\nThe count includes a `select 1` every 5 seconds, which tests the connection that listens, and any run of the five-minute backlog check.',
-  );
+  console.log('
+The count includes any run of the five-minute backlog check.');
 }

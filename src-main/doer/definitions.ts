@@ -12,8 +12,8 @@ export type Definition =
     }
   | { task?: undefined; error: string };
 
-const MOST_IN_ONE_GENERATION = 20_000;
-const GENERATION_MS = 20_000;
+const MOST_IN_ONE_GENERATION = 10_000;
+const GENERATION_MS = 4000;
 
 /** Task definitions by revision. Only those lately used are kept, so memory follows the work and not the number of tasks. */
 export class Definitions {

@@ -13,6 +13,7 @@ import { DatabaseClock } from './database-clock.ts';
 import { Definitions } from './definitions.ts';
 import type { DoerContext } from './doer-context.ts';
 import { type DoerChoices, newIdentity } from './identity.ts';
+import { memoryRelease } from './memory-release.ts';
 import { Outbox } from './outbox.ts';
 import { Planner } from './planner.ts';
 import { Spool } from './spool.ts';
@@ -45,6 +46,7 @@ export interface Doer {
 }
 
 const PROGRESS_EVERY_MS = 100;
+const QUIET_AHEAD_MS = 1000;
 /** How long a stopping Doer waits on a database that does not answer, once its results are on disk. */
 const FAREWELL_MS = 3000;
 
@@ -94,6 +96,7 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
     { now: clock.now, shutdown: ({ restart }) => drain(restart), systemWork: (work) => systemWork(db, work) },
     jobs,
   );
+  const releaseMemory = memoryRelease();
   const definitions = new Definitions(db);
   const supervisor = new Supervisor({
     doer,
@@ -166,9 +169,15 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
       return;
     }
     if (answer.heartbeat) beat(answer.heartbeat);
+    releaseMemory(isQuiet(answer));
     if (answer.stop === 'force') force();
     else if (answer.stop === 'drain') drain(false);
     stopIfDrained();
+  }
+
+  function isQuiet({ claimed, outlook, now }: SyncAnswer): boolean {
+    const next = Math.min(outlook?.wakeAt ?? Infinity, outlook?.planAt ?? Infinity);
+    return claimed.length === 0 && next > now + QUIET_AHEAD_MS;
   }
 
   function beat({ format, installationId }: HeartbeatAnswer): void {

@@ -57,7 +57,7 @@ function checkHealth(connection: Connection, everyMs: number): void {
   const timer = setInterval(() => {
     if (connection.socket.bytesRead === bytesRead) return connection.abandon('the server stopped answering');
     bytesRead = connection.socket.bytesRead;
-    connection.query('select 1').catch(() => {});
+    connection.ping();
   }, everyMs).unref();
   connection.once('end', () => clearInterval(timer));
 }
