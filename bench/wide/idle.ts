@@ -39,6 +39,5 @@ export async function idle({ server }: Trial): Promise<void> {
     ['Idle Doer', 'Queries per heartbeat', 'Buffers per heartbeat', 'Memory (MB)'],
     (await Promise.all(rows)).flat(),
   );
-  console.log('
-The count includes any run of the five-minute backlog check.');
+  console.log('\nThe count includes any run of the five-minute backlog check.');
 }
