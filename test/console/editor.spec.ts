@@ -229,6 +229,8 @@ test("a stale save shows the other person's change and keeps what was typed; Rev
 
   await one.page.getByRole('tab', { name: 'Revisions' }).click();
   await expect(one.page.getByRole('region', { name: 'Revision 3' }).locator('ins')).toContainText('--all');
+  // The other window's save reaches this one's task on the next heartbeat.
+  await expect(one.page.getByRole('region', { name: 'Revision 3' })).toContainText('Current');
   await one.expectAccessible();
   await one.page
     .getByRole('region', { name: 'Revision 1' })
