@@ -1,6 +1,6 @@
 import { getHeapStatistics } from 'node:v8';
 
-const LARGE_HEAP_BYTES = 40_000_000;
+const LARGE_HEAP_BYTES = 20_000_000;
 /** Long enough for the definitions that the work used to have been dropped. */
 const QUIET_BEFORE_MS = 12_000;
 
