@@ -1,4 +1,4 @@
-// How planning and the forecast grow with the number of tasks:  npx tsx bench/forecast.ts
+// How planning and the forecast grow with the number of tasks:  npm run bench -- forecast
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -49,7 +49,8 @@ begin
     claims := claims || json_build_array(wanted, batch.taken, reached, batch.size, array(
       select position from batch_withdrawals where batch_id = wanted and position >= batch.taken and position < reached));
   end loop;
-  return json_build_object('claims', claims, 'held', held, 'now', to_ms(clock_timestamp()));
+  return json_build_object('claims', claims, 'held', held,
+    'began', to_ms(transaction_timestamp()), 'now', to_ms(clock_timestamp()));
 end $$;
 
 -- Copies claims to their runs, and turns what nobody claimed in time into runs that are judged one by one.

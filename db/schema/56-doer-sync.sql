@@ -112,5 +112,5 @@ begin
     'outlook', case when claimed is null or request ?| '{heartbeat,results,progress,look}'
       then outlook(me, (request -> 'afterBatch')::bigint, now) end,
     'heartbeat', case when request ? 'heartbeat' then heartbeat_answer(me, request -> 'heartbeat', now) end,
-    'now', to_ms(clock_timestamp()));
+    'began', to_ms(transaction_timestamp()), 'now', to_ms(clock_timestamp()));
 end $$;

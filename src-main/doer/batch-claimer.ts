@@ -166,7 +166,7 @@ export class BatchClaimer {
         instant,
       ),
     );
-    clock.observe(sentAt, answer.now);
+    clock.observe(sentAt, answer);
     const byId = new Map(due.map((batch) => [batch.id, batch]));
     const claimed = answer.claims.flatMap((claim) => take(byId.get(claim[0]), claim));
     if (isFresh()) this.#supervisor.start(claimed);

@@ -11,8 +11,12 @@ export class DatabaseClock {
   #offset = Date.now() - performance.now();
   #observedAt = Number.NaN;
   #quickestTripMs = Number.POSITIVE_INFINITY;
+  #wayMs = Number.POSITIVE_INFINITY;
 
   readonly now = (): number => performance.now() + this.#offset;
+
+  /** For recording when something happened. `now` lags by the way back from the database, which would hide that much lateness. */
+  readonly stamp = (): number => this.now() + (Number.isFinite(this.#wayMs) ? this.#wayMs : 0);
 
   /** How far this machine's clock is ahead of the database's. */
   get skewMs(): number {
@@ -24,13 +28,14 @@ export class DatabaseClock {
     return Number.isFinite(this.#quickestTripMs) ? this.#quickestTripMs : 0;
   }
 
-  /** Learns from a call sent at `sentAt` (by `performance.now`), at whose end the database's time was `databaseNow`. */
-  observe(sentAt: number, databaseNow: number): void {
+  /** Learns from a call sent at `sentAt` (by `performance.now`), and the database's time as it began and ended. */
+  observe(sentAt: number, { began, now: databaseNow }: { began: number; now: number }): void {
     const receivedAt = performance.now();
     const least = databaseNow - receivedAt;
     const aged = this.#offset - (receivedAt - this.#observedAt) * DRIFT;
     this.#offset = aged > least && aged <= databaseNow - sentAt ? aged : least;
     this.#observedAt = receivedAt;
+    this.#wayMs = Math.min(this.#wayMs, Math.max(receivedAt - sentAt - (databaseNow - began), 0) / 2);
     this.#quickestTripMs = Math.min(receivedAt - sentAt, this.#quickestTripMs * 1.02);
   }
 }

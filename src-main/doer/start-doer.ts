@@ -93,7 +93,11 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
     onProblem: warn,
   });
   const runner = createJobRunner(
-    { now: clock.now, shutdown: ({ restart }) => drain(restart), systemWork: (work) => systemWork(db, work) },
+    {
+      now: clock.stamp,
+      shutdown: ({ restart }) => drain(restart),
+      systemWork: (work) => systemWork(db, work),
+    },
     jobs,
   );
   const releaseMemory = memoryRelease();

@@ -115,7 +115,7 @@ export class SupervisedRun implements JobListener {
       message: outcome.message,
       exitCode: outcome.exitCode,
       startedAt: job?.enteredAt,
-      endedAt: Math.max(doer.clock.now(), job?.enteredAt ?? 0),
+      endedAt: Math.max(doer.clock.stamp(), job?.enteredAt ?? 0),
       wasOverdue: this.#wasOverdue || undefined,
       report: said(job?.report),
     };

@@ -114,7 +114,7 @@ export class SyncLoop {
     if (this.#isClosed) return;
     if (!answer) return this.#parts.answered(null);
 
-    doer.clock.observe(sentAt, answer.now);
+    doer.clock.observe(sentAt, answer);
     if (answer.heartbeat) this.#noteHeartbeat(answer.heartbeat, answer.now);
     for (const revision of answer.definitions ?? []) definitions.add(revision);
     if (isFresh()) supervisor.startClaims(answer.claimed);

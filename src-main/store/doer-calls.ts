@@ -110,12 +110,14 @@ export interface SyncAnswer {
   /** Left out of an answer that has runs to start, unless the request says `look` or has something to hand in. */
   outlook: Outlook | null;
   heartbeat: HeartbeatAnswer | null;
+  began: number;
   now: number;
 }
 
 export interface BatchAnswer {
   claims: [batch: number, first: number, end: number, size: number, withdrawn: number[]][];
   held: number[];
+  began: number;
   now: number;
 }
 
