@@ -6,13 +6,17 @@ export interface SourcedRun<Source> {
 }
 
 interface Batch<Source> {
-  runs: SourcedRun<Source>[];
+  runs: Occurrence[];
+  /** The source of each run. */
+  sources: Source[];
   /** For each source, an instant before which it has no further run. */
   quietUntil: Float64Array;
 }
 
 const FIRST_SPAN_MS = 60_000;
 const LEAST_BATCH_SIZE = 20_000;
+/** Up to this, batches grow fast enough that each visit to a timetable yields many runs. */
+const MOST_BATCH_SIZE = 400_000;
 
 /** The runs before `endMs`, unless there are more than `most`. */
 function batchOf<Source extends { timetable: Times }>(
@@ -21,7 +25,7 @@ function batchOf<Source extends { timetable: Times }>(
   [endMs, untilMs]: [number, number],
   most: number,
 ): Batch<Source> | undefined {
-  const batch: Batch<Source> = { runs: [], quietUntil: earlier.slice() };
+  const batch: Batch<Source> = { runs: [], sources: [], quietUntil: earlier.slice() };
   const fits = sources.every((source, index) => {
     const fromMs = earlier[index] ?? untilMs;
     if (fromMs >= endMs) return true;
@@ -31,7 +35,8 @@ function batchOf<Source extends { timetable: Times }>(
         batch.quietUntil[index] = run.at;
         break;
       }
-      if (batch.runs.push({ source, run }) > most) return false;
+      batch.sources.push(source);
+      if (batch.runs.push(run) > most) return false;
     }
     return true;
   });
@@ -47,7 +52,11 @@ export function* mergeRuns<Source extends { timetable: Times }>(
   fromMs: number,
   untilMs: number,
 ): Generator<SourcedRun<Source>[]> {
-  const most = Math.max(LEAST_BATCH_SIZE, 10 * sources.length);
+  const most = Math.max(
+    LEAST_BATCH_SIZE,
+    Math.min(40 * sources.length, MOST_BATCH_SIZE),
+    10 * sources.length,
+  );
   let quietUntil: Float64Array = new Float64Array(sources.length).fill(fromMs);
   for (let spanMs = FIRST_SPAN_MS; ; ) {
     const startMs = quietUntil.reduce((one, other) => Math.min(one, other), untilMs);
@@ -58,12 +67,29 @@ export function* mergeRuns<Source extends { timetable: Times }>(
       continue;
     }
     quietUntil = batch.quietUntil;
-    if (batch.runs.length < most * 0.4) spanMs = Math.min(spanMs * 2, untilMs - fromMs);
-    const runs = batch.runs.sort((one, other) => one.run.at - other.run.at);
-    for (let first = 0, end = 1; first < runs.length; end++) {
-      if (runs[end]?.run.at === runs[first]?.run.at) continue;
-      yield runs.slice(first, end);
-      first = end;
-    }
+    if (batch.runs.length < most * 0.4)
+      spanMs = Math.min(spanMs * 2, Math.floor(Number.MAX_SAFE_INTEGER / most) - 1);
+    yield* byInstant(batch, Math.floor(startMs));
   }
+}
+
+/** Sorts numbers that hold a run's time and its place, since comparing many scattered objects is slow. */
+function* byInstant<Source>(
+  { runs, sources }: Batch<Source>,
+  startMs: number,
+): Generator<SourcedRun<Source>[]> {
+  const keys = new Float64Array(runs.length).map(
+    (_, place) => ((runs[place] as Occurrence).at - startMs) * runs.length + place,
+  );
+  let together: SourcedRun<Source>[] = [];
+  for (const key of keys.sort()) {
+    const place = key % runs.length;
+    const run = runs[place] as Occurrence;
+    if (together[0] && together[0].run.at !== run.at) {
+      yield together;
+      together = [];
+    }
+    together.push({ source: sources[place] as Source, run });
+  }
+  if (together.length > 0) yield together;
 }
