@@ -3,8 +3,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connect } from '../src-main/library/connect.ts';
-import type { Schedule } from '../src-main/model/schedule.ts';
-import { formatTimeOfDay } from '../src-main/model/time-of-day.ts';
+import type { Schedule } from '../src-main/model/schedules/schedule.ts';
+import { formatTimeOfDay } from '../src-main/model/time/time-of-day.ts';
 import { createCalendars } from '../src-main/schedule/calendars.ts';
 import { compileSchedule } from '../src-main/schedule/compile-schedule.ts';
 

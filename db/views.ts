@@ -1,7 +1,7 @@
-import type { HolidaySet } from '../src-main/model/holiday-set.ts';
-import type { Run } from '../src-main/model/run.ts';
-import type { Settings } from '../src-main/model/settings.ts';
-import type { TaskDefinition, TaskStatus } from '../src-main/model/task.ts';
+import type { HolidaySet } from '../src-main/model/holidays/holiday-set.ts';
+import type { Run } from '../src-main/model/runs/run.ts';
+import type { Settings } from '../src-main/model/settings/settings.ts';
+import type { TaskDefinition, TaskStatus } from '../src-main/model/tasks/task.ts';
 
 export interface StoredCursor {
   through: number;

@@ -1,7 +1,7 @@
 // `npm run store-format`: keeps a database of the present format for test/store/stored-formats.test.ts.
 // Run it last before the first release of a format, and never for that format again.
 import { join } from 'node:path';
-import { FORMAT } from '../src-main/store/schema-format.ts';
+import { FORMAT } from '../src-main/store/database/schema-format.ts';
 import { fillWithSampleFirm } from '../test/store/sample-firm.ts';
 import { runCli } from '../test/support/cli.ts';
 import { createTestDatabase } from '../test/support/database.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { connect } from '../../src-main/library/connect.ts';
-import { openSharedDatabase } from '../../src-main/store/shared-database.ts';
+import { openSharedDatabase } from '../../src-main/store/connections/shared-database.ts';
 import { cleanUpLater, tempFolder } from '../../test/support/scratch.ts';
 import { startDoerProcess, taskFile } from '../contenders/belfry.ts';
 import { figure, memoryOf } from '../figures.ts';

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { type Belfry, connect } from '../../src-main/library/connect.ts';
-import { DAY_MS } from '../../src-main/model/day.ts';
-import { durationMs } from '../../src-main/model/duration.ts';
-import { LIVE_STATUSES } from '../../src-main/model/run.ts';
-import { DEFAULT_HEARTBEAT } from '../../src-main/model/settings.ts';
+import { LIVE_STATUSES } from '../../src-main/model/runs/run.ts';
+import { DEFAULT_HEARTBEAT } from '../../src-main/model/settings/settings.ts';
+import { DAY_MS } from '../../src-main/model/time/day.ts';
+import { durationMs } from '../../src-main/model/time/duration.ts';
 
 interface Timings {
   pulses: number[];

@@ -1,7 +1,7 @@
 // What a Doer with nothing to do costs: a new one, and one that has just planned every task.
 import { setTimeout as delay } from 'node:timers/promises';
-import { durationMs } from '../../src-main/model/duration.ts';
-import { DEFAULT_HEARTBEAT } from '../../src-main/model/settings.ts';
+import { DEFAULT_HEARTBEAT } from '../../src-main/model/settings/settings.ts';
+import { durationMs } from '../../src-main/model/time/duration.ts';
 import { tempFolder } from '../../test/support/scratch.ts';
 import { until } from '../../test/support/until.ts';
 import { startDoerProcess } from '../contenders/belfry.ts';

@@ -1,7 +1,7 @@
 // What every screen and one-page command asks, as the owner and as a login with roles for three groups.
 import { type Belfry, connect } from '../../src-main/library/connect.ts';
-import { DAY_MS } from '../../src-main/model/day.ts';
-import { LIVE_STATUSES } from '../../src-main/model/run.ts';
+import { LIVE_STATUSES } from '../../src-main/model/runs/run.ts';
+import { DAY_MS } from '../../src-main/model/time/day.ts';
 import { figure, printTable } from '../figures.ts';
 import { CLERK, FIRMS, groupName, taskName } from './firm.ts';
 import { elapsed, interleaved, type Trial, takeUsage } from './trial.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { counted } from '../model/counted.ts';
-import type { OutputPiece } from '../operations/runs.ts';
+import type { OutputPiece } from '../operations/runs/runs.ts';
 import type { Operations } from '../operations/table.ts';
 import { harmlessOutput } from './harmless.ts';
 import { warn, write } from './print.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { counted } from '../model/counted.ts';
-import { MOVE_WORDS } from '../model/holiday-words.ts';
-import type { RunMove, RunMoves, SaveOptions, SetChange } from '../operations/save-holiday-set.ts';
+import { MOVE_WORDS } from '../model/holidays/holiday-words.ts';
+import type { RunMove, RunMoves, SaveOptions, SetChange } from '../operations/holidays/save-holiday-set.ts';
 import { confirm, hasTerminal } from './ask.ts';
 import { type JsonOption, jsonOption, type YesOption, yesOption } from './options.ts';
 import { printJson, say } from './print.ts';

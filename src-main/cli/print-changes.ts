@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
 import { yamlText } from '../importers/task-file-text.ts';
-import type { FileChange, FileReport } from '../operations/file-report.ts';
+import type { FileChange, FileReport } from '../operations/tasks/file-report.ts';
 import { printMoves } from './holiday-change.ts';
 import { say, warn } from './print.ts';
 

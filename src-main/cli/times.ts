@@ -18,7 +18,7 @@ export function zonedTime(time: string | null | undefined): string {
 /** Reads a time typed on the command line, in this machine's zone unless it has an offset, as RFC 3339. */
 export async function typedTime(text: string | undefined): Promise<string | undefined> {
   if (text === undefined) return undefined;
-  const { parseInstant } = await import('../model/time.ts');
+  const { parseInstant } = await import('../model/time/time.ts');
   return new Date(parseInstant(text, localZone())).toISOString();
 }
 

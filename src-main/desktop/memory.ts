@@ -1,6 +1,6 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
-import { timezoneSchema } from '../model/time.ts';
+import { timezoneSchema } from '../model/time/time.ts';
 
 export const modeSchema = z.enum(['doer', 'talker']);
 export const preferencesSchema = z.strictObject({

@@ -1,8 +1,8 @@
 import type { DesktopEvents, Pulse } from '../../src-preload/bridge.ts';
 import type { Session } from '../library/connect.ts';
-import { durationMs } from '../model/duration.ts';
 import { messageOf } from '../model/errors.ts';
-import { DEFAULT_HEARTBEAT } from '../model/settings.ts';
+import { DEFAULT_HEARTBEAT } from '../model/settings/settings.ts';
+import { durationMs } from '../model/time/duration.ts';
 
 /** A database that is silent for this long counts as away, well before its connection gives up. */
 const PATIENCE_MS = 5000;

@@ -1,4 +1,4 @@
-import { type BatchAnswer, claimBatches, readBatches, type StagedBatch } from '../store/doer-calls.ts';
+import { type BatchAnswer, claimBatches, readBatches, type StagedBatch } from '../store/doers/doer-calls.ts';
 import { ClockTimer } from './database-clock.ts';
 import type { Definitions } from './definitions.ts';
 import { type DoerContext, timeClaim } from './doer-context.ts';

@@ -1,8 +1,8 @@
 import { checkInput, inputError } from '../model/parse.ts';
-import { secretsNamedIn } from '../model/secret.ts';
-import { type Task, taskSchema } from '../model/task.ts';
+import { secretsNamedIn } from '../model/secrets/secret.ts';
+import { type Task, taskSchema } from '../model/tasks/task.ts';
 import type { Database } from '../store/database.ts';
-import { readRevisions, type StoredRevision } from '../store/doer-calls.ts';
+import { readRevisions, type StoredRevision } from '../store/doers/doer-calls.ts';
 
 export type Definition =
   | {

@@ -1,12 +1,12 @@
 import type { JobRequest } from '../jobs/job-runner-types.ts';
-import { isSingleJob, type Job, jobSchema, membersOf, memberTasksOf } from '../model/job.ts';
+import { isSingleJob, type Job, jobSchema, membersOf, memberTasksOf } from '../model/jobs/job.ts';
 import { parseInput } from '../model/parse.ts';
-import { secretsNamedIn } from '../model/secret.ts';
-import { DEFAULT_OUTPUT_LIMIT_MB, type Settings } from '../model/settings.ts';
-import type { Task } from '../model/task.ts';
-import { type Claim, readMemberJobs } from '../store/doer-calls.ts';
-import type { Keyring } from '../store/secrets.ts';
-import { readSettings } from '../store/settings.ts';
+import { secretsNamedIn } from '../model/secrets/secret.ts';
+import { DEFAULT_OUTPUT_LIMIT_MB, type Settings } from '../model/settings/settings.ts';
+import type { Task } from '../model/tasks/task.ts';
+import { type Claim, readMemberJobs } from '../store/doers/doer-calls.ts';
+import type { Keyring } from '../store/secrets/secrets.ts';
+import { readSettings } from '../store/settings/settings.ts';
 import type { DoerContext } from './doer-context.ts';
 
 const NONE: ReadonlyMap<string, never> = new Map<string, never>();

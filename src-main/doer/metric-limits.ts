@@ -1,5 +1,5 @@
-import type { RunReport } from '../model/run-report.ts';
-import type { Task } from '../model/task.ts';
+import type { RunReport } from '../model/runs/run-report.ts';
+import type { Task } from '../model/tasks/task.ts';
 
 /** Says which of a task's `limits` a report breaks, if any. */
 export function brokenLimits(

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { messageOf } from '../model/errors.ts';
-import { type Attempt, type RunChunk, type RunResult, storeOutput } from '../store/doer-calls.ts';
+import { type Attempt, type RunChunk, type RunResult, storeOutput } from '../store/doers/doer-calls.ts';
 import type { DoerContext } from './doer-context.ts';
 import { outputLimitBytes } from './job-requests.ts';
 import { Lane } from './lane.ts';

@@ -1,8 +1,8 @@
-import { durationMs } from '../model/duration.ts';
-import { SYSTEM_GROUP } from '../model/rights.ts';
-import { DEFAULT_MISSED_AFTER, type Task } from '../model/task.ts';
+import { SYSTEM_GROUP } from '../model/access/rights.ts';
+import { DEFAULT_MISSED_AFTER, type Task } from '../model/tasks/task.ts';
+import { durationMs } from '../model/time/duration.ts';
 import type { Occurrence, Times } from '../schedule/timetable.ts';
-import type { DuePlan, DuePlans, PlanStep } from '../store/doer-calls.ts';
+import type { DuePlan, DuePlans, PlanStep } from '../store/doers/doer-calls.ts';
 
 /** Longer than a heartbeat, so that every Doer learns of a run before its instant, even with no NOTIFY. */
 const LONGEST_LEAD_MS = 5000;

@@ -2,15 +2,15 @@ import { messageOf } from '../model/errors.ts';
 import { compileSchedule } from '../schedule/compile-schedule.ts';
 import { remaining } from '../schedule/cursor.ts';
 import { summaryOf } from '../schedule/timetable.ts';
-import { type Calendar, readCalendar } from '../store/calendar.ts';
-import { type CurrentCursor, currentCursors } from '../store/cursor.ts';
 import {
   advancePlans,
   type DuePlan,
   type DuePlans,
   type PlanStep,
   readDuePlans,
-} from '../store/doer-calls.ts';
+} from '../store/doers/doer-calls.ts';
+import { type Calendar, readCalendar } from '../store/holidays/calendar.ts';
+import { type CurrentCursor, currentCursors } from '../store/schedules/cursor.ts';
 import { ClockTimer } from './database-clock.ts';
 import type { Definition, Definitions } from './definitions.ts';
 import type { DoerContext } from './doer-context.ts';

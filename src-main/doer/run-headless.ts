@@ -1,4 +1,4 @@
-import { formatInstant, localZone } from '../model/time.ts';
+import { formatInstant, localZone } from '../model/time/time.ts';
 import { type DoerOptions, startDoer } from './start-doer.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGBREAK'] as const;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, open, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { RunChunk, RunResult } from '../store/doer-calls.ts';
+import type { RunChunk, RunResult } from '../store/doers/doer-calls.ts';
 
 export interface Spooled {
   results: RunResult[];

@@ -1,9 +1,9 @@
 import type { JobListener, JobRequest, JobRunner, Outcome, RunningJob } from '../jobs/job-runner-types.ts';
-import { durationMs } from '../model/duration.ts';
-import type { RunCause } from '../model/run.ts';
-import type { RunReport } from '../model/run-report.ts';
-import type { Task } from '../model/task.ts';
-import type { Claim, RunChunk, RunProgress, RunResult } from '../store/doer-calls.ts';
+import type { RunCause } from '../model/runs/run.ts';
+import type { RunReport } from '../model/runs/run-report.ts';
+import type { Task } from '../model/tasks/task.ts';
+import { durationMs } from '../model/time/duration.ts';
+import type { Claim, RunChunk, RunProgress, RunResult } from '../store/doers/doer-calls.ts';
 import { ClockTimer } from './database-clock.ts';
 import type { DoerContext } from './doer-context.ts';
 import { brokenLimits } from './metric-limits.ts';

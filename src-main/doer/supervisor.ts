@@ -1,8 +1,8 @@
 import type { JobRequest, JobRunner } from '../jobs/job-runner-types.ts';
 import { isUnreachable, messageOf } from '../model/errors.ts';
 import { call } from '../store/call.ts';
-import type { Attempt, Claim, RunChunk, RunProgress, RunResult } from '../store/doer-calls.ts';
-import type { Keyring } from '../store/secrets.ts';
+import type { Attempt, Claim, RunChunk, RunProgress, RunResult } from '../store/doers/doer-calls.ts';
+import type { Keyring } from '../store/secrets/secrets.ts';
 import type { Definition, Definitions } from './definitions.ts';
 import { type DoerContext, timeClaim } from './doer-context.ts';
 import { completeRequest, plainRequest } from './job-requests.ts';

@@ -5,8 +5,8 @@ import {
   type SyncAnswer,
   type SyncRequest,
   sync,
-} from '../store/doer-calls.ts';
-import type { Keyring } from '../store/secrets.ts';
+} from '../store/doers/doer-calls.ts';
+import type { Keyring } from '../store/secrets/secrets.ts';
 import type { BatchClaimer } from './batch-claimer.ts';
 import { ClockTimer } from './database-clock.ts';
 import type { Definitions } from './definitions.ts';

@@ -1,7 +1,7 @@
-import { jobSchema } from '../model/job.ts';
+import { recipientSchema } from '../model/alarms/recipient.ts';
+import { jobSchema } from '../model/jobs/job.ts';
 import { quote } from '../model/problem-words.ts';
-import { recipientSchema } from '../model/recipient.ts';
-import type { TextOrSecret } from '../model/secret.ts';
+import type { TextOrSecret } from '../model/secrets/secret.ts';
 
 /** What the variable lines so far mean for the jobs below them. */
 export interface CronSettings {

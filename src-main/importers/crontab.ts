@@ -1,7 +1,7 @@
-import { readCronLine } from '../model/cron-line.ts';
 import { messageOf, type Problem } from '../model/errors.ts';
 import { checkInput, inputError } from '../model/parse.ts';
-import { timezoneSchema } from '../model/time.ts';
+import { readCronLine } from '../model/schedules/cron-line.ts';
+import { timezoneSchema } from '../model/time/time.ts';
 import { nameForCommand } from './command-name.ts';
 import { type CronJobLine, type CronLine, readCronLines, splitAtPercent } from './crontab-lines.ts';
 import { splitUser, suspectedUserColumn, wrongKindOfCrontab } from './crontab-user-column.ts';

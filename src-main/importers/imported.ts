@@ -1,7 +1,7 @@
 import { BelfryError } from '../model/errors.ts';
 import { nameSchema } from '../model/name.ts';
 import { parseInput } from '../model/parse.ts';
-import { type Task, taskSchema } from '../model/task.ts';
+import { type Task, taskSchema } from '../model/tasks/task.ts';
 import { type Calendars, createCalendars } from '../schedule/calendars.ts';
 import { compileSchedule } from '../schedule/compile-schedule.ts';
 

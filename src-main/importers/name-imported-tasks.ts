@@ -1,5 +1,5 @@
 import { isKeyed } from '../model/jobs/fields.ts';
-import type { TaskDefinition } from '../model/task.ts';
+import type { TaskDefinition } from '../model/tasks/task.ts';
 import type { ImportedTask } from './imported.ts';
 
 export interface NamedTask extends ImportedTask {

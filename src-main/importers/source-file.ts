@@ -1,5 +1,5 @@
 import { BelfryError } from '../model/errors.ts';
-import { MOST_FILE_BYTES, MOST_TASKS } from '../model/file-limits.ts';
+import { MOST_FILE_BYTES, MOST_TASKS } from '../model/tasks/file-limits.ts';
 import { decodeText } from './decode-text.ts';
 
 export interface SourceFile {

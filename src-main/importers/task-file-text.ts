@@ -1,5 +1,5 @@
 import { dump } from 'js-yaml';
-import type { TaskFile } from '../model/task-file.ts';
+import type { TaskFile } from '../model/tasks/task-file.ts';
 
 /** YAML that `readTaskFile` takes back unchanged. Long lines stay whole, so that an edit changes one line. */
 export function yamlText(value: unknown): string {

@@ -1,4 +1,4 @@
-import type { JobInput, SingleJob } from '../model/job.ts';
+import type { JobInput, SingleJob } from '../model/jobs/job.ts';
 import type { WindowsAction } from './windows-schema.ts';
 
 type Note = (text: string) => void;

@@ -1,4 +1,4 @@
-import { formatDuration } from '../model/duration.ts';
+import { formatDuration } from '../model/time/duration.ts';
 import { type Boundary, type TimedTrigger, WEEKDAY_ELEMENTS } from './windows-schema.ts';
 
 /** A schedule as a task file would spell it. It is checked with the rest of its task. */

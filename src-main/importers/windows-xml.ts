@@ -1,9 +1,9 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import * as z from 'zod';
 import { BelfryError, messageOf } from '../model/errors.ts';
-import { DEEPEST_NESTING } from '../model/file-limits.ts';
 import { isKeyed } from '../model/jobs/fields.ts';
 import { checkInput, describeProblem, inputError } from '../model/parse.ts';
+import { DEEPEST_NESTING } from '../model/tasks/file-limits.ts';
 import { checkTaskCount, lineFinder, type SourceFile, textOf } from './source-file.ts';
 import { type WindowsTask, windowsTaskSchema } from './windows-schema.ts';
 

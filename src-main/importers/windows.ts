@@ -1,5 +1,5 @@
-import { formatDuration } from '../model/duration.ts';
-import type { Task } from '../model/task.ts';
+import type { Task } from '../model/tasks/task.ts';
+import { formatDuration } from '../model/time/duration.ts';
 import { asName, checkImportedTask, type Imported, type ImportOptions } from './imported.ts';
 import { checkTaskCount, type SourceFile } from './source-file.ts';
 import { jobForActions } from './windows-actions.ts';

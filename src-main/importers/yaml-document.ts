@@ -12,7 +12,7 @@ import {
   YAMLException,
 } from 'js-yaml';
 import { BelfryError } from '../model/errors.ts';
-import { DEEPEST_NESTING, MOST_ALIASES, MOST_FILE_BYTES } from '../model/file-limits.ts';
+import { DEEPEST_NESTING, MOST_ALIASES, MOST_FILE_BYTES } from '../model/tasks/file-limits.ts';
 
 /** What each value counts for beyond its text, so that a flood of empty ones is caught too. */
 const VALUE_SIZE = 2;

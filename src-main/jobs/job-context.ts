@@ -1,4 +1,4 @@
-import type { RunReport } from '../model/run-report.ts';
+import type { RunReport } from '../model/runs/run-report.ts';
 import type { JobHost, JobRequest, Outcome } from './job-runner-types.ts';
 import type { OutputStream } from './output/output-stream.ts';
 import type { Reporter } from './output/reporter.ts';

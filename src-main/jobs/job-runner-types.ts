@@ -1,7 +1,7 @@
-import type { Job } from '../model/job.ts';
+import type { MailServer } from '../model/alarms/mail-server.ts';
+import type { Job } from '../model/jobs/job.ts';
 import type { SystemWork } from '../model/jobs/system.ts';
-import type { MailServer } from '../model/mail-server.ts';
-import type { OutputChunk, RunReport } from '../model/run-report.ts';
+import type { OutputChunk, RunReport } from '../model/runs/run-report.ts';
 
 /** What a job is told about its run. Times are epoch milliseconds. */
 export interface RunValues {

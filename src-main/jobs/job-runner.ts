@@ -1,6 +1,6 @@
-import { isSingleJob, jobKind, membersOf } from '../model/job.ts';
+import { isSingleJob, jobKind, membersOf } from '../model/jobs/job.ts';
 import type { SingleKind } from '../model/jobs/kinds.ts';
-import type { OutputChunk, RunReport } from '../model/run-report.ts';
+import type { OutputChunk, RunReport } from '../model/runs/run-report.ts';
 import type { JobServices } from './job-context.ts';
 import type { JobHost, JobListener, JobRequest, JobRunner, Outcome, RunningJob } from './job-runner-types.ts';
 import { commandProcess } from './kinds/command.ts';

@@ -1,4 +1,4 @@
-import type { OutputChunk, RunReport } from '../model/run-report.ts';
+import type { OutputChunk, RunReport } from '../model/runs/run-report.ts';
 import { storableText, withoutNul } from '../store/storable-text.ts';
 import type { JobContext, JobServices } from './job-context.ts';
 import type { JobListener, JobRequest, Outcome, RunningJob } from './job-runner-types.ts';

@@ -1,5 +1,12 @@
-import { isSingleJob, type Job, type Member, membersOf, type SingleJob, summarizeJob } from '../model/job.ts';
-import type { MemberReport } from '../model/run-report.ts';
+import {
+  isSingleJob,
+  type Job,
+  type Member,
+  membersOf,
+  type SingleJob,
+  summarizeJob,
+} from '../model/jobs/job.ts';
+import type { MemberReport } from '../model/runs/run-report.ts';
 import type { JobContext } from './job-context.ts';
 import type { JobRequest, Outcome } from './job-runner-types.ts';
 import { runSingleJob } from './run-single-job.ts';

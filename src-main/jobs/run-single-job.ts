@@ -1,5 +1,5 @@
 import { messageOf } from '../model/errors.ts';
-import { jobKind, type SingleJob, type SingleJobs } from '../model/job.ts';
+import { jobKind, type SingleJob, type SingleJobs } from '../model/jobs/job.ts';
 import type { SingleKind } from '../model/jobs/kinds.ts';
 import type { JobContext, RunJob } from './job-context.ts';
 import type { Outcome } from './job-runner-types.ts';

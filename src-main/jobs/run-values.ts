@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { JobData } from '../model/jobs/fields.ts';
-import { isSecretReference, type TextOrSecret } from '../model/secret.ts';
+import { isSecretReference, type TextOrSecret } from '../model/secrets/secret.ts';
 import { type Encode, pathPart } from './encodings.ts';
 import type { JobRequest } from './job-runner-types.ts';
 

@@ -1,5 +1,5 @@
 import { BelfryError } from '../model/errors.ts';
-import { EMBEDDED, findProfile, readProfiles } from '../store/profiles.ts';
+import { EMBEDDED, findProfile, readProfiles } from '../store/database/profiles.ts';
 
 export interface DatabaseChoice {
   /** A PostgreSQL URL, or `embedded`. */

@@ -2,11 +2,11 @@ import { createClient } from '../model/client.ts';
 import { isUnreachable } from '../model/errors.ts';
 import { invoke } from '../operations/invoke.ts';
 import type { CallOptions, Operations } from '../operations/table.ts';
+import { needsPassword } from '../store/connections/database-errors.ts';
+import { checkSchema } from '../store/database/schema-format.ts';
 import type { Database } from '../store/database.ts';
-import { needsPassword } from '../store/database-errors.ts';
 import { belfryHome } from '../store/home.ts';
 import { type DatabaseOptions, openDatabase } from '../store/open-database.ts';
-import { checkSchema } from '../store/schema-format.ts';
 import { chooseDatabase, type DatabaseChoice } from './choose-database.ts';
 
 export interface ConnectOptions extends DatabaseChoice, CallOptions {

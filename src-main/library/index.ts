@@ -1,10 +1,10 @@
 export type { ModuleContext, ModuleJob } from '../jobs/module-context.ts';
 export { BelfryError, type ErrorKind, type Problem } from '../model/errors.ts';
-export type { HolidaySetInput } from '../model/holiday-set.ts';
-export type { Job, JobInput } from '../model/job.ts';
-export type { Schedule, ScheduleInput } from '../model/schedule.ts';
-export type { Settings } from '../model/settings.ts';
-export type { Task, TaskInput, TaskStatus } from '../model/task.ts';
+export type { HolidaySetInput } from '../model/holidays/holiday-set.ts';
+export type { Job, JobInput } from '../model/jobs/job.ts';
+export type { Schedule, ScheduleInput } from '../model/schedules/schedule.ts';
+export type { Settings } from '../model/settings/settings.ts';
+export type { Task, TaskInput, TaskStatus } from '../model/tasks/task.ts';
 export type { OperationProgress } from '../operations/operation.ts';
 export type { CallOptions, Operations } from '../operations/table.ts';
 export { type Belfry, type ConnectOptions, connect } from './connect.ts';

@@ -1,4 +1,4 @@
-import type { DeliveryFailure } from '../model/delivery.ts';
+import type { DeliveryFailure } from '../model/alarms/delivery.ts';
 import { messageOf } from '../model/errors.ts';
 
 const ANSWER_WITHIN_MS = 20_000;

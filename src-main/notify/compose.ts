@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Alarm } from '../model/alarm.ts';
-import { alarmAdvice, alarmTitle, recoveryTitle } from '../model/alarm-words.ts';
-import { formatDuration } from '../model/duration.ts';
-import { formatInstant, localZone } from '../model/time.ts';
+import type { Alarm } from '../model/alarms/alarm.ts';
+import { alarmAdvice, alarmTitle, recoveryTitle } from '../model/alarms/alarm-words.ts';
+import { formatDuration } from '../model/time/duration.ts';
+import { formatInstant, localZone } from '../model/time/time.ts';
 import type { AlarmNotice, Notice, Parcel, Summary } from './notice.ts';
 
 export interface Section {

@@ -1,5 +1,5 @@
-import { recipientLabel } from '../model/delivery.ts';
-import type { Recipient } from '../model/recipient.ts';
+import { recipientLabel } from '../model/alarms/delivery.ts';
+import type { Recipient } from '../model/alarms/recipient.ts';
 import { call } from '../store/call.ts';
 import { storableText } from '../store/storable-text.ts';
 import type { Notice } from './notice.ts';

@@ -1,5 +1,5 @@
-import { type Job, summarizeJob } from '../model/job.ts';
-import type { Schedule } from '../model/schedule.ts';
+import { type Job, summarizeJob } from '../model/jobs/job.ts';
+import type { Schedule } from '../model/schedules/schedule.ts';
 import { scheduleForLog } from '../schedule/describe-schedule.ts';
 
 export interface LogEntry {

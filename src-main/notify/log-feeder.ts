@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import type { LogAgent } from '../model/notice-settings.ts';
+import type { LogAgent } from '../model/alarms/notice-settings.ts';
 import { call } from '../store/call.ts';
 import { ordinaryEnvironment } from '../store/ordinary-environment.ts';
 import { entryCommand } from '../store/package-files.ts';

@@ -1,7 +1,7 @@
 import { Socket } from 'node:net';
 import type { Transporter } from 'nodemailer';
-import type { MailServer } from '../model/mail-server.ts';
-import type { TextOrSecret } from '../model/secret.ts';
+import type { MailServer } from '../model/alarms/mail-server.ts';
+import type { TextOrSecret } from '../model/secrets/secret.ts';
 
 const USUAL_PORTS = { tls: 465, starttls: 587, none: 25 } as const;
 const ANSWER_WITHIN_MS = 30_000;

@@ -1,6 +1,6 @@
-import type { Health } from '../model/health.ts';
-import { FAILED_STATUSES } from '../model/run.ts';
-import { TASK_STATUSES } from '../model/task.ts';
+import type { Health } from '../model/monitoring/health.ts';
+import { FAILED_STATUSES } from '../model/runs/run.ts';
+import { TASK_STATUSES } from '../model/tasks/task.ts';
 
 function header(name: string, help: string): string {
   return `# HELP belfry_${name} ${help}\n# TYPE belfry_${name} gauge\n`;

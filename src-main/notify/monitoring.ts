@@ -1,15 +1,15 @@
 import { createServer, type Server } from 'node:http';
-import { durationMs } from '../model/duration.ts';
-import { messageOf } from '../model/errors.ts';
-import type { Health } from '../model/health.ts';
 import {
   DEFAULT_HEARTBEAT_URL_EVERY,
   listenAddressSchema,
   readListenAddress,
-} from '../model/notice-settings.ts';
+} from '../model/alarms/notice-settings.ts';
+import { messageOf } from '../model/errors.ts';
+import type { Health } from '../model/monitoring/health.ts';
 import { parseInput } from '../model/parse.ts';
-import type { TextOrSecret } from '../model/secret.ts';
-import type { Settings } from '../model/settings.ts';
+import type { TextOrSecret } from '../model/secrets/secret.ts';
+import type { Settings } from '../model/settings/settings.ts';
+import { durationMs } from '../model/time/duration.ts';
 import { call } from '../store/call.ts';
 import { callUrl } from './call-url.ts';
 import { metricsText } from './metrics-text.ts';

@@ -1,6 +1,6 @@
-import type { Settings } from '../model/settings.ts';
+import type { Settings } from '../model/settings/settings.ts';
 import type { Database } from '../store/database.ts';
-import type { Keyring } from '../store/secrets.ts';
+import type { Keyring } from '../store/secrets/secrets.ts';
 
 export interface NotifierOptions {
   db: Database;

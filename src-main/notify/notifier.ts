@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import type { LogAgent } from '../model/alarms/notice-settings.ts';
 import { isUnreachable, messageOf } from '../model/errors.ts';
-import type { LogAgent } from '../model/notice-settings.ts';
 import { call } from '../store/call.ts';
 import { Courier } from './courier.ts';
 import { LogFeeder } from './log-feeder.ts';

@@ -2,14 +2,14 @@ import { createHash } from 'node:crypto';
 import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
-import type { Alarm } from '../model/alarm.ts';
-import { recipientLabel } from '../model/delivery.ts';
+import type { Alarm } from '../model/alarms/alarm.ts';
+import { recipientLabel } from '../model/alarms/delivery.ts';
 import { messageOf } from '../model/errors.ts';
-import { secretsNamedIn } from '../model/secret.ts';
-import type { Settings } from '../model/settings.ts';
+import { secretsNamedIn } from '../model/secrets/secret.ts';
+import type { Settings } from '../model/settings/settings.ts';
 import { call } from '../store/call.ts';
 import { privateFolder } from '../store/home.ts';
-import type { SealedSecret } from '../store/secrets.ts';
+import type { SealedSecret } from '../store/secrets/secrets.ts';
 import type { Beat, NotifierContext } from './notifier-context.ts';
 
 interface AlertSettings extends Pick<Settings, 'mail' | 'alertTo'> {

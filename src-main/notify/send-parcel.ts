@@ -1,8 +1,8 @@
-import { type DeliveryFailure, type DeliveryStep, isWebhook } from '../model/delivery.ts';
+import { type DeliveryFailure, type DeliveryStep, isWebhook } from '../model/alarms/delivery.ts';
+import type { MailServer } from '../model/alarms/mail-server.ts';
+import type { Recipient } from '../model/alarms/recipient.ts';
 import { messageOf } from '../model/errors.ts';
-import type { MailServer } from '../model/mail-server.ts';
-import type { Recipient } from '../model/recipient.ts';
-import { secretsNamedIn } from '../model/secret.ts';
+import { secretsNamedIn } from '../model/secrets/secret.ts';
 import { callUrl } from './call-url.ts';
 import { compose } from './compose.ts';
 import { createMailTransport } from './mail-transport.ts';

@@ -1,10 +1,10 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { DAY_MS } from '../model/day.ts';
 import type { SystemWork } from '../model/jobs/system.ts';
+import { DAY_MS } from '../model/time/day.ts';
 import { runningOut } from '../schedule/running-out.ts';
-import { readCalendar } from '../store/calendar.ts';
 import { call } from '../store/call.ts';
 import type { Database } from '../store/database.ts';
+import { readCalendar } from '../store/holidays/calendar.ts';
 
 const PRUNING_STEPS = {
   doer_prune_runs: 'Runs',

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { messageOf } from '../model/errors.ts';
-import { localZone, parseInstant } from '../model/time.ts';
+import { localZone, parseInstant } from '../model/time/time.ts';
 
 export const nothing = z.strictObject({});
 

@@ -1,6 +1,14 @@
-import { type Day, dayOf, parseDay, partsOf, WEEKDAY_NAMES, WEEKDAYS, weekdayIndex } from '../model/day.ts';
-import { DEFAULT_WEEKEND, type HolidaySet } from '../model/holiday-set.ts';
+import { DEFAULT_WEEKEND, type HolidaySet } from '../model/holidays/holiday-set.ts';
 import { remembered } from '../model/remembered.ts';
+import {
+  type Day,
+  dayOf,
+  parseDay,
+  partsOf,
+  WEEKDAY_NAMES,
+  WEEKDAYS,
+  weekdayIndex,
+} from '../model/time/day.ts';
 import { holidaysBeforeRemovals } from './holiday-rules.ts';
 
 /** A year beyond all dated days, in which only lasting rules apply. */

@@ -1,5 +1,5 @@
 import { BelfryError } from '../model/errors.ts';
-import { type HolidaySet, setTitle } from '../model/holiday-set.ts';
+import { type HolidaySet, setTitle } from '../model/holidays/holiday-set.ts';
 import { didYouMean } from '../model/nearest-word.ts';
 import { remembered } from '../model/remembered.ts';
 import { BusinessCalendar } from './business-calendar.ts';

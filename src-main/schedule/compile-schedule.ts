@@ -1,11 +1,11 @@
-import { DAY_MS, type Day, dayOf, formatDay } from '../model/day.ts';
-import { durationMs } from '../model/duration.ts';
 import { type BelfryError, messageOf } from '../model/errors.ts';
 import { inputError } from '../model/parse.ts';
 import { remembered } from '../model/remembered.ts';
-import { type HolidayPolicy, listOf, SCHEDULE_KINDS, type Schedule } from '../model/schedule.ts';
-import { parseInstant } from '../model/time.ts';
-import { type Zone, zoneNamed } from '../model/zone.ts';
+import { type HolidayPolicy, listOf, SCHEDULE_KINDS, type Schedule } from '../model/schedules/schedule.ts';
+import { DAY_MS, type Day, dayOf, formatDay } from '../model/time/day.ts';
+import { durationMs } from '../model/time/duration.ts';
+import { parseInstant } from '../model/time/time.ts';
+import { type Zone, zoneNamed } from '../model/time/zone.ts';
 import type { BusinessCalendar } from './business-calendar.ts';
 import type { Calendars } from './calendars.ts';
 import { dayPatternOf } from './day-pattern.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Schedule, scheduleSchema } from '../model/schedule.ts';
-import { formatInstant, parseInstant } from '../model/time.ts';
+import { type Schedule, scheduleSchema } from '../model/schedules/schedule.ts';
+import { formatInstant, parseInstant } from '../model/time/time.ts';
 
 function countsFromStart({ every, daily, weekly }: Schedule): boolean {
   return every !== undefined || (daily?.every ?? weekly?.every ?? 1) > 1;

@@ -1,13 +1,13 @@
-import { type CronFields, readCronLine } from '../model/cron-line.ts';
-import { WEEKDAYS } from '../model/day.ts';
+import { type CronFields, readCronLine } from '../model/schedules/cron-line.ts';
 import {
   listOf,
   type MonthlySchedule,
   type Schedule,
   type ScheduleInput,
   scheduleSchema,
-} from '../model/schedule.ts';
-import { formatTimeOfDay, timeOfDayMs } from '../model/time-of-day.ts';
+} from '../model/schedules/schedule.ts';
+import { WEEKDAYS } from '../model/time/day.ts';
+import { formatTimeOfDay, timeOfDayMs } from '../model/time/time-of-day.ts';
 import { cronDayLogic, cronTimes } from './day-pattern.ts';
 
 /** Longer lists of times are easier to read as a cron line. */

@@ -1,4 +1,4 @@
-import { formatDay } from '../model/day.ts';
+import { formatDay } from '../model/time/day.ts';
 import { joinSummaries, type Occurrence, summaryOf, type Timetable } from './timetable.ts';
 
 /** How far a task's planned times have been dealt with. */

@@ -1,8 +1,8 @@
-import { type CronField, type CronFields, readCronLine } from '../model/cron-line.ts';
-import { type Day, isNthWeekday, partsOf, WEEKDAYS, weekdayIndex } from '../model/day.ts';
 import { remembered } from '../model/remembered.ts';
-import { listOf, type MonthlySchedule, type Schedule } from '../model/schedule.ts';
-import { timeOfDayMs } from '../model/time-of-day.ts';
+import { type CronField, type CronFields, readCronLine } from '../model/schedules/cron-line.ts';
+import { listOf, type MonthlySchedule, type Schedule } from '../model/schedules/schedule.ts';
+import { type Day, isNthWeekday, partsOf, WEEKDAYS, weekdayIndex } from '../model/time/day.ts';
+import { timeOfDayMs } from '../model/time/time-of-day.ts';
 import type { BusinessCalendar } from './business-calendar.ts';
 
 /** A schedule that runs at the same clock times on each of its days. */

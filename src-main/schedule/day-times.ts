@@ -1,6 +1,6 @@
-import { DAY_MS, type Day, formatDay, partsOf } from '../model/day.ts';
 import { remembered } from '../model/remembered.ts';
-import type { Zone } from '../model/zone.ts';
+import { DAY_MS, type Day, formatDay, partsOf } from '../model/time/day.ts';
+import type { Zone } from '../model/time/zone.ts';
 import type { DayPattern } from './day-pattern.ts';
 import {
   type Occurrence,

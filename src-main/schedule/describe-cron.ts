@@ -1,7 +1,7 @@
-import { type CronField, type CronFields, readCronLine } from '../model/cron-line.ts';
-import { monthName, WEEKDAY_NAMES } from '../model/day.ts';
-import type { Schedule } from '../model/schedule.ts';
-import { formatTimeOfDay } from '../model/time-of-day.ts';
+import { type CronField, type CronFields, readCronLine } from '../model/schedules/cron-line.ts';
+import type { Schedule } from '../model/schedules/schedule.ts';
+import { monthName, WEEKDAY_NAMES } from '../model/time/day.ts';
+import { formatTimeOfDay } from '../model/time/time-of-day.ts';
 import { cronDayLogic, cronTimes } from './day-pattern.ts';
 import { everyCount, joinWords, ordinal, spans } from './plain-words.ts';
 

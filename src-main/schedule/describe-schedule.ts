@@ -1,7 +1,7 @@
-import { longestMonthLength, monthName, WEEKDAY_NAMES, WEEKDAYS, weekdayName } from '../model/day.ts';
-import { sentenceOfDependent } from '../model/dependent-sentence.ts';
-import { durationMs, formatDuration } from '../model/duration.ts';
-import { listOf, type MonthlySchedule, type Schedule } from '../model/schedule.ts';
+import { listOf, type MonthlySchedule, type Schedule } from '../model/schedules/schedule.ts';
+import { sentenceOfDependent } from '../model/tasks/dependent-sentence.ts';
+import { longestMonthLength, monthName, WEEKDAY_NAMES, WEEKDAYS, weekdayName } from '../model/time/day.ts';
+import { durationMs, formatDuration } from '../model/time/duration.ts';
 import { simplifyCron } from './cron-forms.ts';
 import { describeCron } from './describe-cron.ts';
 import { capitalised, everyCount, joinWords, ordinal, spans } from './plain-words.ts';

@@ -1,4 +1,3 @@
-import { parseDay, partsOf } from '../model/day.ts';
 import { BelfryError } from '../model/errors.ts';
 import {
   type DatedHoliday,
@@ -6,7 +5,8 @@ import {
   type HolidaySetDefinition,
   setTitle,
   withoutSnapshot,
-} from '../model/holiday-set.ts';
+} from '../model/holidays/holiday-set.ts';
+import { parseDay, partsOf } from '../model/time/day.ts';
 import { holidaysBeforeRemovals } from './holiday-rules.ts';
 
 /** A set with single days closed and opened, in as few words as will last. */

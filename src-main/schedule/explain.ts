@@ -1,4 +1,4 @@
-import { formatDay } from '../model/day.ts';
+import { formatDay } from '../model/time/day.ts';
 import { joinWords } from './plain-words.ts';
 import type { Occurrence, Summary, Timetable } from './timetable.ts';
 

@@ -1,5 +1,5 @@
-import type { Day } from '../model/day.ts';
-import type { HolidayPolicy } from '../model/schedule.ts';
+import type { HolidayPolicy } from '../model/schedules/schedule.ts';
+import type { Day } from '../model/time/day.ts';
 import type { BusinessCalendar } from './business-calendar.ts';
 
 /** The day on which the runs of `day` happen; nothing if they are skipped. */

@@ -1,4 +1,11 @@
 import {
+  DEFAULT_WEEKEND,
+  type HolidayList,
+  type HolidayRule,
+  type HolidaySet,
+} from '../model/holidays/holiday-set.ts';
+import { remembered } from '../model/remembered.ts';
+import {
   type Day,
   dayOf,
   existingDay,
@@ -8,14 +15,7 @@ import {
   WEEKDAYS,
   type Weekday,
   weekdayIndex,
-} from '../model/day.ts';
-import {
-  DEFAULT_WEEKEND,
-  type HolidayList,
-  type HolidayRule,
-  type HolidaySet,
-} from '../model/holiday-set.ts';
-import { remembered } from '../model/remembered.ts';
+} from '../model/time/day.ts';
 
 export interface Holiday {
   name: string;

@@ -1,6 +1,6 @@
-import { DAY_MS, type Day, formatDay } from '../model/day.ts';
-import { timeOfDayMs } from '../model/time-of-day.ts';
-import type { Zone } from '../model/zone.ts';
+import { DAY_MS, type Day, formatDay } from '../model/time/day.ts';
+import { timeOfDayMs } from '../model/time/time-of-day.ts';
+import type { Zone } from '../model/time/zone.ts';
 import { type Period, SEARCH_DAYS, type Times, timesOfStretches } from './timetable.ts';
 
 export interface Interval {

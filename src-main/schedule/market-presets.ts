@@ -1,4 +1,4 @@
-import type { HolidayRule, PresetSnapshot } from '../model/holiday-set.ts';
+import type { HolidayRule, PresetSnapshot } from '../model/holidays/holiday-set.ts';
 
 const GOOD_FRIDAY: HolidayRule = { name: 'Good Friday', easter: -2 };
 const EASTER_MONDAY: HolidayRule = { name: 'Easter Monday', easter: 1 };

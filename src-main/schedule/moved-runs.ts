@@ -1,4 +1,4 @@
-import { DAY_MS, type Day } from '../model/day.ts';
+import { DAY_MS, type Day } from '../model/time/day.ts';
 import type { BusinessCalendar } from './business-calendar.ts';
 import { adjustCursor, type Cursor } from './cursor.ts';
 import type { Occurrence, Timetable } from './timetable.ts';

@@ -1,7 +1,7 @@
-import { DAY_MS, formatDay, partsOf } from '../model/day.ts';
-import type { HolidaySet, HolidaySetDefinition, PresetSnapshot } from '../model/holiday-set.ts';
+import type { HolidaySet, HolidaySetDefinition, PresetSnapshot } from '../model/holidays/holiday-set.ts';
 import { didYouMean } from '../model/nearest-word.ts';
 import { inputError } from '../model/parse.ts';
+import { DAY_MS, formatDay, partsOf } from '../model/time/day.ts';
 import { MARKET_PRESETS } from './market-presets.ts';
 
 export interface Preset {

@@ -1,5 +1,5 @@
-import { type Day, dayOf, formatDay, parseDay } from '../model/day.ts';
-import { type HolidaySet, setTitle } from '../model/holiday-set.ts';
+import { type HolidaySet, setTitle } from '../model/holidays/holiday-set.ts';
+import { type Day, dayOf, formatDay, parseDay } from '../model/time/day.ts';
 import { capitalised } from './plain-words.ts';
 
 export interface RunningOut {

@@ -1,5 +1,5 @@
-import type { Day } from '../model/day.ts';
-import type { Zone } from '../model/zone.ts';
+import type { Day } from '../model/time/day.ts';
+import type { Zone } from '../model/time/zone.ts';
 import type { BusinessCalendar } from './business-calendar.ts';
 
 /** One planned run. */

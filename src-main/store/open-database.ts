@@ -1,5 +1,5 @@
+import { openSharedDatabase } from './connections/shared-database.ts';
 import type { Database } from './database.ts';
-import { openSharedDatabase } from './shared-database.ts';
 
 export interface DatabaseOptions {
   /** A PostgreSQL URL. With none, or `embedded`, the database in `home` is opened. */

@@ -1,4 +1,4 @@
-import type { Alarm } from '../../src-main/model/alarm.ts';
+import type { Alarm } from '../../src-main/model/alarms/alarm.ts';
 
 /** Mail and the command line advise commands. Here the same steps are buttons and screens. */
 export const CONSOLE_ADVICE: Partial<Record<Alarm['kind'], string>> = {

@@ -1,6 +1,6 @@
 import { CircleCheck, CircleX, Hourglass, RotateCw, Send, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { DELIVERY_STEPS } from '../../src-main/model/delivery.ts';
+import { DELIVERY_STEPS } from '../../src-main/model/alarms/delivery.ts';
 import { api, type Result } from '../data/api.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
 import { Status } from '../parts/badges.tsx';

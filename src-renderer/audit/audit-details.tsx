@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { AuditRecord } from '../../src-main/operations/audit.ts';
+import type { AuditRecord } from '../../src-main/operations/audit/audit.ts';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
 import { Button } from '../parts/button.tsx';

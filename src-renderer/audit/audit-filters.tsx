@@ -1,6 +1,6 @@
 import { CalendarRange, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { formatInstant } from '../../src-main/model/time.ts';
+import { formatInstant } from '../../src-main/model/time/time.ts';
 import { api } from '../data/api.ts';
 import { useZone } from '../data/desktop-state.ts';
 import { useQuery } from '../data/use-query.ts';

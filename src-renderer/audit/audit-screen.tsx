@@ -1,6 +1,6 @@
 import { Download, SearchX, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { AuditKey, AuditRecord } from '../../src-main/operations/audit.ts';
+import type { AuditKey, AuditRecord } from '../../src-main/operations/audit/audit.ts';
 import { api, desktop } from '../data/api.ts';
 import { useDebounced } from '../data/use-debounced.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';

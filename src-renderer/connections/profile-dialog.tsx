@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { messageOf } from '../../src-main/model/errors.ts';
-import type { Profile } from '../../src-main/operations/profiles.ts';
+import type { Profile } from '../../src-main/operations/database/profiles.ts';
 import { api, desktop } from '../data/api.ts';
 import { Banner } from '../parts/banner.tsx';
 import { Button } from '../parts/button.tsx';

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { localZone } from '../../src-main/model/time.ts';
+import { localZone } from '../../src-main/model/time/time.ts';
 import type { DesktopState } from '../../src-preload/bridge.ts';
 
 /** The connection, the mode and the preferences. It is filled before anything is drawn. */

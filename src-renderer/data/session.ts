@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Right } from '../../src-main/model/rights.ts';
+import type { Right } from '../../src-main/model/access/rights.ts';
 import type { api, Result } from './api.ts';
 
 /** Who is logged in, and with which rights. The shell keeps it current. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { listOf } from '../../src-main/model/schedule.ts';
+import { listOf } from '../../src-main/model/schedules/schedule.ts';
 import { TextField } from '../parts/fields.tsx';
 import { isSame, isWithin, keyed, type Path, Unreadable, withValue } from './draft.ts';
 import type { Field } from './field-spec.ts';

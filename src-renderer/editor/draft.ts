@@ -1,7 +1,7 @@
 import type { Problem } from '../../src-main/model/errors.ts';
 import { isKeyed } from '../../src-main/model/jobs/fields.ts';
 import { checkInput } from '../../src-main/model/parse.ts';
-import { taskSchema } from '../../src-main/model/task.ts';
+import { taskSchema } from '../../src-main/model/tasks/task.ts';
 
 export type Path = Problem['path'];
 export type Keyed = Record<string, unknown>;

@@ -1,8 +1,8 @@
 import { ArrowDown, ArrowUp, Plus, X } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
-import { JOB_KINDS } from '../../src-main/model/job.ts';
+import { JOB_KINDS } from '../../src-main/model/jobs/job.ts';
 import { isSingleKind, SINGLE_KINDS } from '../../src-main/model/jobs/kinds.ts';
-import { listOf } from '../../src-main/model/schedule.ts';
+import { listOf } from '../../src-main/model/schedules/schedule.ts';
 import { Button } from '../parts/button.tsx';
 import { Select } from '../parts/choices.tsx';
 import { keyed, type Path } from './draft.ts';

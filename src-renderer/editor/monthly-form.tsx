@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { MONTH_NAMES, WEEKDAYS, weekdayName } from '../../src-main/model/day.ts';
+import { MONTH_NAMES, WEEKDAYS, weekdayName } from '../../src-main/model/time/day.ts';
 import { Select } from '../parts/choices.tsx';
 import { Checkbox } from '../parts/fields.tsx';
 import { type Keyed, keyed, only, withValue } from './draft.ts';

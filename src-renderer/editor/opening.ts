@@ -1,4 +1,4 @@
-import type { TaskView } from '../../src-main/operations/task-view.ts';
+import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
 import { api } from '../data/api.ts';
 import type { Routes } from '../shell/navigation.ts';
 import { type Draft, keyed, without, withValue } from './draft.ts';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { listOf } from '../../src-main/model/schedule.ts';
-import { localZone } from '../../src-main/model/time.ts';
+import { listOf } from '../../src-main/model/schedules/schedule.ts';
+import { localZone } from '../../src-main/model/time/time.ts';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
 import { ComboField } from '../parts/choices.tsx';

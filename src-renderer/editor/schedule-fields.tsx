@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { listOf } from '../../src-main/model/schedule.ts';
+import { listOf } from '../../src-main/model/schedules/schedule.ts';
 import { MultiSegments } from '../parts/choices.tsx';
 import type { Path } from './draft.ts';
 import { field } from './field-spec.ts';

@@ -1,7 +1,7 @@
 import { type ReactNode, useRef, useState } from 'react';
-import { DAY_MS, WEEKDAYS, weekdayName } from '../../src-main/model/day.ts';
-import { listOf } from '../../src-main/model/schedule.ts';
-import { dateInZone } from '../../src-main/model/time.ts';
+import { listOf } from '../../src-main/model/schedules/schedule.ts';
+import { DAY_MS, WEEKDAYS, weekdayName } from '../../src-main/model/time/day.ts';
+import { dateInZone } from '../../src-main/model/time/time.ts';
 import { useZone } from '../data/desktop-state.ts';
 import { databaseNow } from '../data/pulse.ts';
 import { Checkbox } from '../parts/fields.tsx';

@@ -1,10 +1,10 @@
 import { Info } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { sentenceOfDependent } from '../../src-main/model/dependent-sentence.ts';
-import { listOf } from '../../src-main/model/schedule.ts';
-import type { SchedulePreview as Preview } from '../../src-main/operations/forecast.ts';
+import { listOf } from '../../src-main/model/schedules/schedule.ts';
+import { sentenceOfDependent } from '../../src-main/model/tasks/dependent-sentence.ts';
+import type { SchedulePreview as Preview } from '../../src-main/operations/schedules/forecast.ts';
 import type { Query } from '../data/use-query.ts';
-import { PlannedTimes } from '../task/planned-times.tsx';
+import { PlannedTimes } from '../tasks/planned-times.tsx';
 import { useForm } from './form.ts';
 import { asText } from './spellings.ts';
 

@@ -1,5 +1,5 @@
-import { WEEKDAYS } from '../../src-main/model/day.ts';
-import { SCHEDULE_KINDS } from '../../src-main/model/schedule.ts';
+import { SCHEDULE_KINDS } from '../../src-main/model/schedules/schedule.ts';
+import { WEEKDAYS } from '../../src-main/model/time/day.ts';
 import { isSame, type Keyed, keyed, only, without } from './draft.ts';
 
 export const SCHEDULE_TABS = [

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import { listOf } from '../../src-main/model/schedule.ts';
+import { listOf } from '../../src-main/model/schedules/schedule.ts';
 import { Segments } from '../parts/choices.tsx';
 import { Disclosure } from '../parts/tabs.tsx';
 import { useRowErrors } from './collection-fields.tsx';

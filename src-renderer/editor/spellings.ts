@@ -1,5 +1,5 @@
 import { messageOf } from '../../src-main/model/errors.ts';
-import { listOf } from '../../src-main/model/schedule.ts';
+import { listOf } from '../../src-main/model/schedules/schedule.ts';
 import { Unreadable } from './draft.ts';
 import type { Spelling } from './form.ts';
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { TaskView } from '../../src-main/operations/task-view.ts';
+import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
 import { Button } from '../parts/button.tsx';
 import { Dialog } from '../parts/dialog.tsx';
 import { Difference } from '../parts/difference.tsx';

@@ -1,4 +1,4 @@
-import { DEFAULT_MISSED_AFTER } from '../../src-main/model/task.ts';
+import { DEFAULT_MISSED_AFTER } from '../../src-main/model/tasks/task.ts';
 import { field, fold, inside, row, type Spec } from './field-spec.ts';
 
 /** Everything about a task but its name, schedule and job. */

@@ -1,7 +1,7 @@
 import { FileUp, KeyRound, Type } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { LONGEST_JOB_TEXT } from '../../src-main/model/jobs/fields.ts';
-import { isSecretReference } from '../../src-main/model/secret.ts';
+import { isSecretReference } from '../../src-main/model/secrets/secret.ts';
 import { api, desktop } from '../data/api.ts';
 import { Button } from '../parts/button.tsx';
 import { type FieldProps, TextArea, TextField } from '../parts/fields.tsx';

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from 'react';
 import { BelfryError } from '../../src-main/model/errors.ts';
-import type { TaskView } from '../../src-main/operations/task-view.ts';
+import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
 import { api } from '../data/api.ts';
 import { confirm } from '../parts/confirm.tsx';
 import { toast } from '../parts/toast.tsx';

@@ -1,7 +1,7 @@
 import { CalendarDays } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatInstant } from '../../src-main/model/time.ts';
-import type { TaskDay } from '../../src-main/operations/forecast.ts';
+import { formatInstant } from '../../src-main/model/time/time.ts';
+import type { TaskDay } from '../../src-main/operations/schedules/forecast.ts';
 import { api } from '../data/api.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
 import { Badge } from '../parts/badges.tsx';

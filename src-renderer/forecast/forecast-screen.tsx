@@ -7,8 +7,8 @@ import {
   partsOf,
   WEEKDAY_NAMES,
   weekdayIndex,
-} from '../../src-main/model/day.ts';
-import { zoneNamed } from '../../src-main/model/zone.ts';
+} from '../../src-main/model/time/day.ts';
+import { zoneNamed } from '../../src-main/model/time/zone.ts';
 import { useZone } from '../data/desktop-state.ts';
 import { useNow } from '../data/pulse.ts';
 import { useDebounced } from '../data/use-debounced.ts';

@@ -1,7 +1,7 @@
 import { CalendarOff, CornerDownRight, CornerUpRight, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { type Day, formatDay, partsOf, WEEKDAY_NAMES } from '../../src-main/model/day.ts';
-import type { ForecastDay } from '../../src-main/operations/forecast.ts';
+import { type Day, formatDay, partsOf, WEEKDAY_NAMES } from '../../src-main/model/time/day.ts';
+import type { ForecastDay } from '../../src-main/operations/schedules/forecast.ts';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
 import { daysAround } from '../parts/month-days.ts';

@@ -1,8 +1,8 @@
 import { Workflow } from 'lucide-react';
 import { type ReactNode, useEffect, useId, useMemo, useRef, useState } from 'react';
 import { Link } from 'react-aria-components';
-import { isLive } from '../../src-main/model/run.ts';
-import type { ListedTask } from '../../src-main/operations/tasks.ts';
+import { isLive } from '../../src-main/model/runs/run.ts';
+import type { ListedTask } from '../../src-main/operations/tasks/tasks.ts';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
 import { RUN_LOOKS, RunBadge, TaskBadge } from '../parts/badges.tsx';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import type { HolidaySetInput } from '../../src-main/model/holiday-set.ts';
-import { MOVE_WORDS } from '../../src-main/model/holiday-words.ts';
-import type { SetView } from '../../src-main/operations/holidays.ts';
-import type { SaveOptions, SetChange } from '../../src-main/operations/save-holiday-set.ts';
+import type { HolidaySetInput } from '../../src-main/model/holidays/holiday-set.ts';
+import { MOVE_WORDS } from '../../src-main/model/holidays/holiday-words.ts';
+import type { SetView } from '../../src-main/operations/holidays/holidays.ts';
+import type { SaveOptions, SetChange } from '../../src-main/operations/holidays/save-holiday-set.ts';
 import { api } from '../data/api.ts';
 import { confirm } from '../parts/confirm.tsx';
 import { Time } from '../parts/time.tsx';

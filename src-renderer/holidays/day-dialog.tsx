@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { parseInput } from '../../src-main/model/parse.ts';
-import { dateSchema } from '../../src-main/model/time.ts';
-import type { SetView, YearDay } from '../../src-main/operations/holidays.ts';
+import { dateSchema } from '../../src-main/model/time/time.ts';
+import type { SetView, YearDay } from '../../src-main/operations/holidays/holidays.ts';
 import { api } from '../data/api.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { TextField } from '../parts/fields.tsx';

@@ -1,9 +1,9 @@
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { parseDay, WEEKDAY_NAMES, weekdayIndex } from '../../src-main/model/day.ts';
 import { checkInput } from '../../src-main/model/parse.ts';
-import { dateSchema } from '../../src-main/model/time.ts';
-import type { SetView, YearDay } from '../../src-main/operations/holidays.ts';
+import { parseDay, WEEKDAY_NAMES, weekdayIndex } from '../../src-main/model/time/day.ts';
+import { dateSchema } from '../../src-main/model/time/time.ts';
+import type { SetView, YearDay } from '../../src-main/operations/holidays/holidays.ts';
 import { api } from '../data/api.ts';
 import { Button } from '../parts/button.tsx';
 import { Dialog } from '../parts/dialog.tsx';

@@ -1,8 +1,8 @@
 import { FolderPlus, ListChecks, Plus, Trash2, Upload } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { MOST_HOLIDAY_FILE_BYTES } from '../../src-main/model/holiday-set.ts';
-import { dateInZone } from '../../src-main/model/time.ts';
-import type { SetView } from '../../src-main/operations/holidays.ts';
+import { MOST_HOLIDAY_FILE_BYTES } from '../../src-main/model/holidays/holiday-set.ts';
+import { dateInZone } from '../../src-main/model/time/time.ts';
+import type { SetView } from '../../src-main/operations/holidays/holidays.ts';
 import type { OpenedFile } from '../../src-preload/bridge.ts';
 import { api, desktop } from '../data/api.ts';
 import { useZone } from '../data/desktop-state.ts';

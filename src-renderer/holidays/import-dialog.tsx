@@ -2,8 +2,8 @@ import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 
 import { BelfryError } from '../../src-main/model/errors.ts';
-import { describeEntryDates } from '../../src-main/model/holiday-words.ts';
-import type { ImportEntry, SetView } from '../../src-main/operations/holidays.ts';
+import { describeEntryDates } from '../../src-main/model/holidays/holiday-words.ts';
+import type { ImportEntry, SetView } from '../../src-main/operations/holidays/holidays.ts';
 import type { OpenedFile } from '../../src-preload/bridge.ts';
 import { api } from '../data/api.ts';
 import { useZone } from '../data/desktop-state.ts';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { SetView } from '../../src-main/operations/holidays.ts';
+import type { SetView } from '../../src-main/operations/holidays/holidays.ts';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
 import { Button } from '../parts/button.tsx';

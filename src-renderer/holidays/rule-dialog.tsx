@@ -1,9 +1,13 @@
 import { type ReactNode, useState } from 'react';
-import { MONTH_NAMES, WEEKDAYS, weekdayName } from '../../src-main/model/day.ts';
-import { type HolidayRule, holidayRuleSchema, OBSERVED_RULES } from '../../src-main/model/holiday-set.ts';
-import { NTH_WORDS, OBSERVED_WORDS } from '../../src-main/model/holiday-words.ts';
+import {
+  type HolidayRule,
+  holidayRuleSchema,
+  OBSERVED_RULES,
+} from '../../src-main/model/holidays/holiday-set.ts';
+import { NTH_WORDS, OBSERVED_WORDS } from '../../src-main/model/holidays/holiday-words.ts';
 import { parseInput } from '../../src-main/model/parse.ts';
-import type { SetView } from '../../src-main/operations/holidays.ts';
+import { MONTH_NAMES, WEEKDAYS, weekdayName } from '../../src-main/model/time/day.ts';
+import type { SetView } from '../../src-main/operations/holidays/holidays.ts';
 import { Button } from '../parts/button.tsx';
 import { Segments, Select } from '../parts/choices.tsx';
 import { Dialog } from '../parts/dialog.tsx';

@@ -1,9 +1,9 @@
 import { Pencil, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { WEEKDAYS, weekdayName } from '../../src-main/model/day.ts';
-import { DEFAULT_WEEKEND } from '../../src-main/model/holiday-set.ts';
-import { describeRule } from '../../src-main/model/holiday-words.ts';
-import type { SetView } from '../../src-main/operations/holidays.ts';
+import { DEFAULT_WEEKEND } from '../../src-main/model/holidays/holiday-set.ts';
+import { describeRule } from '../../src-main/model/holidays/holiday-words.ts';
+import { WEEKDAYS, weekdayName } from '../../src-main/model/time/day.ts';
+import type { SetView } from '../../src-main/operations/holidays/holidays.ts';
 import { attempt } from '../data/attempt.ts';
 import { useMay } from '../data/session.ts';
 import { Button } from '../parts/button.tsx';

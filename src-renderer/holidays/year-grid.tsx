@@ -1,4 +1,5 @@
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { DEFAULT_WEEKEND } from '../../src-main/model/holidays/holiday-set.ts';
 import {
   formatDay,
   MONTH_NAMES,
@@ -7,9 +8,8 @@ import {
   WEEKDAY_NAMES,
   WEEKDAYS,
   weekdayIndex,
-} from '../../src-main/model/day.ts';
-import { DEFAULT_WEEKEND } from '../../src-main/model/holiday-set.ts';
-import type { SetView, YearDay } from '../../src-main/operations/holidays.ts';
+} from '../../src-main/model/time/day.ts';
+import type { SetView, YearDay } from '../../src-main/operations/holidays/holidays.ts';
 import { daysAround } from '../parts/month-days.ts';
 
 interface YearProps {

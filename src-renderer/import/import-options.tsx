@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { localZone } from '../../src-main/model/time.ts';
+import { localZone } from '../../src-main/model/time/time.ts';
 import { ComboField, Select } from '../parts/choices.tsx';
 import { Checkbox, TextField } from '../parts/fields.tsx';
 import { FILE_KINDS, type ImportChoices } from './import-request.ts';

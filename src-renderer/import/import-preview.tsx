@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo, useState } from 'react';
-import type { FileReport } from '../../src-main/operations/file-report.ts';
+import type { FileReport } from '../../src-main/operations/tasks/file-report.ts';
 import { Segments } from '../parts/choices.tsx';
 import { Split, Toolbar } from '../parts/screen.tsx';
 import { PreviewDetails } from './preview-details.tsx';

@@ -1,5 +1,5 @@
-import type { FileReport } from '../../src-main/operations/file-report.ts';
 import type { OperationProgress } from '../../src-main/operations/operation.ts';
+import type { FileReport } from '../../src-main/operations/tasks/file-report.ts';
 import type { OpenedFile } from '../../src-preload/bridge.ts';
 import { api } from '../data/api.ts';
 

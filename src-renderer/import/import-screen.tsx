@@ -1,6 +1,6 @@
 import { FileInput, FolderOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { MOST_FILE_BYTES } from '../../src-main/model/file-limits.ts';
+import { MOST_FILE_BYTES } from '../../src-main/model/tasks/file-limits.ts';
 import type { OperationProgress } from '../../src-main/operations/operation.ts';
 import type { OpenedFile } from '../../src-preload/bridge.ts';
 import { desktop } from '../data/api.ts';

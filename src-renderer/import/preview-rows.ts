@@ -1,4 +1,4 @@
-import type { FileChange, FileReport } from '../../src-main/operations/file-report.ts';
+import type { FileChange, FileReport } from '../../src-main/operations/tasks/file-report.ts';
 
 /** Something in the file: a change, or a line that has only notes. */
 export interface PreviewRow {

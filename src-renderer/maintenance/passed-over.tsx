@@ -1,6 +1,6 @@
 import { CircleCheck, Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Run } from '../../src-main/model/run.ts';
+import type { Run } from '../../src-main/model/runs/run.ts';
 import { api } from '../data/api.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
 import { useQuery } from '../data/use-query.ts';

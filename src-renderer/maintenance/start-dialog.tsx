@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import { durationSchema } from '../../src-main/model/duration.ts';
-import { parseInstant } from '../../src-main/model/time.ts';
+import { durationSchema } from '../../src-main/model/time/duration.ts';
+import { parseInstant } from '../../src-main/model/time/time.ts';
 import { api } from '../data/api.ts';
 import { useZone } from '../data/desktop-state.ts';
 import { useQuery } from '../data/use-query.ts';

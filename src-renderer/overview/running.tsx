@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { LIVE_STATUSES } from '../../src-main/model/run.ts';
+import { LIVE_STATUSES } from '../../src-main/model/runs/run.ts';
 import { api, type Result } from '../data/api.ts';
 import { useNow } from '../data/pulse.ts';
 import { useQuery } from '../data/use-query.ts';

@@ -1,4 +1,4 @@
-import { type Day, dayOf, weekdayIndex } from '../../src-main/model/day.ts';
+import { type Day, dayOf, weekdayIndex } from '../../src-main/model/time/day.ts';
 
 /** The days of the whole weeks, Monday first, that hold a month. */
 export function daysAround(year: number, month: number): Day[] {

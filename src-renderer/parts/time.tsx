@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { formatDuration } from '../../src-main/model/duration.ts';
-import { formatInstant } from '../../src-main/model/time.ts';
+import { formatDuration } from '../../src-main/model/time/duration.ts';
+import { formatInstant } from '../../src-main/model/time/time.ts';
 import { useZone } from '../data/desktop-state.ts';
 import { useNow } from '../data/pulse.ts';
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Button, Toolbar } from 'react-aria-components';
-import type { Run } from '../../src-main/model/run.ts';
-import { formatInstant } from '../../src-main/model/time.ts';
+import type { Run } from '../../src-main/model/runs/run.ts';
+import { formatInstant } from '../../src-main/model/time/time.ts';
 import { useZone } from '../data/desktop-state.ts';
 import { RUN_LOOKS } from '../parts/badges.tsx';
 import { roughDuration } from '../parts/time.tsx';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Button, Toolbar } from 'react-aria-components';
-import { formatInstant } from '../../src-main/model/time.ts';
+import { formatInstant } from '../../src-main/model/time/time.ts';
 import { useZone } from '../data/desktop-state.ts';
 import { Tooltip } from '../parts/tooltip.tsx';
 import './charts.css';

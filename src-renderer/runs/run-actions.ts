@@ -1,5 +1,5 @@
 import { Ban, CircleCheck, CircleHelp, type LucideIcon, RotateCw } from 'lucide-react';
-import { isLive, type Run } from '../../src-main/model/run.ts';
+import { isLive, type Run } from '../../src-main/model/runs/run.ts';
 import { api } from '../data/api.ts';
 import { confirm, prompt } from '../parts/confirm.tsx';
 import type { MenuItem } from '../parts/menu.tsx';

@@ -1,4 +1,4 @@
-import { LIVE_STATUSES, type RunStatus } from '../../src-main/model/run.ts';
+import { LIVE_STATUSES, type RunStatus } from '../../src-main/model/runs/run.ts';
 import type { api } from '../data/api.ts';
 import { HOUR_MS, type Period } from './hour-chart.tsx';
 

@@ -1,7 +1,7 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import { RUN_STATUSES } from '../../src-main/model/run.ts';
-import { formatInstant, parseInstant } from '../../src-main/model/time.ts';
+import { RUN_STATUSES } from '../../src-main/model/runs/run.ts';
+import { formatInstant, parseInstant } from '../../src-main/model/time/time.ts';
 import { api } from '../data/api.ts';
 import { useZone } from '../data/desktop-state.ts';
 import { databaseNow } from '../data/pulse.ts';

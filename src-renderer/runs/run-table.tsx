@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Run } from '../../src-main/model/run.ts';
+import type { Run } from '../../src-main/model/runs/run.ts';
 import type { PagedQuery } from '../data/use-paged-query.ts';
 import { RunBadge } from '../parts/badges.tsx';
 import { Menu } from '../parts/menu.tsx';

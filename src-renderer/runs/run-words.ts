@@ -1,4 +1,4 @@
-import { messageAbout, type Run } from '../../src-main/model/run.ts';
+import { messageAbout, type Run } from '../../src-main/model/runs/run.ts';
 
 export function titleOf({ task, target }: Run): string {
   return target ? `${task} · ${target}` : task;

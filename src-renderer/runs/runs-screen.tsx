@@ -1,6 +1,6 @@
 import { Download, History, SearchX } from 'lucide-react';
 import { type ReactNode, useLayoutEffect } from 'react';
-import type { Run } from '../../src-main/model/run.ts';
+import type { Run } from '../../src-main/model/runs/run.ts';
 import { api, desktop } from '../data/api.ts';
 import { databaseNow, useNow } from '../data/pulse.ts';
 import { useDebounced } from '../data/use-debounced.ts';

@@ -1,6 +1,6 @@
 import { FileUp } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { LARGEST_SECRET } from '../../src-main/model/secret.ts';
+import { LARGEST_SECRET } from '../../src-main/model/secrets/secret.ts';
 import { api, desktop, type Result } from '../data/api.ts';
 import { useSession } from '../data/session.ts';
 import { Button } from '../parts/button.tsx';

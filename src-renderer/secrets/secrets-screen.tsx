@@ -1,6 +1,6 @@
 import { KeyRound, Pencil, Plus, SearchX, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { describeSecretUse, SECRET_STATUS_WORDS } from '../../src-main/model/secret-words.ts';
+import { describeSecretUse, SECRET_STATUS_WORDS } from '../../src-main/model/secrets/secret-words.ts';
 import { api } from '../data/api.ts';
 import { useMissingRight } from '../data/session.ts';
 import { useQuery } from '../data/use-query.ts';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { localZone, timezoneSchema } from '../../src-main/model/time.ts';
+import { localZone, timezoneSchema } from '../../src-main/model/time/time.ts';
 import type { Preferences } from '../../src-preload/bridge.ts';
 import { desktop } from '../data/api.ts';
 import { attempt } from '../data/attempt.ts';

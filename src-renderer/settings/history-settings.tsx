@@ -1,6 +1,6 @@
 import { Plus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { DEFAULT_RETENTION } from '../../src-main/model/retention.ts';
+import { DEFAULT_RETENTION } from '../../src-main/model/settings/retention.ts';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
 import { keyed } from '../editor/draft.ts';

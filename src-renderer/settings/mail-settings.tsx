@@ -1,8 +1,8 @@
 import { Send } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { DELIVERY_STEPS } from '../../src-main/model/delivery.ts';
-import { DEFAULT_ALARM_SETTINGS } from '../../src-main/model/notice-settings.ts';
-import type { TestOutcome } from '../../src-main/operations/deliveries.ts';
+import { DELIVERY_STEPS } from '../../src-main/model/alarms/delivery.ts';
+import { DEFAULT_ALARM_SETTINGS } from '../../src-main/model/alarms/notice-settings.ts';
+import type { TestOutcome } from '../../src-main/operations/alarms/deliveries.ts';
 import { api } from '../data/api.ts';
 import { field, fold, inside, row } from '../editor/field-spec.ts';
 import { SpecForm } from '../editor/spec-form.tsx';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { DEFAULT_HEARTBEAT_URL_EVERY } from '../../src-main/model/notice-settings.ts';
+import { DEFAULT_HEARTBEAT_URL_EVERY } from '../../src-main/model/alarms/notice-settings.ts';
 import { field, row } from '../editor/field-spec.ts';
 import { SpecForm } from '../editor/spec-form.tsx';
 import { Section } from '../parts/screen.tsx';

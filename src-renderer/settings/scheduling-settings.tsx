@@ -5,7 +5,7 @@ import {
   DEFAULT_OUTPUT_LIMIT_MB,
   type Settings,
   settingsSchema,
-} from '../../src-main/model/settings.ts';
+} from '../../src-main/model/settings/settings.ts';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
 import { Button } from '../parts/button.tsx';

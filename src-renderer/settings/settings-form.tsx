@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { checkInput, describeProblem } from '../../src-main/model/parse.ts';
-import { type Settings, settingsSchema } from '../../src-main/model/settings.ts';
+import { type Settings, settingsSchema } from '../../src-main/model/settings/settings.ts';
 import { api } from '../data/api.ts';
 import { useMay } from '../data/session.ts';
 import { useQuery } from '../data/use-query.ts';

@@ -10,7 +10,7 @@ import { ImportScreen } from '../import/import-screen.tsx';
 import { LogScreen } from '../log/log-screen.tsx';
 import { MaintenanceScreen } from '../maintenance/maintenance-screen.tsx';
 import { OverviewScreen } from '../overview/overview-screen.tsx';
-import { RunScreen } from '../run/run-screen.tsx';
+import { RunScreen } from '../runs/run-screen.tsx';
 import { RunsScreen } from '../runs/runs-screen.tsx';
 import { SecretsScreen } from '../secrets/secrets-screen.tsx';
 import { SettingsScreen } from '../settings/settings-screen.tsx';

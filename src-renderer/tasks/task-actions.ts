@@ -1,5 +1,5 @@
 import { CalendarDays, CirclePlay, Copy, History, Pause, Pencil, Trash2 } from 'lucide-react';
-import type { TaskView } from '../../src-main/operations/task-view.ts';
+import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
 import { api } from '../data/api.ts';
 import { confirm, prompt } from '../parts/confirm.tsx';
 import type { MenuItem } from '../parts/menu.tsx';

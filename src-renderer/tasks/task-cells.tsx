@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { isLive } from '../../src-main/model/run.ts';
-import { formatInstant, parseInstant } from '../../src-main/model/time.ts';
-import type { ListedTask } from '../../src-main/operations/tasks.ts';
+import { isLive } from '../../src-main/model/runs/run.ts';
+import { formatInstant, parseInstant } from '../../src-main/model/time/time.ts';
+import type { ListedTask } from '../../src-main/operations/tasks/tasks.ts';
 import { useZone } from '../data/desktop-state.ts';
 import { databaseNow } from '../data/pulse.ts';
 import { Badge, RUN_LOOKS, TaskBadge } from '../parts/badges.tsx';

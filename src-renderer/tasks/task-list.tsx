@@ -1,7 +1,7 @@
 import { FileInput, ListChecks, Plus, SearchX, X } from 'lucide-react';
 import { type ReactNode, useLayoutEffect } from 'react';
-import type { TaskStatus } from '../../src-main/model/task.ts';
-import type { ListedTask } from '../../src-main/operations/tasks.ts';
+import type { TaskStatus } from '../../src-main/model/tasks/task.ts';
+import type { ListedTask } from '../../src-main/operations/tasks/tasks.ts';
 import { api } from '../data/api.ts';
 import { useDebounced } from '../data/use-debounced.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';

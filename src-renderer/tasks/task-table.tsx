@@ -1,7 +1,7 @@
 import { Pencil, Play, Plus } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
-import { TASK_STATUSES } from '../../src-main/model/task.ts';
-import type { GroupCounts, ListedTask } from '../../src-main/operations/tasks.ts';
+import { TASK_STATUSES } from '../../src-main/model/tasks/task.ts';
+import type { GroupCounts, ListedTask } from '../../src-main/operations/tasks/tasks.ts';
 import type { PagedQuery } from '../data/use-paged-query.ts';
 import { Button } from '../parts/button.tsx';
 import { Menu } from '../parts/menu.tsx';

@@ -5,8 +5,8 @@ import {
   RIGHTS,
   type Right,
   WHOLE_DATABASE_RIGHTS,
-} from '../../src-main/model/rights.ts';
-import type { Role } from '../../src-main/operations/roles.ts';
+} from '../../src-main/model/access/rights.ts';
+import type { Role } from '../../src-main/operations/access/roles.ts';
 import { api } from '../data/api.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Checkbox, TextField } from '../parts/fields.tsx';

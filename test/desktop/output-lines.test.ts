@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { OutputLines } from '../../src-renderer/run/output-lines.ts';
+import { OutputLines } from '../../src-renderer/runs/output-lines.ts';
 
 function arriving(...texts) {
   const lines = new OutputLines();

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { jobKind, membersOf } from '../../src-main/model/job.ts';
+import { jobKind, membersOf } from '../../src-main/model/jobs/job.ts';
 import { SINGLE_KINDS } from '../../src-main/model/jobs/kinds.ts';
-import { scheduleSchema } from '../../src-main/model/schedule.ts';
-import { taskSchema } from '../../src-main/model/task.ts';
+import { scheduleSchema } from '../../src-main/model/schedules/schedule.ts';
+import { taskSchema } from '../../src-main/model/tasks/task.ts';
 import { changeDraft, mergeDrafts, problemsOf } from '../../src-renderer/editor/draft.ts';
 import { keyedSpecs, keysOf } from '../../src-renderer/editor/field-spec.ts';
 import { JOB_FORMS } from '../../src-renderer/editor/job-forms.ts';

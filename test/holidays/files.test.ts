@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { readHolidayFile, withEntries } from '../../src-main/importers/holidays/holiday-file.ts';
-import { formatDay, parseDay } from '../../src-main/model/day.ts';
+import { formatDay, parseDay } from '../../src-main/model/time/day.ts';
 import { calendarsOf, ms } from '../schedule/support.ts';
 
 const read = (text, options = {}) =>

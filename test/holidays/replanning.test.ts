@@ -1,5 +1,5 @@
 import { afterEach, beforeAll, expect, test } from 'vitest';
-import { dateInZone, formatInstant } from '../../src-main/model/time.ts';
+import { dateInZone, formatInstant } from '../../src-main/model/time/time.ts';
 import { DAY } from '../schedule/support.ts';
 import { describeEachDatabase } from '../support/each-database.ts';
 import { createFirm, secondsAhead } from '../support/firm.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { dayOf, formatDay, parseDay } from '../../src-main/model/day.ts';
+import { dayOf, formatDay, parseDay } from '../../src-main/model/time/day.ts';
 import { createCalendars } from '../../src-main/schedule/calendars.ts';
 import { withDaysEdited } from '../../src-main/schedule/edit-holidays.ts';
 import { resolvePreset } from '../../src-main/schedule/presets.ts';

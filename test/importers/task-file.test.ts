@@ -5,8 +5,8 @@ import Ajv from 'ajv';
 import { load } from 'js-yaml';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { readTaskFile } from '../../src-main/importers/task-file.ts';
-import { MOST_FILE_BYTES, MOST_TASKS } from '../../src-main/model/file-limits.ts';
-import { taskFileJsonSchema } from '../../src-main/model/task-file-json-schema.ts';
+import { MOST_FILE_BYTES, MOST_TASKS } from '../../src-main/model/tasks/file-limits.ts';
+import { taskFileJsonSchema } from '../../src-main/model/tasks/task-file-json-schema.ts';
 
 const read = async (content, folder = '.') =>
   (await readTaskFile({ name: 'tasks.yaml', bytes: Buffer.from(content) }, folder)).content;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, vi } from 'vitest';
 import { createJobRunner } from '../../src-main/jobs/job-runner.ts';
-import { jobSchema } from '../../src-main/model/job.ts';
+import { jobSchema } from '../../src-main/model/jobs/job.ts';
 import { until } from '../support/until.ts';
 
 /** For a grace period that a test must never reach. */

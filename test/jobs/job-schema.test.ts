@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { inlineJobFiles } from '../../src-main/importers/job-files.ts';
-import { JOB_KINDS, jobKind, jobSchema, memberTasksOf, summarizeJob } from '../../src-main/model/job.ts';
+import { JOB_KINDS, jobKind, jobSchema, memberTasksOf, summarizeJob } from '../../src-main/model/jobs/job.ts';
 import { checkInput, describeProblem } from '../../src-main/model/parse.ts';
 import { tempFolder } from '../support/scratch.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { openSharedDatabase } from '../../src-main/store/shared-database.ts';
+import { openSharedDatabase } from '../../src-main/store/connections/shared-database.ts';
 import { describeShared } from '../support/each-database.ts';
 import { startWebhook } from '../support/mailbox.ts';
 import { startRelay } from '../support/relay.ts';

@@ -1,6 +1,6 @@
-import { holidaySetSchema } from '../../src-main/model/holiday-set.ts';
+import { holidaySetSchema } from '../../src-main/model/holidays/holiday-set.ts';
 import { parseInput } from '../../src-main/model/parse.ts';
-import { scheduleSchema } from '../../src-main/model/schedule.ts';
+import { scheduleSchema } from '../../src-main/model/schedules/schedule.ts';
 import { createCalendars } from '../../src-main/schedule/calendars.ts';
 import { compileSchedule } from '../../src-main/schedule/compile-schedule.ts';
 

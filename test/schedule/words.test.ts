@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatInstant, parseInstant } from '../../src-main/model/time.ts';
+import { formatInstant, parseInstant } from '../../src-main/model/time/time.ts';
 import { completeSchedule } from '../../src-main/schedule/complete-schedule.ts';
 import { cronLineOf, simplifyCron } from '../../src-main/schedule/cron-forms.ts';
 import {

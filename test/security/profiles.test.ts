@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { chooseDatabase } from '../../src-main/library/choose-database.ts';
 import { connect } from '../../src-main/library/connect.ts';
-import { connectionSettings } from '../../src-main/store/connection-settings.ts';
+import { connectionSettings } from '../../src-main/store/connections/connection-settings.ts';
 import { addressOf, NO_ADDRESS, urlOf } from '../../src-renderer/connections/address.ts';
 import { runCli } from '../support/cli.ts';
 import { createTestDatabase } from '../support/database.ts';

@@ -1,4 +1,4 @@
-import type { Right } from '../../src-main/model/rights.ts';
+import type { Right } from '../../src-main/model/access/rights.ts';
 import { ADMINISTRATION } from './rights-to-administer.ts';
 import { CHANGING } from './rights-to-change.ts';
 import { READING } from './rights-to-read.ts';

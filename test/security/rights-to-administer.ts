@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { scramVerifier } from '../../src-main/store/scram.ts';
-import { seal } from '../../src-main/store/sealing.ts';
+import { scramVerifier } from '../../src-main/store/access/scram.ts';
+import { seal } from '../../src-main/store/secrets/sealing.ts';
 import { createTestDatabase } from '../support/database.ts';
 import type { Row } from './rights-table.ts';
 import { type Team, unique } from './stage.ts';

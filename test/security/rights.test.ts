@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { completeRights, RIGHTS, WHOLE_DATABASE_RIGHTS } from '../../src-main/model/rights.ts';
+import { completeRights, RIGHTS, WHOLE_DATABASE_RIGHTS } from '../../src-main/model/access/rights.ts';
 import { invoke } from '../../src-main/operations/invoke.ts';
 import { subjects } from '../../src-main/operations/table.ts';
 import { call } from '../../src-main/store/call.ts';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { beforeAll, expect, test } from 'vitest';
 import { call } from '../../src-main/store/call.ts';
-import { openKeyring } from '../../src-main/store/secrets.ts';
+import { openKeyring } from '../../src-main/store/secrets/secrets.ts';
 import { runCli, startCli } from '../support/cli.ts';
 import { describeShared } from '../support/each-database.ts';
 import { createFirm } from '../support/firm.ts';

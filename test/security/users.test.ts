@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { call } from '../../src-main/store/call.ts';
-import { openSharedDatabase } from '../../src-main/store/shared-database.ts';
+import { openSharedDatabase } from '../../src-main/store/connections/shared-database.ts';
 import { runCli } from '../support/cli.ts';
 import { describeShared } from '../support/each-database.ts';
 import { sharedPostgres, startPostgres } from '../support/postgres.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readBackup, writeBackup } from '../../src-main/store/backup/backup-file.ts';
+import { readBackup, writeBackup } from '../../src-main/store/database/backup/backup-file.ts';
 import { tempFolder } from '../support/scratch.ts';
 
 async function backupOf(count, text) {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from 'vitest';
 import { connect } from '../../src-main/library/connect.ts';
-import { checkSchema, storedFormat } from '../../src-main/store/schema-format.ts';
+import { checkSchema, storedFormat } from '../../src-main/store/database/schema-format.ts';
 import { runCli, startCli } from '../support/cli.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { describeShared } from '../support/each-database.ts';

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { call, json } from '../../src-main/store/call.ts';
-import { migrate } from '../../src-main/store/migrate.ts';
-import { checkSchema, FORMAT } from '../../src-main/store/schema-format.ts';
+import { migrate } from '../../src-main/store/database/migrate.ts';
+import { checkSchema, FORMAT } from '../../src-main/store/database/schema-format.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { describeEachDatabase } from '../support/each-database.ts';
 import { until } from '../support/until.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { FORMAT } from '../../src-main/store/schema-format.ts';
+import { FORMAT } from '../../src-main/store/database/schema-format.ts';
 import { runCli } from '../support/cli.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { describeEachDatabase } from '../support/each-database.ts';

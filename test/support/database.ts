@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { openSharedDatabase } from '../../src-main/store/connections/shared-database.ts';
+import { migrate } from '../../src-main/store/database/migrate.ts';
 import type { Database } from '../../src-main/store/database.ts';
-import { migrate } from '../../src-main/store/migrate.ts';
 import { openDatabase } from '../../src-main/store/open-database.ts';
-import { openSharedDatabase } from '../../src-main/store/shared-database.ts';
 import { copyEmbeddedInto, signalHost } from './embedded.ts';
 import { type PostgresServer, sharedPostgres } from './postgres.ts';
 import { cleanUpLater, exclusively, runFolder, tempFolder } from './scratch.ts';

@@ -2,9 +2,9 @@ import { cpSync, existsSync, mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fingerprint } from '../../scripts/bundle.js';
 import { readJson, root } from '../../scripts/project.js';
+import { migrate } from '../../src-main/store/database/migrate.ts';
 import { connectToEmbedded } from '../../src-main/store/embedded/embedded-database.ts';
 import { hostFiles, readHostAddress } from '../../src-main/store/embedded/host-files.ts';
-import { migrate } from '../../src-main/store/migrate.ts';
 import { exclusively, tempFolder } from './scratch.ts';
 
 const CACHE = join(root, 'node_modules', '.cache', 'belfry-test');

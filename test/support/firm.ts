@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startDoer } from '../../src-main/doer/start-doer.ts';
 import { createClient } from '../../src-main/model/client.ts';
-import { isLive } from '../../src-main/model/run.ts';
+import { isLive } from '../../src-main/model/runs/run.ts';
 import { invoke } from '../../src-main/operations/invoke.ts';
 import type { Operations } from '../../src-main/operations/table.ts';
 import { createTestDatabase, type DatabaseKind } from './database.ts';

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openSharedDatabase } from '../../src-main/store/shared-database.ts';
+import { openSharedDatabase } from '../../src-main/store/connections/shared-database.ts';
 import { freePort, giveToServerUser, serverUser } from './postgres.ts';
 import { requireProgram } from './programs.ts';
 import { cleanUpLater, tempFolder } from './scratch.ts';

@@ -13,7 +13,7 @@ import {
 import { type AddressInfo, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { openSharedDatabase } from '../../src-main/store/shared-database.ts';
+import { openSharedDatabase } from '../../src-main/store/connections/shared-database.ts';
 import { findProgram, requireProgram } from './programs.ts';
 import { cleanUpLater, exclusively, runFolder, tempFolder } from './scratch.ts';
 

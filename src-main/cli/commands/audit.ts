@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { AuditKey, AuditRecord } from '../../store/audit.ts';
+import type { AuditKey, AuditRecord } from '../../store/audit/audit.ts';
 import { examples, type JsonOption, jsonOption, wholeNumber } from '../options.ts';
 import { pagesOf } from '../pages.ts';
 import { writePages } from '../print.ts';
@@ -64,6 +64,6 @@ function listAudit(
       belfry.audit.list({ ...filter, subject, details, ...page }),
     );
     if (!csv) return printTable(pages, COLUMNS, { json, empty: 'There are no such records.' });
-    await writePages(pages, (await import('../../operations/audit-csv.ts')).auditCsv);
+    await writePages(pages, (await import('../../operations/audit/audit-csv.ts')).auditCsv);
   });
 }

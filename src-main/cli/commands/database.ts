@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { counted } from '../../model/counted.ts';
-import type { Contents } from '../../operations/database.ts';
+import type { Contents } from '../../operations/database/database.ts';
 import { askHidden, confirm, hasTerminal } from '../ask.ts';
 import { examples, type JsonOption, jsonOption, wholeNumber, type YesOption, yesOption } from '../options.ts';
 import { printJson, say, write } from '../print.ts';
@@ -82,7 +82,7 @@ export function addDatabaseCommands(program: Command): void {
     .action((to: string, options: LoadOptions, command: Command) =>
       withClient(command, async (belfry) => {
         await confirmReplacing(options);
-        const { needsPassword } = await import('../../store/database-errors.ts');
+        const { needsPassword } = await import('../../store/connections/database-errors.ts');
         const input = { to, replace: options.replace };
         const done = await belfry.database.copy(input).catch(async (error: unknown) => {
           if (!needsPassword(error) || !hasTerminal()) throw error;

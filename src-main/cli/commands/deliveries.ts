@@ -20,7 +20,7 @@ export function addDeliveryCommands(program: Command): void {
         const outcomes = await belfry.deliveries.test({ to: recipient ?? to });
         if (outcomes.some(({ failure }) => failure)) process.exitCode = 1;
         if (json) return printJson(outcomes);
-        const { DELIVERY_STEPS } = await import('../../model/delivery.ts');
+        const { DELIVERY_STEPS } = await import('../../model/alarms/delivery.ts');
         for (const { to, sentBy, failure } of outcomes) {
           const sender = sentBy === 'doer' ? 'by a Doer' : 'from this machine';
           if (failure)

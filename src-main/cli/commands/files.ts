@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { counted } from '../../model/counted.ts';
-import { MOST_FILE_BYTES } from '../../model/file-limits.ts';
+import { MOST_FILE_BYTES } from '../../model/tasks/file-limits.ts';
 import { confirm } from '../ask.ts';
 import { examples, type JsonOption, jsonOption, type YesOption, yesOption } from '../options.ts';
 import { printJson, warn, write } from '../print.ts';
@@ -43,7 +43,7 @@ export function addFileCommands(program: Command): void {
     .description('print the JSON Schema of task files, for completion in an editor')
     .addHelpText('after', examples('schema > belfry.schema.json'))
     .action(async () =>
-      printJson((await import('../../model/task-file-json-schema.ts')).taskFileJsonSchema()),
+      printJson((await import('../../model/tasks/task-file-json-schema.ts')).taskFileJsonSchema()),
     );
 }
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ForecastRow, PlannedTime } from '../../operations/forecast-rows.ts';
+import type { ForecastRow, PlannedTime } from '../../operations/schedules/forecast-rows.ts';
 import { examples, type JsonOption, jsonOption, wholeNumber } from '../options.ts';
 import { type Column, printTable, timeColumn } from '../table.ts';
 import { typedTime } from '../times.ts';

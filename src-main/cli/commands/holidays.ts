@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { YearDay } from '../../operations/holidays.ts';
+import type { YearDay } from '../../operations/holidays/holidays.ts';
 import { confirm } from '../ask.ts';
 import { type ChangeOptions, changeHolidays, withChangeOptions, withSetOption } from '../holiday-change.ts';
 import { examples, type JsonOption, jsonOption, wholeNumber, type YesOption, yesOption } from '../options.ts';

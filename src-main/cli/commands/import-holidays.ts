@@ -2,8 +2,8 @@ import { type Command, Option } from 'commander';
 import type { DateOrder } from '../../importers/holidays/spreadsheet-date.ts';
 import { counted } from '../../model/counted.ts';
 import { BelfryError } from '../../model/errors.ts';
-import { describeEntryDates } from '../../model/holiday-words.ts';
-import type { ImportEntry } from '../../operations/holidays.ts';
+import { describeEntryDates } from '../../model/holidays/holiday-words.ts';
+import type { ImportEntry } from '../../operations/holidays/holidays.ts';
 import { type ChangeOptions, changeHolidays, withChangeOptions } from '../holiday-change.ts';
 import { importCommand } from '../import-command.ts';
 import { examples, repeated } from '../options.ts';
@@ -72,7 +72,7 @@ export function addHolidayImportCommand(program: Command): void {
     )
     .action((path: string, options: ImportOptions, command) =>
       withClient(command, async (belfry) => {
-        const { MOST_HOLIDAY_FILE_BYTES } = await import('../../model/holiday-set.ts');
+        const { MOST_HOLIDAY_FILE_BYTES } = await import('../../model/holidays/holiday-set.ts');
         const { name: fileName, bytes: content } = await readInputFile(path, MOST_HOLIDAY_FILE_BYTES);
         const file = { content, fileName, dateOrder: options.dateOrder, timezone: options.timezone };
         const entries = tick(await belfry.holidays.readFile(file), options);

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { counted } from '../../model/counted.ts';
-import { MOST_FILE_BYTES } from '../../model/file-limits.ts';
-import type { FileChange, FileReport } from '../../operations/file-report.ts';
+import { MOST_FILE_BYTES } from '../../model/tasks/file-limits.ts';
+import type { FileChange, FileReport } from '../../operations/tasks/file-report.ts';
 import { importCommand } from '../import-command.ts';
 import { examples, type JsonOption, jsonOption, repeated } from '../options.ts';
 import { printJson, say } from '../print.ts';

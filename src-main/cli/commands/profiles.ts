@@ -80,7 +80,7 @@ export function addProfileCommands(program: Command): void {
 
 function test(name: string, { json }: JsonOption): Promise<void> {
   return withLocalFiles(async (belfry) => {
-    const { needsPassword } = await import('../../store/database-errors.ts');
+    const { needsPassword } = await import('../../store/connections/database-errors.ts');
     const report = await belfry.profiles.test({ name }).catch(async (error: unknown) => {
       if (!needsPassword(error) || !hasTerminal()) throw error;
       return belfry.profiles.test({ name, password: await askHidden(`Password for ${name}: `) });

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { RIGHT_MEANINGS, RIGHTS } from '../../model/rights.ts';
+import { RIGHT_MEANINGS, RIGHTS } from '../../model/access/rights.ts';
 import { examples, type JsonOption, jsonOption } from '../options.ts';
 import { say } from '../print.ts';
 import { printTable } from '../table.ts';

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { counted } from '../../model/counted.ts';
-import { messageAbout, type Run, type RunStatus } from '../../model/run.ts';
-import type { RunKey } from '../../store/runs.ts';
+import { messageAbout, type Run, type RunStatus } from '../../model/runs/run.ts';
+import type { RunKey } from '../../store/runs/runs.ts';
 import { outputOf, printOutput } from '../follow-output.ts';
 import { examples, type JsonOption, jsonOption, wholeNumber } from '../options.ts';
 import { pagesOf } from '../pages.ts';
@@ -95,7 +95,7 @@ function listRuns(
       belfry.runs.list({ ...filter, maintenanceId: maintenance, ...page }),
     );
     if (!csv) return printTable(pages, COLUMNS, { json, empty: 'There are no such runs.' });
-    const { runsCsv } = await import('../../operations/run-csv.ts');
+    const { runsCsv } = await import('../../operations/runs/run-csv.ts');
     await writePages(pages, runsCsv);
   });
 }

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { describeScope } from '../../model/rights.ts';
-import { describeSecretUse, SECRET_STATUS_WORDS } from '../../model/secret-words.ts';
+import { describeScope } from '../../model/access/rights.ts';
+import { describeSecretUse, SECRET_STATUS_WORDS } from '../../model/secrets/secret-words.ts';
 import { confirm } from '../ask.ts';
 import { examples, type JsonOption, jsonOption, type YesOption, yesOption } from '../options.ts';
 import { say } from '../print.ts';

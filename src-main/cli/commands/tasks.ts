@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
-import type { TaskStatus } from '../../model/task.ts';
-import type { TaskView } from '../../operations/task-view.ts';
-import type { TaskKey } from '../../store/tasks.ts';
+import type { TaskStatus } from '../../model/tasks/task.ts';
+import type { TaskView } from '../../operations/tasks/task-view.ts';
+import type { TaskKey } from '../../store/tasks/tasks.ts';
 import { examples, type JsonOption, jsonOption, wholeNumber } from '../options.ts';
 import { pagesOf } from '../pages.ts';
 import { printJson, say } from '../print.ts';

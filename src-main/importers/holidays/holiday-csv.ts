@@ -1,9 +1,9 @@
 import { parse } from 'csv-parse/sync';
-import { indexOfName } from '../../model/calendar-words.ts';
-import { type Day, formatDay, WEEKDAY_NAMES } from '../../model/day.ts';
 import { BelfryError } from '../../model/errors.ts';
-import { MOST_HOLIDAYS } from '../../model/holiday-set.ts';
+import { MOST_HOLIDAYS } from '../../model/holidays/holiday-set.ts';
 import { quote } from '../../model/problem-words.ts';
+import { indexOfName } from '../../model/schedules/calendar-words.ts';
+import { type Day, formatDay, WEEKDAY_NAMES } from '../../model/time/day.ts';
 import { type HolidayEntry, holidayEntry } from './holiday-entry.ts';
 import { DATE_ORDERS, type DateOrder, readDateCell } from './spreadsheet-date.ts';
 

@@ -1,4 +1,4 @@
-import type { HolidayRule } from '../../model/holiday-set.ts';
+import type { HolidayRule } from '../../model/holidays/holiday-set.ts';
 
 /** One event or row of a holiday file. */
 export interface HolidayEntry {

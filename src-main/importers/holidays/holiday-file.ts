@@ -1,6 +1,6 @@
 import { BelfryError } from '../../model/errors.ts';
-import type { HolidaySetDefinition } from '../../model/holiday-set.ts';
-import { zoneNamed } from '../../model/zone.ts';
+import type { HolidaySetDefinition } from '../../model/holidays/holiday-set.ts';
+import { zoneNamed } from '../../model/time/zone.ts';
 import type { HolidayEntry } from './holiday-entry.ts';
 import type { DateOrder } from './spreadsheet-date.ts';
 

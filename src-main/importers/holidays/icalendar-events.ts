@@ -1,11 +1,11 @@
 import ICAL from 'ical.js';
 import * as z from 'zod';
-import { DAY_MS, type Day, existingDay } from '../../model/day.ts';
 import { BelfryError, messageOf } from '../../model/errors.ts';
 import { oneOrMany } from '../../model/one-or-many.ts';
 import { quote } from '../../model/problem-words.ts';
-import { timeOfDayMs } from '../../model/time-of-day.ts';
-import type { Zone } from '../../model/zone.ts';
+import { DAY_MS, type Day, existingDay } from '../../model/time/day.ts';
+import { timeOfDayMs } from '../../model/time/time-of-day.ts';
+import type { Zone } from '../../model/time/zone.ts';
 import type { Recurrence } from './recurrence.ts';
 
 /** A VEVENT, in whole days. */

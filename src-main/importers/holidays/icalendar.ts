@@ -1,7 +1,7 @@
-import { type Day, dayOf, formatDay, monthName, partsOf } from '../../model/day.ts';
 import { BelfryError } from '../../model/errors.ts';
-import { MOST_HOLIDAYS } from '../../model/holiday-set.ts';
-import type { Zone } from '../../model/zone.ts';
+import { MOST_HOLIDAYS } from '../../model/holidays/holiday-set.ts';
+import { type Day, dayOf, formatDay, monthName, partsOf } from '../../model/time/day.ts';
+import type { Zone } from '../../model/time/zone.ts';
 import { type HolidayEntry, holidayEntry } from './holiday-entry.ts';
 import { type CalendarEvent, readCalendarEvents } from './icalendar-events.ts';
 import { asHolidayRule, recurrenceDays } from './recurrence.ts';

@@ -1,5 +1,5 @@
-import { type Day, dayOf, partsOf, WEEKDAYS, weekdayIndex } from '../../model/day.ts';
-import type { HolidayRule } from '../../model/holiday-set.ts';
+import type { HolidayRule } from '../../model/holidays/holiday-set.ts';
+import { type Day, dayOf, partsOf, WEEKDAYS, weekdayIndex } from '../../model/time/day.ts';
 
 /** An iCalendar RRULE (RFC 5545, section 3.3.10), as far as it concerns whole days. */
 export interface Recurrence {

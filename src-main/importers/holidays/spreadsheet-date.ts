@@ -1,5 +1,5 @@
-import { indexOfName } from '../../model/calendar-words.ts';
-import { type Day, existingDay, MONTH_NAMES, WEEKDAY_NAMES } from '../../model/day.ts';
+import { indexOfName } from '../../model/schedules/calendar-words.ts';
+import { type Day, existingDay, MONTH_NAMES, WEEKDAY_NAMES } from '../../model/time/day.ts';
 
 export const DATE_ORDERS = ['day-first', 'month-first'] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];

@@ -1,9 +1,9 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { escapeXml } from '../../model/escape-xml.ts';
-import type { SingleJobs } from '../../model/job.ts';
 import type { EmailOptions } from '../../model/jobs/email.ts';
-import type { TextOrSecret } from '../../model/secret.ts';
+import type { SingleJobs } from '../../model/jobs/job.ts';
+import type { TextOrSecret } from '../../model/secrets/secret.ts';
 import { createMailTransport } from '../../notify/mail-transport.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';

@@ -1,5 +1,5 @@
-import type { SingleJobs } from '../../model/job.ts';
 import { DEFAULT_HTTP_TIMEOUT, type HttpOptions, httpMethod } from '../../model/jobs/http.ts';
+import type { SingleJobs } from '../../model/jobs/job.ts';
 import { encodingFor, guessedMediaType, urlPart } from '../encodings.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';

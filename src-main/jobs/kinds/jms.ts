@@ -1,5 +1,5 @@
-import type { SingleJobs } from '../../model/job.ts';
 import { DEFAULT_CONNECTION_FACTORY } from '../../model/jobs/jms.ts';
+import type { SingleJobs } from '../../model/jobs/job.ts';
 import { encodingFor, guessedMediaType } from '../encodings.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';

@@ -1,4 +1,4 @@
-import type { SingleJobs } from '../../model/job.ts';
+import type { SingleJobs } from '../../model/jobs/job.ts';
 import type { ModuleOptions } from '../../model/jobs/module.ts';
 import { entryCommand } from '../../store/package-files.ts';
 import { pathPart } from '../encodings.ts';

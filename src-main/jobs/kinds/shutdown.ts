@@ -1,4 +1,4 @@
-import type { SingleJobs } from '../../model/job.ts';
+import type { SingleJobs } from '../../model/jobs/job.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';
 

@@ -1,7 +1,7 @@
 import { XMLParser } from 'fast-xml-parser';
 import { escapeXml } from '../../model/escape-xml.ts';
-import type { SingleJobs } from '../../model/job.ts';
 import { DEFAULT_HTTP_TIMEOUT } from '../../model/jobs/http.ts';
+import type { SingleJobs } from '../../model/jobs/job.ts';
 import type { SoapOptions } from '../../model/jobs/soap.ts';
 import { urlPart } from '../encodings.ts';
 import type { JobContext } from '../job-context.ts';

@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { messageOf } from '../../model/errors.ts';
-import type { SingleJobs } from '../../model/job.ts';
+import type { SingleJobs } from '../../model/jobs/job.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';
 import { runRemote } from '../remote/run-remote.ts';

@@ -4,7 +4,7 @@ import { open, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, join, posix } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { messageOf } from '../../model/errors.ts';
-import type { SingleJobs } from '../../model/job.ts';
+import type { SingleJobs } from '../../model/jobs/job.ts';
 import type { TransferOptions } from '../../model/jobs/transfer.ts';
 import { pathPart, urlPart } from '../encodings.ts';
 import type { JobContext } from '../job-context.ts';

@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { durationMs } from '../../model/duration.ts';
-import type { SingleJobs } from '../../model/job.ts';
+import type { SingleJobs } from '../../model/jobs/job.ts';
 import { DEFAULT_FILE_STABLE_FOR, DEFAULT_FILE_TIMEOUT } from '../../model/jobs/wait-for-file.ts';
+import { durationMs } from '../../model/time/duration.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';
 import { pause } from './wait.ts';

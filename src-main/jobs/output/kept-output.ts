@@ -1,4 +1,4 @@
-import type { OutputChunk } from '../../model/run-report.ts';
+import type { OutputChunk } from '../../model/runs/run-report.ts';
 
 const SMALL_PIECE = 2048;
 /** The database drops whole chunks from the middle, so a large one would keep more than the limit. */

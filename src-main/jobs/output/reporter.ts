@@ -1,4 +1,4 @@
-import type { RunReport } from '../../model/run-report.ts';
+import type { RunReport } from '../../model/runs/run-report.ts';
 
 export const MOST_ITEMS = 1000;
 const MOST_METRICS = 100;

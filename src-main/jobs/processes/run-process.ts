@@ -1,4 +1,4 @@
-import type { TextOrSecret } from '../../model/secret.ts';
+import type { TextOrSecret } from '../../model/secrets/secret.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';
 import type { OutputStream } from '../output/output-stream.ts';

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { EjbOptions } from '../../model/jobs/ejb.ts';
 import { DEFAULT_BRIDGE_TIMEOUT } from '../../model/jobs/java.ts';
-import type { TextOrSecret } from '../../model/secret.ts';
+import type { TextOrSecret } from '../../model/secrets/secret.ts';
 import { packageFile } from '../../store/package-files.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';

@@ -1,5 +1,5 @@
-import { durationMs } from '../../model/duration.ts';
 import { messageOf } from '../../model/errors.ts';
+import { durationMs } from '../../model/time/duration.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';
 import { afterDelay } from '../long-timer.ts';

@@ -3,7 +3,7 @@ import type { ConnectionOptions } from 'node:tls';
 import pg from 'pg';
 import { messageOf } from '../../model/errors.ts';
 import type { SqlOptions } from '../../model/jobs/sql.ts';
-import { isLocalHost } from '../../store/connection-settings.ts';
+import { isLocalHost } from '../../store/connections/connection-settings.ts';
 import { urlPart } from '../encodings.ts';
 import type { RunValueSource } from '../run-values.ts';
 import { hostOf, serverError, serverUrl } from './run-remote.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { TextOrSecret } from '../secret.ts';
+import type { TextOrSecret } from '../secrets/secret.ts';
 import { argumentsSchema, filledTextSchema, shown, wordSchema } from './fields.ts';
 import { kindOfJob } from './kind.ts';
 import { processFields } from './process-fields.ts';

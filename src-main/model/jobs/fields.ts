@@ -1,6 +1,11 @@
 import * as z from 'zod';
-import { durationBetween } from '../duration.ts';
-import { isSecretReference, passwordSchema, secretReferenceSchema, type TextOrSecret } from '../secret.ts';
+import {
+  isSecretReference,
+  passwordSchema,
+  secretReferenceSchema,
+  type TextOrSecret,
+} from '../secrets/secret.ts';
+import { durationBetween } from '../time/duration.ts';
 
 export const LONGEST_JOB_TEXT = 1_000_000;
 const DEEPEST_DATA = 32;

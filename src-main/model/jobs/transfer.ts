@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { oneOrMany } from '../one-or-many.ts';
-import { passwordSchema } from '../secret.ts';
+import { passwordSchema } from '../secrets/secret.ts';
 import {
   filledTextSchema,
   loginFields,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { durationSchema } from '../duration.ts';
+import { durationSchema } from '../time/duration.ts';
 import { filledTextSchema, shown, timeoutSchema } from './fields.ts';
 import { kindOfJob } from './kind.ts';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { durationMs, durationSchema } from '../duration.ts';
+import { durationMs, durationSchema } from '../time/duration.ts';
 import { kindOfJob } from './kind.ts';
 
 export const wait = kindOfJob({

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync, statSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { setTimeout as pause } from 'node:timers/promises';
-import { type Connection, openConnection } from '../connection.ts';
+import { type Connection, openConnection } from '../connections/connection.ts';
 import { privateFolder } from '../home.ts';
 import { entryCommand } from '../package-files.ts';
 import { type HostFiles, hostFiles, readHostAddress } from './host-files.ts';

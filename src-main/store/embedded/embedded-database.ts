@@ -1,6 +1,6 @@
+import { pooledDatabase } from '../connections/pooled-database.ts';
+import { FORMAT, storedFormat } from '../database/schema-format.ts';
 import type { Database } from '../database.ts';
-import { pooledDatabase } from '../pooled-database.ts';
-import { FORMAT, storedFormat } from '../schema-format.ts';
 import { hostConnector } from './connect-to-host.ts';
 
 /** The host runs one statement at a time. A second connection lets the next one wait there, ready. */
@@ -40,9 +40,9 @@ async function upgrade(db: Database, home: string): Promise<void> {
   const format = await storedFormat(db);
   if (format >= FORMAT) return;
   if (format > 0) {
-    const { backUp } = await import('../backup/back-up.ts');
+    const { backUp } = await import('../database/backup/back-up.ts');
     await backUp(db, { home });
   }
-  const { migrate } = await import('../migrate.ts');
+  const { migrate } = await import('../database/migrate.ts');
   await migrate(db);
 }

@@ -1,0 +1,18 @@
+import type { RunStatus } from '../runs/run.ts';
+import type { TaskStatus } from '../tasks/task.ts';
+
+/** The state of a task database, in the groups that the login may see. */
+export interface Health {
+  paused: boolean;
+  doersAlive: number;
+  /** Those lost in the last 24 hours. */
+  doersLost: string[];
+  /** How long ago the oldest planned time passed that no Doer has looked at. */
+  planningLagSeconds: number;
+  runs: { waiting: number; started: number; overdue: number; longestWaitSeconds: number };
+  tasks: Partial<Record<TaskStatus, number>>;
+  endedLastDay: Partial<Record<RunStatus, number>>;
+  openAlarms: number;
+  openAlerts: number;
+  failingDeliveries: number;
+}

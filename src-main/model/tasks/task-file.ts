@@ -1,0 +1,24 @@
+import * as z from 'zod';
+import { holidaySetSchema, setTitle } from '../holidays/holiday-set.ts';
+import { settingsSchema } from '../settings/settings.ts';
+import { taskSchema } from './task.ts';
+
+export const taskFileSchema = z.strictObject({
+  settings: settingsSchema.optional(),
+  holidaySets: z
+    .array(holidaySetSchema)
+    .max(1000)
+    .superRefine((sets, context) => {
+      sets.forEach(({ name }, index) => {
+        if (sets.findIndex((set) => set.name === name) === index) return;
+        context.addIssue({
+          code: 'custom',
+          path: [index],
+          message: `This defines ${setTitle(name)} a second time.`,
+        });
+      });
+    })
+    .optional(),
+  tasks: z.array(taskSchema).optional(),
+});
+export type TaskFile = z.output<typeof taskFileSchema>;

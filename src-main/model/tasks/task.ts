@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import { recipientsSchema } from '../alarms/recipient.ts';
+import { jobSchema } from '../jobs/job.ts';
+import { nameSchema } from '../name.ts';
+import { oneOrMany } from '../one-or-many.ts';
+import { scheduleSchema } from '../schedules/schedule.ts';
+import { retentionSchema } from '../settings/retention.ts';
+import { durationBetween, durationSchema } from '../time/duration.ts';
+import { timeOfDaySchema } from '../time/time-of-day.ts';
+
+const OVERLAP_POLICIES = ['skip', 'queue', 'parallel', 'replace'] as const;
+const MISSED_POLICIES = ['report', 'run-latest', 'run-all'] as const;
+export const DEFAULT_MISSED_AFTER = '1m';
+
+const limitSchema = z
+  .strictObject({ min: z.number().optional(), max: z.number().optional() })
+  .refine(({ min, max }) => min === undefined || max === undefined || min <= max, '"min" is above "max".');
+
+/** A task as the task file spells it. The database stores this same form, less `suspended`. */
+export const taskSchema = z.strictObject({
+  name: nameSchema,
+  group: nameSchema.optional(),
+  description: z.string().max(10_000).optional(),
+  suspended: z.boolean().optional(),
+  schedule: scheduleSchema.optional(),
+  job: jobSchema,
+  runOn: nameSchema.optional(),
+  overlap: z.string().toLowerCase().pipe(z.enum(OVERLAP_POLICIES)).optional(),
+  lock: nameSchema.optional(),
+  missed: z.string().toLowerCase().pipe(z.enum(MISSED_POLICIES)).optional(),
+  missedAfter: durationBetween('1s').optional(),
+  startWithin: durationBetween('100ms').optional(),
+  expect: durationBetween('100ms').optional(),
+  killAfter: durationBetween('100ms').optional(),
+  deadline: timeOfDaySchema.optional(),
+  attempts: z
+    .strictObject({
+      max: z.int().min(1).max(100),
+      delay: durationSchema.optional(),
+      backoff: z.number().min(1).max(10).optional(),
+    })
+    .optional(),
+  after: oneOrMany(nameSchema, 200).optional(),
+  forEach: z
+    .strictObject({
+      targets: z
+        .array(nameSchema)
+        .min(1)
+        .max(1000)
+        .refine((targets) => new Set(targets).size === targets.length, 'A target is listed twice.'),
+      spacing: durationSchema.optional(),
+    })
+    .optional(),
+  limits: z.record(nameSchema, limitSchema).optional(),
+  alarmTo: recipientsSchema.optional(),
+  retention: retentionSchema.optional(),
+});
+
+export type Task = z.output<typeof taskSchema>;
+export type TaskInput = z.input<typeof taskSchema>;
+export type TaskDefinition = Omit<Task, 'suspended'>;
+
+export const TASK_STATUSES = ['active', 'inactive', 'suspended', 'error'] as const;
+export type TaskStatus = (typeof TASK_STATUSES)[number];

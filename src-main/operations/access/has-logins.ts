@@ -1,0 +1,10 @@
+import { BelfryError } from '../../model/errors.ts';
+import type { Database } from '../../store/database.ts';
+
+export function requireLogins(db: Database): void {
+  if (db.kind === 'shared') return;
+  throw new BelfryError(
+    'refused',
+    'The embedded database is for one person, and has no logins. To share it, move it to PostgreSQL with "belfry db copy".',
+  );
+}

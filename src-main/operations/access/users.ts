@@ -1,0 +1,92 @@
+import * as z from 'zod';
+import { nameSchema } from '../../model/name.ts';
+import { scramVerifier } from '../../store/access/scram.ts';
+import { call } from '../../store/call.ts';
+import { groupInput, nothing } from '../inputs.ts';
+import { operation } from '../operation.ts';
+import { requireLogins } from './has-logins.ts';
+
+export interface HeldRole {
+  role: string;
+  /** Null for all groups, and '' for the tasks that have none. */
+  group: string | null;
+}
+
+export interface User {
+  login: string;
+  /** The schema's owner, who is always Admin. */
+  owner: boolean;
+  /** Belfry created the login, so it may change its password or drop it. */
+  madeHere: boolean;
+  roles: HeldRole[];
+}
+
+const loginInput = nameSchema.refine(
+  (login) => Buffer.byteLength(login) <= 63,
+  'A login can have at most 63 bytes.',
+);
+const rolesInput = z
+  .array(z.strictObject({ role: nameSchema, group: groupInput.nullable().default(null) }))
+  .max(1000);
+const passwordInput = z
+  .string()
+  .min(8, 'A password needs at least 8 characters.')
+  .max(1000)
+  // Clients disagree on what to do with these, so such a password would work in some and not in others.
+  .refine(
+    (text) => !/[\p{C}\p{DI}\u1680\u1806]/u.test(text),
+    'A password cannot hold a control or invisible character.',
+  );
+
+export const list = operation(nothing, ({ db }) => call<User[]>(db, 'list_users'));
+
+/** Gives a login roles, beside any that it has. With `create`, it also makes the login. */
+export const add = operation(
+  z
+    .strictObject({
+      login: loginInput,
+      roles: rolesInput.min(1, 'Give at least one role.'),
+      create: z.boolean().optional(),
+      password: passwordInput.optional(),
+    })
+    .refine(
+      ({ create, password }) => create || password === undefined,
+      'A password is only for a login that is created.',
+    ),
+  async ({ db }, { login, roles, create, password }) => {
+    requireLogins(db);
+    const verifier = password && (await scramVerifier(password));
+    await call(db, 'change_user', { login, add: roles, create, verifier });
+    return { login };
+  },
+);
+
+/** Takes some roles away and gives others, all or nothing. It holds at once, on open connections too. */
+export const change = operation(
+  z.strictObject({ login: loginInput, add: rolesInput.optional(), remove: rolesInput.optional() }),
+  async ({ db }, input) => {
+    requireLogins(db);
+    await call(db, 'change_user', input);
+    return { login: input.login };
+  },
+);
+
+/** Takes away every role and grant. With `dropLogin`, also drops a login that Belfry created. */
+export const remove = operation(
+  z.strictObject({ login: loginInput, dropLogin: z.boolean().default(false) }),
+  async ({ db }, { login, dropLogin }) => {
+    await call(db, 'remove_user', login, dropLogin);
+    return { login };
+  },
+);
+
+/** Without `login`, one's own. */
+export const setPassword = operation(
+  z.strictObject({ login: loginInput.optional(), password: passwordInput }),
+  async ({ db }, input) => {
+    requireLogins(db);
+    const { login } = input.login ? input : await call<{ login: string }>(db, 'describe_session');
+    await call(db, 'set_password', login, await scramVerifier(input.password));
+    return { login };
+  },
+);

@@ -1,0 +1,114 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as pause } from 'node:timers/promises';
+import * as z from 'zod';
+import { type DeliveryFailure, type DeliveryStep, recipientLabel } from '../../model/alarms/delivery.ts';
+import type { MailServer } from '../../model/alarms/mail-server.ts';
+import { type Recipient, recipientSchema } from '../../model/alarms/recipient.ts';
+import { BelfryError } from '../../model/errors.ts';
+import { call, json } from '../../store/call.ts';
+import type { Database } from '../../store/database.ts';
+import { readPulse } from '../../store/monitoring/status.ts';
+import { readPageById } from '../../store/pages-by-id.ts';
+import { openKeyring } from '../../store/secrets/secrets.ts';
+import { readSettings } from '../../store/settings/settings.ts';
+import { idInput, pageSizeInput } from '../inputs.ts';
+import { type OperationContext, operation } from '../operation.ts';
+
+interface StoredDelivery {
+  id: number;
+  recipient: Recipient;
+  createdAt: string;
+  sentAt: string | null;
+  nextTryAt: string | null;
+  attempts: number;
+  /** These two are of the last try that failed. */
+  failedStep: DeliveryStep | null;
+  error: string | null;
+  notices: number;
+}
+
+/** One page of mails and webhook calls, newest first. */
+export const list = operation(
+  z.strictObject({
+    alarm: idInput.optional(),
+    unsent: z.boolean().optional(),
+    after: idInput.optional(),
+    limit: pageSizeInput,
+  }),
+  async ({ db }, filter) => {
+    const { rows, next } = await readPageById<StoredDelivery>(db, 'list_deliveries', filter);
+    return { rows: rows.map((row) => ({ ...row, recipient: recipientLabel(row.recipient) })), next };
+  },
+);
+
+const byId = z.strictObject({ id: idInput });
+export const retry = operation(byId, ({ db }, { id }) => call(db, 'steer_delivery', id, false));
+export const discard = operation(byId, ({ db }, { id }) => call(db, 'steer_delivery', id, true));
+
+export interface TestOutcome {
+  to: string;
+  /** A Doer sends the test if one is alive, since it sends the real ones. */
+  sentBy: 'doer' | 'caller';
+  failure: DeliveryFailure | null;
+}
+
+const DOER_ANSWERS_WITHIN_MS = 60_000;
+
+async function testThroughDoer(db: Database, recipient: Recipient): Promise<DeliveryFailure | null> {
+  const id = await call<number>(db, 'request_test_delivery', json(recipient));
+  const until = performance.now() + DOER_ANSWERS_WITHIN_MS;
+  for (;;) {
+    await pause(200);
+    const givesUp = performance.now() > until;
+    const outcome = await call<DeliveryFailure | { step?: never } | null>(
+      db,
+      'take_test_outcome',
+      id,
+      givesUp,
+    );
+    if (outcome) return outcome.step ? outcome : null;
+    if (givesUp)
+      throw new BelfryError(
+        'refused',
+        'No Doer sent the test within a minute. Check them with "belfry doers".',
+      );
+  }
+}
+
+async function testFromHere(
+  { db, home }: OperationContext,
+  recipient: Recipient,
+  mail: MailServer | undefined,
+): Promise<DeliveryFailure | null> {
+  const { sendParcel } = await import('../../notify/send-parcel.ts');
+  const { login } = await call<{ login: string }>(db, 'describe_session');
+  const { failure } = await sendParcel(
+    { key: randomUUID(), database: db.label, notices: [{ kind: 'test', content: { by: login } }], total: 1 },
+    { recipient, secretGroup: null, mail, open: openKeyring(db, home).open },
+  );
+  return failure ?? null;
+}
+
+/** Sends a test by the saved settings, to one recipient or else to each in `alertTo`. */
+export const test = operation(z.strictObject({ to: recipientSchema.optional() }), async (context, { to }) => {
+  const { db } = context;
+  // Refuses a login that may not read the settings.
+  await readPageById(db, 'list_deliveries', { limit: 1 });
+  const [{ mail, alertTo = [] }, { doersAlive, pausedSince }] = await Promise.all([
+    readSettings(db),
+    readPulse(db),
+  ]);
+  const recipients = to ? [to] : alertTo;
+  if (recipients.length === 0)
+    throw new BelfryError('input', 'Say whom to send the test to: the settings have no alertTo.');
+  const sentBy = doersAlive > 0 && !pausedSince ? 'doer' : 'caller';
+  context.progress({ label: 'Sending', done: 0 });
+  return Promise.all(
+    recipients.map(async (recipient): Promise<TestOutcome> => {
+      const failure = await (sentBy === 'doer'
+        ? testThroughDoer(db, recipient)
+        : testFromHere(context, recipient, mail));
+      return { to: recipientLabel(recipient), sentBy, failure };
+    }),
+  );
+});

@@ -1,0 +1,94 @@
+import { resolve } from 'node:path';
+import * as z from 'zod';
+import { BelfryError } from '../../model/errors.ts';
+import { call } from '../../store/call.ts';
+import { backUp } from '../../store/database/backup/back-up.ts';
+import { readBackup } from '../../store/database/backup/backup-file.ts';
+import { counting, dump, type OnRows } from '../../store/database/backup/dump.ts';
+import { load } from '../../store/database/backup/load.ts';
+import { type Migration, migrate as migrateSchema, migrationSql } from '../../store/database/migrate.ts';
+import { checkSchema, FORMAT, storedFormat, wrongFormat } from '../../store/database/schema-format.ts';
+import type { Database } from '../../store/database.ts';
+import { openDatabase } from '../../store/open-database.ts';
+import { type OperationContext, operation } from '../operation.ts';
+
+export interface Contents {
+  rows: number;
+  /** Whether there are secrets to open, with a key that no backup or copy holds. */
+  needsKey: boolean;
+}
+
+const path = z.string().min(1);
+const replace = z.boolean().optional();
+
+/** Creates the schema, or brings it up to this version's format. */
+export const migrate = operation(z.strictObject({}), ({ db }): Promise<Migration> => migrateSchema(db));
+
+/** The SQL that `migrate` would run. Given `from`, or with no shared database to ask, it does not connect. */
+export const migrateSql = operation(
+  z.strictObject({ from: z.int().min(0).optional() }),
+  async ({ db }, { from }): Promise<string> => {
+    const format = from ?? (db.kind === 'shared' ? await storedFormat(db) : 0);
+    if (format > FORMAT) throw wrongFormat(format);
+    return migrationSql(format);
+  },
+);
+
+export const backup = operation(
+  z.strictObject({ path: path.optional(), overwrite: z.boolean().optional() }),
+  async (context, input): Promise<Contents & { file: string }> => {
+    const tally = rowTally(context, 'Backing up rows');
+    const file = await backUp(context.db, { home: context.home, ...input }, tally.onRows);
+    return { file, ...(await tally.contentsOf(context.db)) };
+  },
+);
+
+/** Fills this database from a backup. It starts paused. */
+export const restore = operation(
+  z.strictObject({ path, replace }),
+  async (context, input): Promise<Contents> => {
+    const tally = rowTally(context, 'Restoring rows');
+    await load(context.db, counting(readBackup(resolve(input.path)), tally.onRows), input);
+    return tally.contentsOf(context.db);
+  },
+);
+
+/** Copies this database into another: a PostgreSQL URL, or `embedded`. The copy starts paused. */
+export const copy = operation(
+  z.strictObject({ to: z.string().min(1), password: z.string().optional(), replace }),
+  async (context, input): Promise<Contents & { to: string }> => {
+    const target = await openDatabase({ url: input.to, password: input.password, home: context.home });
+    try {
+      if (target.label === context.db.label)
+        throw new BelfryError('input', `${target.label} cannot be copied into itself.`);
+      const tally = rowTally(context, 'Copying rows');
+      await dump(context.db, (parts) => load(target, counting(parts, tally.onRows), input));
+      return { to: target.label, ...(await tally.contentsOf(target)) };
+    } finally {
+      await target.close();
+    }
+  },
+);
+
+/** Ends the pause that follows a restore or copy. Planning starts from now. */
+export const resume = operation(z.strictObject({}), async ({ db }): Promise<void> => {
+  await checkSchema(db);
+  await call(db, 'resume_scheduling');
+});
+
+function rowTally(
+  { progress }: OperationContext,
+  label: string,
+): { onRows: OnRows; contentsOf(db: Database): Promise<Contents> } {
+  let rows = 0;
+  return {
+    onRows(done, total) {
+      rows = done;
+      progress({ label, done, total });
+    },
+    async contentsOf(db) {
+      const keys = await db.query('select from belfry.installation where doer_key is not null');
+      return { rows, needsKey: keys.length > 0 };
+    },
+  };
+}

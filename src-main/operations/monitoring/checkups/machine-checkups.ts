@@ -1,0 +1,78 @@
+import { constants } from 'node:fs';
+import { access, statfs } from 'node:fs/promises';
+import { Spool } from '../../../doer/spool.ts';
+import { messageOf } from '../../../model/errors.ts';
+import { createMailTransport } from '../../../notify/mail-transport.ts';
+import { keyFolder } from '../../../store/secrets/key-files.ts';
+import { readSettings } from '../../../store/settings/settings.ts';
+import { status as keyStatus } from '../../secrets/keys.ts';
+import { session } from '../status.ts';
+import { type Checkup, ok, problem, warning } from './finding.ts';
+
+const LOW_DISK_BYTES = 500 * 1024 * 1024;
+
+export const mail: Checkup = async (context) => {
+  const { mail: server, alertTo } = await readSettings(context.db);
+  if (!server) {
+    const { rights } = await session.run(context, {});
+    if (!rights.settings?.all) return ok('Not checked: this login may not read the mail settings.');
+    return warning(
+      'No mail server is set, so no alarm is mailed.',
+      'Set settings.mail in a task file, or in Settings.',
+    );
+  }
+  // The login may be a secret, which only a Doer can open.
+  const transport = await createMailTransport({ ...server, user: undefined, password: undefined }, new Map());
+  try {
+    await transport.verify();
+  } catch (error) {
+    const mend = 'Check host, port and security in settings.mail, then run: belfry mail test';
+    return problem(`${server.host} cannot be used from this machine: ${messageOf(error)}`, mend);
+  } finally {
+    transport.close();
+  }
+  if (!alertTo?.length)
+    return warning(`${server.host} answers, but nobody is sent alerts.`, 'Set settings.alertTo.');
+  return ok(`${server.host} answers. To try its login and delivery, run: belfry mail test`);
+};
+
+export const key: Checkup = async (context) => {
+  const { key, path, doers } = await keyStatus.run(context, {});
+  if (key === null) return ok('None yet, and no secret needs one.');
+  const lacking = doers.filter(({ hasKey }) => !hasKey).map(({ name }) => name);
+  const mend = 'Copy the key file there, and run: belfry secret add-key FILE';
+  if (lacking.length > 0) {
+    const found = `These Doers lack the key, and run no job that names a secret: ${lacking.join(', ')}.`;
+    return (lacking.length === doers.length ? problem : warning)(found, mend);
+  }
+  if (path) return ok(`It is in ${path}`);
+  if (doers.length > 0) return ok('Every Doer has it. This machine needs it only to run a Doer.');
+  return warning(`It is not in ${keyFolder(context.home)}, so a Doer here could not open secrets.`, mend);
+};
+
+export const spool: Checkup = async (context) => {
+  const { installationId } = await session.run(context, {});
+  const results = new Spool(context.home, installationId);
+  const waiting = (await results.files()).length;
+  if (waiting === 0) return ok('No results wait to be recorded.');
+  return warning(
+    `Files of results that the database has not taken: ${waiting}, in ${results.folder}`,
+    'Run a Doer with this BELFRY_HOME, and it sends them. If one is running, read its messages.',
+  );
+};
+
+export const home: Checkup = async ({ home }) => {
+  try {
+    await access(home, constants.W_OK);
+  } catch {
+    return problem(
+      `${home} cannot be written to.`,
+      'Give it to this user, or set BELFRY_HOME to another folder.',
+    );
+  }
+  const { bavail, bsize } = await statfs(home);
+  const found = `${home} has ${Math.floor((bavail * bsize) / 1024 / 1024).toLocaleString('en-US')} MB free.`;
+  return bavail * bsize < LOW_DISK_BYTES
+    ? warning(found, 'Free some space: results are kept here during an outage.')
+    : ok(found);
+};

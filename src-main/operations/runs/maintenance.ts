@@ -1,0 +1,71 @@
+import * as z from 'zod';
+import { BelfryError } from '../../model/errors.ts';
+import { durationBetween, durationMs } from '../../model/time/duration.ts';
+import { call } from '../../store/call.ts';
+import type { Database } from '../../store/database.ts';
+import { readPulse } from '../../store/monitoring/status.ts';
+import { read } from '../../store/read.ts';
+import { groupInput, idInput, instantInput, pageSizeInput, reasonInput } from '../inputs.ts';
+import { operation } from '../operation.ts';
+
+export interface MaintenanceWindow {
+  id: number;
+  /** Null for every group. */
+  group: string | null;
+  status: 'coming' | 'open' | 'ended';
+  startsAt: string;
+  endsAt: string;
+  reason: string;
+  createdBy: string;
+  /** How many planned times it passed over. `runs.list({ maintenanceId })` lists them. */
+  passedOver: number;
+}
+
+async function readWindows(db: Database, limit: number, id?: number): Promise<MaintenanceWindow[]> {
+  const query = read(db).selectFrom('maintenanceList').selectAll().orderBy('endsAt', 'desc').limit(limit);
+  const [rows, { now }] = await Promise.all([
+    (id ? query.where('id', '=', id) : query).execute(),
+    readPulse(db),
+  ]);
+  return rows.map(({ groupName, ...row }) => ({
+    ...row,
+    group: groupName,
+    status: row.endsAt <= now ? 'ended' : row.startsAt <= now ? 'open' : 'coming',
+  }));
+}
+
+/** Windows, those that end last first. */
+export const list = operation(z.strictObject({ limit: pageSizeInput }), ({ db }, { limit }) =>
+  readWindows(db, limit),
+);
+
+/** Passes over the planned times of one group, or of all, from now or `from`. Runs on request still start. */
+export const start = operation(
+  z.strictObject({
+    group: groupInput.optional(),
+    reason: reasonInput,
+    from: instantInput.optional(),
+    until: instantInput.optional(),
+    for: durationBetween('1s').optional(),
+  }),
+  async ({ db }, input) => {
+    if ((input.until === undefined) === (input.for === undefined)) {
+      throw new BelfryError(
+        'input',
+        'A maintenance window needs one end: either "until" a time or "for" a duration.',
+      );
+    }
+    const from = input.from ?? (await readPulse(db)).now;
+    const until = input.until ?? new Date(Date.parse(from) + durationMs(input.for ?? '0s')).toISOString();
+    const id = await call<number>(db, 'start_maintenance', input.group ?? null, input.reason, from, until);
+    const [made] = await readWindows(db, 1, id);
+    return made as MaintenanceWindow;
+  },
+);
+
+/** Ends a window now, or cancels one that has not begun. */
+export const end = operation(z.strictObject({ id: idInput }), async ({ db }, { id }) => {
+  await call(db, 'end_maintenance', id);
+  const [ended] = await readWindows(db, 1, id);
+  return { id, passedOver: ended?.passedOver ?? 0 };
+});

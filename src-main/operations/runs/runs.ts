@@ -1,0 +1,139 @@
+import * as z from 'zod';
+import { nameSchema } from '../../model/name.ts';
+import { oneOrMany } from '../../model/one-or-many.ts';
+import { isLive, RUN_STATUSES, type Run } from '../../model/runs/run.ts';
+import { dateSchema } from '../../model/time/time.ts';
+import { call } from '../../store/call.ts';
+import type { Database } from '../../store/database.ts';
+import { read } from '../../store/read.ts';
+import {
+  countRunsByHour,
+  type OutputPosition,
+  readOutput,
+  readRun,
+  readRunPage,
+  readSiblingRuns,
+} from '../../store/runs/runs.ts';
+import { groupInput, idInput, instantInput, pageSizeInput, reasonInput } from '../inputs.ts';
+import { operation } from '../operation.ts';
+import { withExpectedEnds } from './expected-end.ts';
+
+const byId = z.strictObject({ id: idInput });
+const scope = z.strictObject({
+  task: nameSchema.optional(),
+  group: groupInput.optional(),
+  doer: nameSchema.optional(),
+  /** Whether to include the runs of Belfry's own tasks. */
+  system: z.boolean().optional(),
+});
+
+/** One page of runs, newest first. Pass `next` back as `after` for the following one. */
+export const list = operation(
+  scope.extend({
+    status: oneOrMany(z.string().toLowerCase().pipe(z.enum(RUN_STATUSES)), 20).optional(),
+    /** Something that a job reported with `::belfry item`. */
+    item: z.string().max(2000).optional(),
+    maintenanceId: idInput.optional(),
+    rerunOf: idInput.optional(),
+    since: instantInput.optional(),
+    until: instantInput.optional(),
+    after: z.tuple([instantInput, idInput]).optional(),
+    limit: pageSizeInput,
+  }),
+  async ({ db }, { status, after, ...filter }) => {
+    const { rows, next } = await readRunPage(db, { ...filter, statuses: status, before: after });
+    return { rows: await withExpectedEnds(db, rows), next };
+  },
+);
+
+/** A run, with the definition that it ran. */
+export const get = operation(byId, async ({ db }, { id }) => {
+  const run = await readRun(db, id);
+  const [[timed], revision] = await Promise.all([
+    withExpectedEnds(db, [run]),
+    read(db)
+      .selectFrom('revisionList')
+      .select('definition')
+      .where('taskId', '=', run.taskId)
+      .where('number', '=', run.revision)
+      .executeTakeFirst(),
+  ]);
+  return { ...run, expectedEndAt: timed?.expectedEndAt ?? null, definition: revision?.definition ?? null };
+});
+
+export interface Requested {
+  run: Run;
+  /** One for each target of a fan-out; otherwise just `run`. */
+  runs: Run[];
+  /** False if no Doer that may run it is alive. It is missed unless one arrives within `missedAfter`. */
+  doerAlive: boolean;
+}
+
+async function requested(db: Database, id: number): Promise<Requested> {
+  const [run, doerAlive] = await Promise.all([readRun(db, id), call<boolean>(db, 'has_doer_for', id)]);
+  return { run, runs: await readSiblingRuns(db, run), doerAlive };
+}
+
+/** Runs a task now, whatever its status, and leaves its schedule alone. */
+export const request = operation(
+  z.strictObject({ task: nameSchema, date: dateSchema.optional() }),
+  async ({ db }, { task, date }) => requested(db, await call(db, 'request_run', task, date ?? null)),
+);
+
+/** Runs the task as it is now, for the business date and target of an ended run. Members count from 1. */
+export const rerun = operation(
+  byId.extend({ fromMember: idInput.optional() }),
+  async ({ db }, { id, fromMember }) => requested(db, await call(db, 'rerun', id, fromMember ?? null)),
+);
+
+async function changeRun(db: Database, routine: string, id: number, ...more: unknown[]): Promise<Run> {
+  await call(db, routine, id, ...more);
+  return readRun(db, id);
+}
+
+/** A waiting run ends at once. A running one is interrupted, and forced after 10 seconds. */
+export const kill = operation(byId, ({ db }, { id }) => changeRun(db, 'kill_run', id));
+
+/** Gives up on a running run, or frees the lock that a lost one keeps. */
+export const markLost = operation(byId, ({ db }, { id }) => changeRun(db, 'mark_run_lost', id));
+
+/** Counts a run that ended badly as done, which releases the tasks that come after it. */
+export const markDone = operation(byId.extend({ reason: reasonInput }), ({ db }, { id, reason }) =>
+  changeRun(db, 'mark_run_done', id, reason),
+);
+
+export interface OutputPiece extends OutputPosition {
+  text: string;
+  /** How many bytes before this piece were left out, because the run passed its output limit. */
+  omitted: number;
+}
+
+const OUTPUT_BYTES_AT_A_TIME = 1_000_000;
+
+/** The next stretch of a run's output. Call again with `next` as `from`: at once while `more`, and until `ended`. */
+export const output = operation(
+  byId.extend({
+    from: z.strictObject({ attempt: idInput, offset: z.int().min(0) }).default({ attempt: 1, offset: 0 }),
+  }),
+  async ({ db }, { id, from }) => {
+    // A result is recorded after its output, so a run seen ended here has all its output in the read below.
+    const { status } = await readRun(db, id);
+    let next = from;
+    let bytes = 0;
+    const pieces = (await readOutput(db, id, from, OUTPUT_BYTES_AT_A_TIME)).map((piece): OutputPiece => {
+      const omitted = piece.offset - (piece.attempt === next.attempt ? next.offset : 0);
+      const size = Buffer.byteLength(piece.text);
+      bytes += size;
+      next = { attempt: piece.attempt, offset: piece.offset + size };
+      return { ...piece, omitted };
+    });
+    const more = bytes >= OUTPUT_BYTES_AT_A_TIME;
+    return { pieces, next, more, ended: !more && !isLive(status) };
+  },
+);
+
+/** Ended runs by the UTC hour in which they were planned. */
+export const perHour = operation(
+  scope.extend({ since: instantInput, until: instantInput }),
+  ({ db }, filter) => countRunsByHour(db, filter),
+);

@@ -1,0 +1,266 @@
+import * as z from 'zod';
+import { BelfryError, type Problem } from '../../model/errors.ts';
+import { nameSchema } from '../../model/name.ts';
+import { checkInput, parseInput } from '../../model/parse.ts';
+import { type Schedule, scheduleSchema } from '../../model/schedules/schedule.ts';
+import { formatDay, parseDay } from '../../model/time/day.ts';
+import { dateSchema, localZone, timezoneSchema } from '../../model/time/time.ts';
+import { zoneNamed } from '../../model/time/zone.ts';
+import { compileSchedule } from '../../schedule/compile-schedule.ts';
+import { completeSchedule } from '../../schedule/complete-schedule.ts';
+import { cronLineOf, simplifyCron } from '../../schedule/cron-forms.ts';
+
+import { describeSchedule, scheduleNotes } from '../../schedule/describe-schedule.ts';
+import { type DayOutcome, explainDays } from '../../schedule/explain.ts';
+import type { Database } from '../../store/database.ts';
+import { readCalendar } from '../../store/holidays/calendar.ts';
+import { readTask, readTasksNamed } from '../../store/tasks/tasks.ts';
+import { groupInput, instantInput } from '../inputs.ts';
+import { type OperationContext, operation } from '../operation.ts';
+import {
+  byName,
+  type ForecastRow,
+  forecastRows,
+  isoTime,
+  type PlannedTime,
+  skippedBefore,
+  timesAfter,
+} from './forecast-rows.ts';
+import { type PlannedTasks, readPlannedTasks, timetableOfTask, turnTaker } from './planned-tasks.ts';
+
+export interface SchedulePreview {
+  /** Paths begin with `schedule`. With any problem, there are no runs. */
+  problems: Problem[];
+  sentence: string;
+  runs: PlannedTime[];
+  /** The first few closed days whose times are skipped before the last of `runs`. */
+  skipped: { at: string; reason: string }[];
+  notes: string[];
+  /** The schedule as it would be saved, with its zone and start. */
+  schedule?: Schedule;
+  /** The daily, weekly or monthly form of a cron line. */
+  simplified?: Schedule;
+  cronLine?: string;
+}
+
+export interface ForecastDay {
+  date: string;
+  /** By the default set, or by the sets of the one task asked for. */
+  holiday?: string;
+  isWeekend: boolean;
+  /** Planned times, those that were moved here included. */
+  runs: number;
+  movedHere: number;
+  movedAway: number;
+  skipped: number;
+}
+
+export interface TaskDay extends Pick<DayOutcome, 'outcome' | 'reason' | 'count'> {
+  task: string;
+  group: string;
+  at: string;
+  lastAt: string;
+}
+
+const COUNT_OF = { 'moved-here': 'movedHere', 'moved-away': 'movedAway', skipped: 'skipped' } as const;
+
+const selection = {
+  task: nameSchema.optional(),
+  group: groupInput.optional(),
+  search: z.string().trim().max(200).optional(),
+  system: z.boolean().optional(),
+};
+
+async function activeTasks(
+  { db, progress }: OperationContext,
+  chosen: z.output<z.ZodObject<typeof selection>>,
+): Promise<PlannedTasks[]> {
+  const { task, group, search, system } = chosen;
+  if (task) await readTask(db, task);
+  const filter = {
+    status: 'active',
+    names: task ? [task] : undefined,
+    group,
+    search: search || undefined,
+    system,
+  } as const;
+  return readPlannedTasks(db, await readCalendar(db), filter, progress);
+}
+
+/** What an unsaved schedule would do. `task` names the stored task that it would replace. */
+export const preview = operation(
+  z.strictObject({
+    schedule: z.unknown().optional(),
+    task: z.string().max(1000).optional(),
+    count: z.int().min(1).max(100).default(3),
+  }),
+  async ({ db }, { schedule: draft, task, count }): Promise<SchedulePreview> => {
+    const nothing = { problems: [], sentence: '', runs: [], skipped: [], notes: [] };
+    if (draft === undefined || draft === null) return { ...nothing, sentence: describeSchedule(undefined) };
+    const checked = checkInput(z.object({ schedule: scheduleSchema }), { schedule: draft });
+    if (!checked.ok) return { ...nothing, problems: checked.problems };
+    const [calendar, [row]] = await Promise.all([readCalendar(db), readTasksNamed(db, task ? [task] : [])]);
+    const stored = scheduleSchema.safeParse(row?.definition.schedule).data;
+    const written = checked.value.schedule;
+    const schedule = completeSchedule(written, stored, calendar.now, row?.timezone ?? localZone());
+    const words = {
+      schedule,
+      sentence: describeSchedule(schedule),
+      notes: scheduleNotes(schedule),
+      simplified: simplifyCron(written),
+      cronLine: cronLineOf(schedule),
+    };
+    try {
+      const isUnchanged = row && JSON.stringify(stored) === JSON.stringify(schedule);
+      const timetable = isUnchanged
+        ? await timetableOfTask(db, calendar, row, schedule)
+        : compileSchedule(schedule, calendar.calendars);
+      const runs = timesAfter(timetable, calendar.now, count);
+      if (runs.length === 0) words.notes.push('It has no time still to come, so the task will be inactive.');
+      return { ...words, problems: [], runs, skipped: skippedBefore(timetable, calendar.now, runs.at(-1)) };
+    } catch (error) {
+      if (!(error instanceof BelfryError) || error.kind !== 'input') throw error;
+      return { ...words, problems: error.problems, runs: [], skipped: [] };
+    }
+  },
+);
+
+/** A task's times after an instant, whatever its status. */
+export const next = operation(
+  z.strictObject({
+    task: nameSchema,
+    from: instantInput.optional(),
+    count: z.int().min(1).max(100_000).default(5),
+  }),
+  async ({ db }, { task, from, count }): Promise<PlannedTime[]> => {
+    const [calendar, row] = await Promise.all([readCalendar(db), readTask(db, task)]);
+    if (!row.definition.schedule) return [];
+    const schedule = parseInput(scheduleSchema, row.definition.schedule);
+    const timetable = await timetableOfTask(db, calendar, row, schedule);
+    return timesAfter(timetable, from ? Date.parse(from) : calendar.now, count);
+  },
+);
+
+/** The listing that each connection is in the middle of, so that its next page need not read every task again. */
+const unfinished = new WeakMap<Database, { request: string; rows: Iterator<ForecastRow> }>();
+
+/** The runs of active tasks with `from <= at < until`, by time and then task. Pass `next` back as `after`. */
+export const list = operation(
+  z
+    .strictObject({
+      ...selection,
+      from: instantInput,
+      until: instantInput,
+      limit: z.int().min(1).max(20_000).default(1000),
+      after: z.strictObject({ at: instantInput, task: z.string() }).optional(),
+    })
+    .refine(({ from, until }) => from <= until, { path: ['until'], error: 'This is before "from".' }),
+  async (
+    context,
+    { after, limit, ...range },
+  ): Promise<{ rows: ForecastRow[]; next?: { at: string; task: string } }> => {
+    const { db } = context;
+    const begun = unfinished.get(db);
+    unfinished.delete(db);
+    const source =
+      begun?.request === JSON.stringify([range, after])
+        ? begun.rows
+        : forecastRows(
+            await activeTasks(context, range),
+            Date.parse(after?.at ?? range.from),
+            Date.parse(range.until),
+            after?.task,
+          );
+    const rows: ForecastRow[] = [];
+    for (let row = source.next(); !row.done; row = source.next()) {
+      if (rows.push(row.value) < limit) continue;
+      const next = { at: row.value.at, task: row.value.task };
+      unfinished.set(db, { request: JSON.stringify([range, next]), rows: source });
+      return { rows, next };
+    }
+    return { rows };
+  },
+);
+
+/** Counts for each of some days, as a month view shows them. */
+export const days = operation(
+  z.strictObject({
+    ...selection,
+    from: dateSchema,
+    count: z.int().min(1).max(62),
+    timezone: timezoneSchema.optional(),
+  }),
+  async (context, { from, count, timezone = localZone(), ...chosen }): Promise<ForecastDay[]> => {
+    const [planned, { calendars }] = await Promise.all([
+      activeTasks(context, chosen),
+      readCalendar(context.db),
+    ]);
+    const calendar = (chosen.task && planned[0]?.timetable.calendar) || calendars.calendarFor(['']);
+    const [zone, takeTurns] = [zoneNamed(timezone), turnTaker()];
+    const counted: ForecastDay[] = [];
+    for (let day = parseDay(from); counted.length < count; day++) {
+      const counts = { runs: 0, movedHere: 0, movedAway: 0, skipped: 0 };
+      for (const { tasks, timetable } of planned) {
+        const turn = takeTurns();
+        if (turn) await turn;
+        for (const { outcome, count: times } of explainDays(
+          timetable,
+          zone.startOf(day),
+          zone.startOf(day + 1),
+        )) {
+          if (outcome === 'runs' || outcome === 'moved-here') counts.runs += times * tasks.length;
+          if (outcome !== 'runs') counts[COUNT_OF[outcome]] += times * tasks.length;
+        }
+      }
+      counted.push({
+        date: formatDay(day),
+        holiday: calendar.holidayOn(day),
+        isWeekend: calendar.isWeekend(day),
+        ...counts,
+      });
+    }
+    return counted;
+  },
+);
+
+/** One day, by time: a row for each task's runs, and for its times that were moved or skipped. */
+export const day = operation(
+  z.strictObject({
+    ...selection,
+    date: dateSchema,
+    timezone: timezoneSchema.optional(),
+    /** Only what was moved or skipped. */
+    changedOnly: z.boolean().optional(),
+    after: z.int().min(0).default(0),
+    limit: z.int().min(1).max(20_000).default(2000),
+  }),
+  async (context, input): Promise<{ rows: TaskDay[]; next?: number }> => {
+    const { date, timezone = localZone(), changedOnly, after, limit } = input;
+    const [zone, takeTurns] = [zoneNamed(timezone), turnTaker()];
+    const [fromMs, untilMs] = [zone.startOf(parseDay(date)), zone.startOf(parseDay(date) + 1)];
+    const rows: TaskDay[] = [];
+    for (const { tasks, timetable } of await activeTasks(context, input)) {
+      await takeTurns();
+      for (const { outcome, reason, count, first, last } of joinOrdinary(
+        explainDays(timetable, fromMs, untilMs),
+      )) {
+        if (changedOnly && !reason) continue;
+        const shared = { outcome, reason, count, at: isoTime(first.at), lastAt: isoTime(last.at) };
+        for (const { name, group } of tasks) rows.push({ task: name, group, ...shared });
+      }
+    }
+    rows.sort((one, other) => byName(one.at, other.at) || byName(one.task, other.task));
+    return {
+      rows: rows.slice(after, after + limit),
+      next: after + limit < rows.length ? after + limit : undefined,
+    };
+  },
+);
+
+/** A day in the shown zone can hold parts of two of the task's own days. If both are ordinary, they are one row. */
+function joinOrdinary(outcomes: Iterable<DayOutcome>): DayOutcome[] {
+  const all = [...outcomes];
+  const [first, second] = all;
+  if (!first || !second || all.length > 2 || first.reason || second.reason) return all;
+  return [{ ...first, count: first.count + second.count, last: second.last }];
+}

@@ -1,0 +1,100 @@
+import { setImmediate } from 'node:timers/promises';
+import type { TaskRow } from '../../../db/views.ts';
+import { BelfryError } from '../../model/errors.ts';
+import { remembered } from '../../model/remembered.ts';
+import { type Schedule, scheduleSchema } from '../../model/schedules/schedule.ts';
+import { compileSchedule } from '../../schedule/compile-schedule.ts';
+import { type Cursor, remaining } from '../../schedule/cursor.ts';
+import type { Timetable } from '../../schedule/timetable.ts';
+import type { Database } from '../../store/database.ts';
+import type { Calendar } from '../../store/holidays/calendar.ts';
+import { currentCursors } from '../../store/schedules/cursor.ts';
+import { readSchedules, type ScheduleFilter } from '../../store/tasks/tasks.ts';
+import type { OperationContext } from '../operation.ts';
+
+/** Tasks that have the same times, which are therefore worked out once. */
+export interface PlannedTasks {
+  tasks: { name: string; group: string }[];
+  schedule: Schedule;
+  cursor: Pick<Cursor, 'spent' | 'since'>;
+  /** Less the runs that have happened early. */
+  timetable: Timetable;
+}
+
+const LONGEST_TURN_MS = 10;
+/** A task older than this has had every run that a change of holidays could still move. */
+const SETTLED_MS = 62 * 86_400_000;
+
+/** Gives a function to await in a long loop, so that a Doer in the same process still starts jobs on time. */
+export function turnTaker(): () => Promise<void> | undefined {
+  let turnEnds = performance.now() + LONGEST_TURN_MS;
+  const giveWay = async (): Promise<void> => {
+    await setImmediate();
+    turnEnds = performance.now() + LONGEST_TURN_MS;
+  };
+  return () => (performance.now() < turnEnds ? undefined : giveWay());
+}
+
+/** A stored task's times, less the runs that have happened early. */
+export async function timetableOfTask(
+  db: Database,
+  calendar: Calendar,
+  { cursor }: TaskRow,
+  schedule: Schedule,
+): Promise<Timetable> {
+  const timetable = compileSchedule(schedule, calendar.calendars);
+  return cursor
+    ? remaining(timetable, (await currentCursors(db, calendar, [cursor]))(schedule, cursor))
+    : timetable;
+}
+
+/** Nothing for a schedule that cannot be used. Such a task has the status `error`, and no times. */
+function ifUsable<Value>(work: () => Value): Value | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof BelfryError) return undefined;
+    throw error;
+  }
+}
+
+export async function readPlannedTasks(
+  db: Database,
+  calendar: Calendar & { now: number },
+  filter: ScheduleFilter,
+  progress?: OperationContext['progress'],
+): Promise<PlannedTasks[]> {
+  // What is kept here, the result holds anyway.
+  const compiled = remembered(Infinity, (json: string) => {
+    const schedule = scheduleSchema.safeParse(JSON.parse(json)).data;
+    return { schedule, whole: schedule && ifUsable(() => compileSchedule(schedule, calendar.calendars)) };
+  });
+  let done = 0;
+  const takeTurns = turnTaker();
+  const alike = new Map<string, PlannedTasks>();
+  for await (const rows of readSchedules(db, filter)) {
+    const current = await currentCursors(
+      db,
+      calendar,
+      rows.flatMap((row) => row.cursor ?? []),
+    );
+    for (const row of rows) {
+      await takeTurns();
+      done += row.names.length;
+      const { schedule, whole } = compiled(row.schedule);
+      if (!schedule || !whole) continue;
+      const since = row.cursor?.since ?? calendar.now;
+      const cursor = {
+        spent: ifUsable(() => row.cursor && current(schedule, row.cursor).spent) ?? [],
+        since: whole.movable && since > calendar.now - SETTLED_MS ? since : undefined,
+      };
+      const key = `${row.schedule} ${cursor.since} ${cursor.spent}`;
+      const planned = alike.get(key) ?? { tasks: [], schedule, cursor, timetable: remaining(whole, cursor) };
+      for (const [index, name] of row.names.entries())
+        planned.tasks.push({ name, group: row.groups[index] ?? '' });
+      alike.set(key, planned);
+    }
+    if (done >= 1000) progress?.({ label: 'Reading schedules', done });
+  }
+  return [...alike.values()];
+}

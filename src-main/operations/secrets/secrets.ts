@@ -1,0 +1,55 @@
+import * as z from 'zod';
+import { decodeValue } from '../../importers/decode-text.ts';
+import { nameSchema } from '../../model/name.ts';
+import { parseInput } from '../../model/parse.ts';
+import { LARGEST_SECRET } from '../../model/secrets/secret.ts';
+import { call } from '../../store/call.ts';
+import { read } from '../../store/read.ts';
+import { keysToSealTo } from '../../store/secrets/doer-key.ts';
+import { seal } from '../../store/secrets/sealing.ts';
+import { fileInput, groupInput, nothing } from '../inputs.ts';
+import { operation } from '../operation.ts';
+
+/** The names that this login may set or use, with those that are named somewhere and not set. Never a value. */
+export const list = operation(nothing, async ({ db }) => {
+  const rows = await read(db).selectFrom('secretList').selectAll().orderBy('name').execute();
+  return rows.map(({ name, groupName, ...rest }) => ({ name, group: groupName, ...rest }));
+});
+
+const valueInput = z
+  .string()
+  .min(1, 'A secret cannot be empty.')
+  .refine(
+    (text) => Buffer.byteLength(text) <= LARGEST_SECRET,
+    `A secret can have at most ${LARGEST_SECRET / 1024} kB.`,
+  )
+  .refine(
+    (text) => !text.includes('\0'),
+    'A secret cannot hold a NUL character. Encode it, as base64 for instance.',
+  );
+
+/** Seals a value in this process, and stores it. A null group is all groups; left out, a secret keeps the one it has. */
+export const set = operation(
+  z.strictObject({
+    name: nameSchema,
+    value: z.union([z.string(), fileInput]),
+    group: groupInput.nullable().optional(),
+  }),
+  async ({ db, home }, { name, value: given, group }) => {
+    const value = parseInput(
+      valueInput,
+      typeof given === 'string' ? given : decodeValue(given.bytes, given.name),
+    );
+    const sealedTo = await keysToSealTo(db, home);
+    const sealed = await seal(name, value, sealedTo);
+    return { name, group: await call<string | null>(db, 'set_secret', { name, group, sealed, sealedTo }) };
+  },
+);
+
+/** Refused while a task or a setting names it. */
+const remove = operation(z.strictObject({ name: nameSchema }), async ({ db }, { name }) => {
+  await call(db, 'delete_secret', name);
+  return { name };
+});
+
+export { remove as delete };

@@ -1,0 +1,21 @@
+import * as z from 'zod';
+import { parseInput } from '../../model/parse.ts';
+import { type Settings, settingsSchema } from '../../model/settings/settings.ts';
+import { readSettings } from '../../store/settings/settings.ts';
+import { nothing } from '../inputs.ts';
+import { operation } from '../operation.ts';
+import { saveChanges } from '../tasks/save-changes.ts';
+
+export const get = operation(nothing, ({ db }) => readSettings(db));
+
+const settingName = z.enum(Object.keys(settingsSchema.shape) as [keyof Settings]);
+
+/** Sets the keys given and keeps the others. Null puts one back to its default. */
+export const save = operation(z.partialRecord(settingName, z.unknown()), async (context, given) => {
+  const entries = Object.entries(given);
+  const set = parseInput(settingsSchema, Object.fromEntries(entries.filter(([, value]) => value !== null)));
+  await saveChanges(context, {
+    settings: { ...Object.fromEntries(entries.filter(([, value]) => value === null)), ...set },
+  });
+  return readSettings(context.db);
+});

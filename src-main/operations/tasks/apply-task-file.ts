@@ -1,0 +1,121 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ImportNote } from '../../importers/imported.ts';
+import type { SourceFile } from '../../importers/source-file.ts';
+import { readTaskFile } from '../../importers/task-file.ts';
+import { SYSTEM_GROUP } from '../../model/access/rights.ts';
+import { BelfryError } from '../../model/errors.ts';
+import type { HolidaySet, HolidaySetDefinition } from '../../model/holidays/holiday-set.ts';
+import { inputError } from '../../model/parse.ts';
+import { secretsNamedIn } from '../../model/secrets/secret.ts';
+import type { TaskFile } from '../../model/tasks/task-file.ts';
+import { createCalendars } from '../../schedule/calendars.ts';
+import { resolvePreset } from '../../schedule/presets.ts';
+import { readCalendar } from '../../store/holidays/calendar.ts';
+import { read } from '../../store/read.ts';
+import { readAllTasks } from '../../store/tasks/tasks.ts';
+import { runMoves } from '../holidays/save-holiday-set.ts';
+import type { OperationContext } from '../operation.ts';
+import { type FileReport, fileChange, holidaySetChange, taskChange } from './file-report.ts';
+import { saveChanges } from './save-changes.ts';
+import type { Moment } from './task-view.ts';
+
+interface ApplyRequest {
+  file: SourceFile;
+  folder: string;
+  prune: boolean;
+  pruneOnly?: string[];
+  dryRun: boolean;
+  nextRuns: number;
+}
+
+export async function applyTaskFile(context: OperationContext, request: ApplyRequest): Promise<FileReport> {
+  const { content, errorAt } = await readTaskFile(request.file, request.folder, context.progress);
+  try {
+    return await save(context, content, request);
+  } catch (error) {
+    const isPlaced = error instanceof BelfryError && error.kind === 'input' && error.problems.length > 0;
+    throw isPlaced ? errorAt(error.problems) : error;
+  }
+}
+
+async function save(
+  context: OperationContext,
+  content: TaskFile,
+  request: ApplyRequest,
+): Promise<FileReport> {
+  const { settings, holidaySets = [], tasks = [] } = content;
+  const before = await readCalendar(context.db);
+  const sets: HolidaySet[] = [];
+  for (const [index, set] of holidaySets.entries()) sets.push(await usableSet(set, index, before));
+
+  const after = { now: before.now, calendars: createCalendars([...before.calendars.sets, ...sets]) };
+  const isStored = (set: HolidaySet): boolean =>
+    before.calendars.sets.some((stored) => isDeepStrictEqual(stored, set));
+  const moved = sets.every(isStored) ? undefined : await runMoves(context, before, after.calendars);
+
+  const saved = await saveChanges(context, {
+    settings,
+    holidaySets: sets.map((definition) => ({ definition })),
+    tasks: tasks.map((task) => ({ task })),
+    deleteTasks: request.prune ? await namesLeftOut(context, content, request.pruneOnly) : [],
+    dryRun: request.dryRun,
+  });
+  const changes = [
+    ...(saved.settings ? [fileChange('settings', 'The settings', saved.settings)] : []),
+    ...saved.holidaySets.map(holidaySetChange),
+    ...saved.tasks.map((difference) => taskChange(difference, request.nextRuns, after)),
+  ];
+  return { changes, notes: request.dryRun ? [] : await unsetSecretNotes(context, content), moved };
+}
+
+/** A task may be saved before its secret is set, and would otherwise say so only by failing. */
+async function unsetSecretNotes({ db }: OperationContext, content: TaskFile): Promise<ImportNote[]> {
+  const named = new Set(secretsNamedIn([content.settings, content.tasks]));
+  if (named.size === 0) return [];
+  const unset = await read(db)
+    .selectFrom('secretList')
+    .select('name')
+    .where('status', '!=', 'set')
+    .orderBy('name')
+    .execute();
+  return unset
+    .filter(({ name }) => named.has(name))
+    .map(({ name }) => ({
+      where: `The secret "${name}"`,
+      text: 'It is not set, so whatever names it fails. Set it with "belfry secret set", or on the Secrets screen.',
+    }));
+}
+
+async function usableSet(
+  definition: HolidaySetDefinition,
+  index: number,
+  { calendars, now }: Moment,
+): Promise<HolidaySet> {
+  try {
+    const stored = calendars.sets.find(({ name }) => name === definition.name);
+    const set = await resolvePreset(definition, stored, now);
+    createCalendars([set]).calendarFor([set.name ?? '']);
+    return set;
+  } catch (error) {
+    if (!(error instanceof BelfryError)) throw error;
+    const problems = error.problems.length > 0 ? error.problems : [{ path: [], message: error.message }];
+    throw inputError(
+      problems.map(({ path, message }) => ({ path: ['holidaySets', index, ...path], message })),
+    );
+  }
+}
+
+async function namesLeftOut(
+  { db }: OperationContext,
+  { tasks = [] }: TaskFile,
+  only?: string[],
+): Promise<string[]> {
+  const kept = new Set(tasks.map(({ name }) => name));
+  const agreed = only && new Set(only);
+  const names: string[] = [];
+  for await (const page of readAllTasks(db)) {
+    const leftOut = page.filter(({ name, groupName }) => groupName !== SYSTEM_GROUP && !kept.has(name));
+    names.push(...leftOut.map(({ name }) => name).filter((name) => agreed?.has(name) ?? true));
+  }
+  return names;
+}

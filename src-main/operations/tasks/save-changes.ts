@@ -1,0 +1,239 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { TaskRow } from '../../../db/views.ts';
+import { SYSTEM_GROUP } from '../../model/access/rights.ts';
+import { BelfryError, type Problem } from '../../model/errors.ts';
+import type { HolidaySet } from '../../model/holidays/holiday-set.ts';
+import { membersOf } from '../../model/jobs/job.ts';
+import { inputError } from '../../model/parse.ts';
+import type { Settings } from '../../model/settings/settings.ts';
+import type { Task, TaskDefinition } from '../../model/tasks/task.ts';
+import { localZone } from '../../model/time/time.ts';
+import { createCalendars } from '../../schedule/calendars.ts';
+import { completeSchedule } from '../../schedule/complete-schedule.ts';
+import { call } from '../../store/call.ts';
+import { readCalendar } from '../../store/holidays/calendar.ts';
+import { readSettings } from '../../store/settings/settings.ts';
+import { readTasksNamed } from '../../store/tasks/tasks.ts';
+import type { OperationContext } from '../operation.ts';
+import { type Moment, nextPlannedTime, taskOf } from './task-view.ts';
+
+export interface TaskToSave {
+  task: Task;
+  /** The task that this replaces, as it was read; null if it must be new. Left out, it replaces any task of its name. */
+  base?: { name: string; revision: number } | null;
+}
+
+export interface Changes {
+  tasks?: TaskToSave[];
+  deleteTasks?: string[];
+  /** With presets resolved. An `expectedVersion` of 0 expects that there is no such set. */
+  holidaySets?: { definition: HolidaySet; expectedVersion?: number }[];
+  deleteHolidaySets?: string[];
+  /** Keys left out are kept, and null removes one. */
+  settings?: { [Key in keyof Settings]?: Settings[Key] | null };
+  dryRun?: boolean;
+}
+
+export interface Difference<Value> {
+  name: string;
+  action: 'create' | 'update' | 'unchanged' | 'delete';
+  before?: Value;
+  after?: Value;
+}
+
+export interface SavedChanges {
+  /** `nextAt` is the first planned time of `after`, whether or not it is suspended. */
+  tasks: (Difference<Task> & { nextAt?: string })[];
+  holidaySets: Difference<HolidaySet>[];
+  settings?: Difference<Settings>;
+}
+
+/** What `belfry.apply_changes` takes for tasks. */
+interface TaskWrites {
+  tasks: {
+    id?: number;
+    expectedRevision?: number;
+    definition: TaskDefinition;
+    timezone: string;
+    suspended?: boolean;
+    nextAt?: number;
+  }[];
+  suspend: string[];
+  activate: { name: string; nextAt?: number }[];
+}
+
+/**
+ * The one way in which tasks, holiday sets and settings are saved: all or nothing, and writing only what
+ * differs. A problem with a task has a path that begins `['tasks', index]`.
+ */
+export async function saveChanges(context: OperationContext, changes: Changes): Promise<SavedChanges> {
+  const { db } = context;
+  const { tasks = [], deleteTasks = [] } = changes;
+  const [calendar, rows] = await Promise.all([
+    readCalendar(db),
+    readTasksNamed(db, [...tasks.map(({ task, base }) => base?.name ?? task.name), ...deleteTasks]),
+  ]);
+  const stored = new Map(rows.map((row) => [row.name, row]));
+  const { sets, differences: holidaySets } = changeSets(calendar.calendars.sets, changes);
+  const setsChange = holidaySets.some(({ action }) => action !== 'unchanged');
+  const calendars = setsChange ? createCalendars(sets) : calendar.calendars;
+  // Asking for the zone takes time and memory, so it is not done for each task.
+  const moment = { now: calendar.now, calendars, zone: localZone() };
+  // Throws for a set that leaves no business day.
+  for (const { definition } of changes.holidaySets ?? [])
+    moment.calendars.calendarFor([definition.name ?? '']);
+
+  const writes: TaskWrites = { tasks: [], suspend: [], activate: [] };
+  const saved: SavedChanges = {
+    tasks: [],
+    holidaySets,
+    settings: await settingsDifference(context, changes),
+  };
+  const problems: Problem[] = [];
+  for (const [index, toSave] of tasks.entries()) {
+    if (index % 1000 === 999) context.progress({ label: 'Checking tasks', done: index, total: tasks.length });
+    try {
+      const row = toSave.base === null ? undefined : stored.get(toSave.base?.name ?? toSave.task.name);
+      saved.tasks.push(planTaskWrites(toSave, row, moment, writes));
+    } catch (error) {
+      if (!(error instanceof BelfryError) || error.kind !== 'input') throw error;
+      problems.push(
+        ...error.problems.map(({ path, message }) => ({ path: ['tasks', index, ...path], message })),
+      );
+    }
+  }
+  if (problems.length > 0) throw inputError(problems);
+  for (const name of deleteTasks) {
+    const row = stored.get(name);
+    saved.tasks.push({ name, action: 'delete', before: row && taskOf(row) });
+  }
+
+  const lists = Object.entries({
+    ...writes,
+    deleteTasks,
+    holidaySets: changes.holidaySets?.filter((_, index) => holidaySets[index]?.action !== 'unchanged') ?? [],
+    deleteHolidaySets: changes.deleteHolidaySets ?? [],
+  }).filter(([, list]) => list.length > 0);
+  const settings = saved.settings?.action === 'update' ? changes.settings : undefined;
+  if (lists.length === 0 && !settings) return saved;
+
+  if (writes.tasks.length >= 1000)
+    context.progress({ label: `Saving ${writes.tasks.length} tasks`, done: 0 });
+  // Times worked out under sets that are not stored yet have no version, so a Doer works them out again.
+  const request = {
+    ...Object.fromEntries(lists),
+    settings,
+    calendarVersion: setsChange ? undefined : calendar.version,
+  };
+  await call(db, 'apply_changes', request, changes.dryRun ?? false).catch((error: unknown) => {
+    throw placed(error, tasks);
+  });
+  return saved;
+}
+
+function planTaskWrites(
+  { task, base }: TaskToSave,
+  row: TaskRow | undefined,
+  moment: Moment & { zone: string },
+  writes: TaskWrites,
+): SavedChanges['tasks'][number] {
+  if (base && !row) {
+    throw new BelfryError(
+      'conflict',
+      `"${base.name}" was deleted or renamed after you opened it. Nothing was saved.`,
+    );
+  }
+  if ((task.group === SYSTEM_GROUP) !== (row?.groupName === SYSTEM_GROUP)) {
+    throw inputError([
+      {
+        path: ['group'],
+        message: `The group "${SYSTEM_GROUP}" is for Belfry's own tasks, which stay in it.`,
+      },
+    ]);
+  }
+  if (task.group !== SYSTEM_GROUP && [task.job, ...membersOf(task.job)].some((job) => 'system' in job)) {
+    throw inputError([{ path: ['job'], message: `A "system" job is only for Belfry's own tasks.` }]);
+  }
+  const { suspended = Boolean(row?.suspendedAt), ...given } = task;
+  const zone = row?.timezone ?? moment.zone;
+  const schedule =
+    given.schedule && completeSchedule(given.schedule, row?.definition.schedule, moment.now, zone);
+  const definition: TaskDefinition = JSON.parse(JSON.stringify({ ...given, schedule }));
+  const nextAt = nextPlannedTime(definition, { cursor: null }, moment);
+
+  const isStale = base && base.revision !== row?.revision;
+  const isEdited = !row || row.error !== null || isStale || !isDeepStrictEqual(definition, row.definition);
+  const isToggled = row && suspended !== Boolean(row.suspendedAt);
+  if (isEdited) {
+    const expectedRevision = base?.revision ?? row?.revision;
+    writes.tasks.push({
+      id: row?.id,
+      expectedRevision,
+      definition,
+      timezone: schedule?.timezone ?? zone,
+      suspended,
+      nextAt,
+    });
+  }
+  if (isToggled && suspended) writes.suspend.push(row.name);
+  if (isToggled && !suspended) writes.activate.push({ name: task.name, nextAt });
+
+  const after = suspended ? { ...definition, suspended } : definition;
+  const changed = isEdited || isToggled;
+  return {
+    name: task.name,
+    action: row ? (changed ? 'update' : 'unchanged') : 'create',
+    before: row && (changed ? taskOf(row) : after),
+    after,
+    nextAt: nextAt === undefined ? undefined : new Date(nextAt).toISOString(),
+  };
+}
+
+function difference<Value>(name: string, before: Value | undefined, after: Value): Difference<Value> {
+  if (before === undefined) return { name, action: 'create', after };
+  const isSame = isDeepStrictEqual(before, JSON.parse(JSON.stringify(after)));
+  return { name, action: isSame ? 'unchanged' : 'update', before, after };
+}
+
+function changeSets(
+  stored: readonly HolidaySet[],
+  changes: Changes,
+): { sets: HolidaySet[]; differences: Difference<HolidaySet>[] } {
+  const sets = new Map(stored.map((set) => [set.name ?? '', set]));
+  const differences: Difference<HolidaySet>[] = [];
+  for (const { definition } of changes.holidaySets ?? []) {
+    const name = definition.name ?? '';
+    differences.push(difference(name, sets.get(name), definition));
+    sets.set(name, definition);
+  }
+  for (const name of changes.deleteHolidaySets ?? []) {
+    differences.push({ name, action: 'delete', before: sets.get(name) });
+    sets.delete(name);
+  }
+  return { sets: [...sets.values()], differences };
+}
+
+async function settingsDifference(
+  { db }: OperationContext,
+  { settings }: Changes,
+): Promise<Difference<Settings> | undefined> {
+  if (!settings) return undefined;
+  const before = await readSettings(db);
+  const given = Object.entries(settings).filter(([, value]) => value !== undefined);
+  const after = Object.entries({ ...before, ...Object.fromEntries(given) }).filter(
+    ([, value]) => value !== null,
+  );
+  return difference<Settings>('settings', before, Object.fromEntries(after));
+}
+
+/** Gives a fault that the database found in one task the path of that task. */
+function placed(error: unknown, tasks: TaskToSave[]): unknown {
+  if (!(error instanceof BelfryError) || error.kind !== 'input') return error;
+  const { detail } = (error.cause ?? {}) as { detail?: string };
+  const place: { task?: string; key?: string } = detail?.startsWith('{') ? JSON.parse(detail) : {};
+  const index = tasks.findIndex(({ task }) => task.name === place.task);
+  if (index < 0 || !place.key) return error;
+  return new BelfryError('input', error.message, {
+    problems: [{ path: ['tasks', index, place.key], message: error.message }],
+  });
+}

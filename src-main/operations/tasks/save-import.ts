@@ -1,0 +1,46 @@
+import type { TaskRow } from '../../../db/views.ts';
+import type { Imported } from '../../importers/imported.ts';
+import { nameImportedTasks } from '../../importers/name-imported-tasks.ts';
+import { readCalendar } from '../../store/holidays/calendar.ts';
+import { readAllTasks } from '../../store/tasks/tasks.ts';
+import type { OperationContext } from '../operation.ts';
+import { type FileReport, taskChange } from './file-report.ts';
+import { saveChanges } from './save-changes.ts';
+import { taskOf } from './task-view.ts';
+
+interface ImportRequest {
+  activate: boolean;
+  dryRun: boolean;
+  nextRuns: number;
+}
+
+/** Creates the imported tasks that the database lacks, and changes no other. */
+export async function saveImport(
+  context: OperationContext,
+  imported: Imported,
+  request: ImportRequest,
+): Promise<FileReport> {
+  const existing = new Map<string, TaskRow>();
+  for await (const page of readAllTasks(context.db, { system: true })) {
+    for (const row of page) existing.set(row.name, row);
+  }
+  const definitions = [...existing.values()].map(({ definition }) => definition);
+  const named = nameImportedTasks(imported.tasks, definitions).map((item) => ({
+    ...item,
+    task: { ...item.task, suspended: item.task.suspended || !request.activate },
+  }));
+  const tasks = named.filter(({ isPresent }) => !isPresent).map(({ task }) => ({ task, base: null }));
+  await saveChanges(context, { tasks, dryRun: request.dryRun });
+
+  const moment = await readCalendar(context.db);
+  const changes = named.map(({ task, where }) => {
+    const row = existing.get(task.name);
+    const difference = {
+      name: task.name,
+      action: row ? 'unchanged' : 'create',
+      after: row ? taskOf(row) : task,
+    } as const;
+    return { ...taskChange(difference, request.nextRuns, moment), where };
+  });
+  return { changes, notes: imported.notes };
+}

@@ -1,0 +1,107 @@
+import type { TaskRow } from '../../../db/views.ts';
+import { messageOf } from '../../model/errors.ts';
+import { summarizeJob } from '../../model/jobs/job.ts';
+import { parseInput } from '../../model/parse.ts';
+import { type Task, type TaskStatus, taskSchema } from '../../model/tasks/task.ts';
+import type { Calendars } from '../../schedule/calendars.ts';
+import { compileSchedule } from '../../schedule/compile-schedule.ts';
+import { cronLineOf } from '../../schedule/cron-forms.ts';
+import { remaining } from '../../schedule/cursor.ts';
+import { describeSchedule } from '../../schedule/describe-schedule.ts';
+import type { Database } from '../../store/database.ts';
+import { readCalendar } from '../../store/holidays/calendar.ts';
+import { type CurrentCursor, currentCursors } from '../../store/schedules/cursor.ts';
+
+export interface TaskView {
+  id: number;
+  name: string;
+  /** Empty for a task without a group. */
+  group: string;
+  status: TaskStatus;
+  revision: number;
+  /** The task as the task file spells it. When the status is `error`, it may not be a valid one. */
+  definition: Task;
+  /** The schedule as one sentence. */
+  sentence: string;
+  cronLine: string | null;
+  jobSummary: string;
+  timezone: string;
+  /** Null unless the task is active. */
+  nextAt: string | null;
+  /** Why the status is `error`. */
+  error: string | null;
+  suspension: { at: string; by: string; reason: string | null } | null;
+  savedBy: string;
+  savedAt: string;
+}
+
+export interface Moment {
+  calendars: Calendars;
+  now: number;
+  current?: CurrentCursor;
+}
+
+/** The present, with what carries these tasks over holiday changes that no Doer has seen yet. */
+export async function momentFor(db: Database, rows: TaskRow[]): Promise<Moment> {
+  const calendar = await readCalendar(db);
+  return {
+    ...calendar,
+    current: await currentCursors(
+      db,
+      calendar,
+      rows.flatMap((row) => row.cursor ?? []),
+    ),
+  };
+}
+
+/** A stored task as the task file spells it, with its keys in the file's order where it can be read. */
+export function taskOf(row: TaskRow): Task {
+  const task = { ...row.definition, ...(row.suspendedAt && { suspended: true }) };
+  return taskSchema.safeParse(task).data ?? task;
+}
+
+/** The task's next planned time, whatever its status. Throws if its definition cannot be used. */
+export function nextPlannedTime(
+  task: Task,
+  row: Pick<TaskRow, 'cursor'>,
+  { calendars, now, current }: Moment,
+): number | undefined {
+  if (!task.schedule) return undefined;
+  const cursor = row.cursor && (current?.(task.schedule, row.cursor) ?? row.cursor);
+  return remaining(compileSchedule(task.schedule, calendars), cursor ?? { spent: [] }).next(now)?.at;
+}
+
+export function viewOfTask(row: TaskRow, moment: Moment): TaskView {
+  const stored = { ...row.definition, ...(row.suspendedAt && { suspended: true }) };
+  const view: TaskView = {
+    id: row.id,
+    name: row.name,
+    group: row.groupName,
+    status: row.status,
+    revision: row.revision,
+    definition: stored,
+    sentence: '',
+    cronLine: null,
+    jobSummary: '',
+    timezone: row.timezone,
+    nextAt: null,
+    error: row.error,
+    suspension: row.suspendedAt
+      ? { at: row.suspendedAt, by: row.suspendedBy ?? '', reason: row.suspendedReason }
+      : null,
+    savedBy: row.savedBy,
+    savedAt: row.savedAt,
+  };
+  try {
+    const task = parseInput(taskSchema, stored);
+    view.definition = task;
+    view.jobSummary = summarizeJob(task.job);
+    view.sentence = describeSchedule(task.schedule, task.after);
+    view.cronLine = (task.schedule && cronLineOf(task.schedule)) ?? null;
+    const nextAt = nextPlannedTime(task, row, moment);
+    if (row.status === 'active' && nextAt !== undefined) view.nextAt = new Date(nextAt).toISOString();
+    return view;
+  } catch (error) {
+    return { ...view, status: 'error', error: row.error ?? messageOf(error) };
+  }
+}

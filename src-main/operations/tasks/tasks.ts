@@ -1,0 +1,213 @@
+import * as z from 'zod';
+import { SYSTEM_GROUP } from '../../model/access/rights.ts';
+import { BelfryError } from '../../model/errors.ts';
+import { nameSchema } from '../../model/name.ts';
+import { parseInput } from '../../model/parse.ts';
+import { TASK_STATUSES, type TaskStatus, taskSchema } from '../../model/tasks/task.ts';
+import { call, json } from '../../store/call.ts';
+import type { Database } from '../../store/database.ts';
+import { readCalendar } from '../../store/holidays/calendar.ts';
+import { read } from '../../store/read.ts';
+import { type RecentRun, readRecentRuns, readTask, readTaskPage } from '../../store/tasks/tasks.ts';
+import { groupInput, idInput, nothing, pageSizeInput, reasonInput } from '../inputs.ts';
+import { operation } from '../operation.ts';
+import { explainTask } from './explain-task.ts';
+import { saveTask } from './save-task.ts';
+import { selectionInput, selectTasks } from './task-selection.ts';
+import { momentFor, type TaskView, taskOf, viewOfTask } from './task-view.ts';
+
+const named = z.strictObject({ name: nameSchema });
+
+export type ListedTask = TaskView & { recent: RecentRun[] };
+
+async function readView(db: Database, name: string): Promise<TaskView> {
+  const row = await readTask(db, name);
+  return viewOfTask(row, await momentFor(db, [row]));
+}
+
+/** One page of tasks. Pass `next` back as `after` for the following one. */
+export const list = operation(
+  z.strictObject({
+    names: z.array(nameSchema).max(5000).optional(),
+    group: groupInput.optional(),
+    status: z.enum(TASK_STATUSES).optional(),
+    /** Words that must all be part of the name or group. */
+    search: z.string().trim().normalize().max(200).optional(),
+    system: z.boolean().optional(),
+    sort: z.enum(['group', 'name', 'next']).optional(),
+    descending: z.boolean().optional(),
+    /** How many of each task's latest records to include, beside its live runs. */
+    recent: z.int().min(0).max(50).default(0),
+    after: z
+      .array(z.union([z.string(), z.number()]))
+      .max(2)
+      .optional(),
+    limit: pageSizeInput,
+  }),
+  async ({ db }, { recent, ...request }) => {
+    const { rows, next } = await readTaskPage(db, request);
+    const moment = await momentFor(db, rows);
+    const runs =
+      recent > 0
+        ? await readRecentRuns(
+            db,
+            rows.map((row) => row.id),
+            recent,
+          )
+        : undefined;
+    return {
+      rows: rows.map((row): ListedTask => ({ ...viewOfTask(row, moment), recent: runs?.get(row.id) ?? [] })),
+      next,
+    };
+  },
+);
+
+export const get = operation(named, ({ db }, { name }) => readView(db, name));
+
+export type GroupCounts = Record<TaskStatus, number> & { name: string; system: boolean };
+
+/** Each group, with how many tasks it has of each status. */
+export const groups = operation(nothing, async ({ db }) => {
+  const counts = new Map<string, GroupCounts>();
+  for (const { groupName: name, status, count } of await read(db)
+    .selectFrom('taskCountList')
+    .selectAll()
+    .orderBy('groupName')
+    .execute()) {
+    const group = counts.get(name) ?? {
+      name,
+      system: name === SYSTEM_GROUP,
+      active: 0,
+      inactive: 0,
+      suspended: 0,
+      error: 0,
+    };
+    counts.set(name, { ...group, [status]: count });
+  }
+  return [...counts.values()];
+});
+
+/** Creates a task, or with `base` replaces the one that was read. A save over a newer revision is refused. */
+export const save = operation(
+  z.strictObject({ task: z.unknown(), base: named.extend({ revision: idInput }).optional() }),
+  async (context, input) => {
+    const task = parseInput(taskSchema, input.task);
+    await saveTask(context, { task, base: input.base ?? null });
+    return readView(context.db, task.name);
+  },
+);
+
+export const rename = operation(named.extend({ to: nameSchema }), async (context, { name, to }) => {
+  const row = await readTask(context.db, name);
+  await saveTask(context, { task: parseInput(taskSchema, { ...taskOf(row), name: to }), base: row });
+  return readView(context.db, to);
+});
+
+/** A task's saved forms, newest first. */
+export const revisions = operation(
+  named.extend({ before: idInput.optional(), limit: pageSizeInput }),
+  async ({ db }, input) => {
+    const task = await readTask(db, input.name);
+    return read(db)
+      .selectFrom('revisionList')
+      .select(['number as revision', 'definition', 'savedBy', 'savedAt'])
+      .where('taskId', '=', task.id)
+      .where('number', '<', input.before ?? task.revision + 1)
+      .orderBy('number', 'desc')
+      .limit(input.limit)
+      .execute();
+  },
+);
+
+/** Saves an earlier revision as the newest. The task keeps its present name and state. */
+export const revert = operation(
+  named.extend({ revision: idInput, expectedRevision: idInput.optional() }),
+  async (context, { name, revision, expectedRevision }) => {
+    const row = await readTask(context.db, name);
+    const earlier = await read(context.db)
+      .selectFrom('revisionList')
+      .select('definition')
+      .where('taskId', '=', row.id)
+      .where('number', '=', revision)
+      .executeTakeFirst();
+    if (!earlier) throw new BelfryError('not-found', `"${name}" has no revision ${revision}.`);
+    await saveTask(context, {
+      task: parseInput(taskSchema, { ...earlier.definition, name }),
+      base: { name, revision: expectedRevision ?? row.revision },
+    });
+    return readView(context.db, name);
+  },
+);
+
+export const suspend = operation(
+  selectionInput.extend({ reason: reasonInput.optional() }),
+  async ({ db }, input) => {
+    const rows = await selectTasks(db, input);
+    const suspended = input.dryRun
+      ? rows.filter((row) => !row.suspendedAt).map((row) => row.name)
+      : await call<string[]>(
+          db,
+          'suspend_tasks',
+          rows.map((row) => row.name),
+          input.reason ?? null,
+        );
+    return { suspended, unchanged: rows.length - suspended.length };
+  },
+);
+
+/** Tasks in error are left out, and listed. */
+export const activate = operation(selectionInput, async ({ db }, input) => {
+  const [rows, moment] = await Promise.all([selectTasks(db, input), readCalendar(db)]);
+  const views = rows.map((row) =>
+    viewOfTask({ ...row, status: row.error === null ? 'active' : 'error' }, moment),
+  );
+  const inError = views
+    .filter((view) => view.status === 'error')
+    .map(({ name, error }) => ({ name, error: error ?? '' }));
+  const activated = views
+    .filter((view) => view.status !== 'error' && view.suspension)
+    .map(({ name, nextAt }) => ({ name, nextAt }));
+  if (!input.dryRun) {
+    const usable = views.filter((view) => view.status !== 'error');
+    const hints = usable.map(({ name, nextAt }) => ({ name, nextAt: nextAt && Date.parse(nextAt) }));
+    await call(db, 'activate_tasks', json(hints), moment.version);
+  }
+  return { activated, inError, unchanged: rows.length - activated.length - inError.length };
+});
+
+/** Their history stays. */
+const remove = operation(selectionInput, async ({ db }, input) => {
+  const deleted = (await selectTasks(db, input)).map((row) => row.name);
+  await call(db, 'apply_changes', { deleteTasks: deleted }, input.dryRun ?? false);
+  return { deleted };
+});
+
+export { remove as delete };
+
+/** The `after` and member links that touch a task or a group, or all of them. */
+export const links = operation(
+  z.strictObject({ name: nameSchema.optional(), group: groupInput.optional() }),
+  ({ db }, { name, group }) => {
+    const all = read(db).selectFrom('taskLinkList').select(['task', 'kind', 'needs']);
+    // An index finds the links at one end, but not those at either.
+    const nameEnds =
+      name === undefined ? [all] : (['task', 'needs'] as const).map((end) => all.where(end, '=', name));
+    const ends = nameEnds.flatMap((query) =>
+      group === undefined
+        ? query
+        : (['groupName', 'needsGroup'] as const).map((end) => query.where(end, '=', group)),
+    );
+    return ends
+      .reduce((one, other) => one.union(other))
+      .orderBy('task')
+      .orderBy('needs')
+      .limit(20_000)
+      .execute();
+  },
+);
+
+/** Why a task is or is not running, in plain sentences. */
+export const why = operation(named, async ({ db }, { name }) => {
+  const task = await readView(db, name);
+  return { task: task.name, status: task.status, nextAt: task.nextAt, reasons: await explainTask(db, task) };
+});

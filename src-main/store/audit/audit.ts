@@ -1,0 +1,45 @@
+import type { Database } from '../database.ts';
+
+export interface AuditRecord {
+  id: number;
+  at: string;
+  login: string;
+  /** What the client called itself. Unlike the login, it is not proof. */
+  application: string;
+  /** Such as `task.edit` or `run.kill`. */
+  action: string;
+  /** Null for what belongs to no group, such as settings. */
+  group: string | null;
+  subject: string;
+  /** Both are null unless details were asked for. */
+  before: unknown;
+  after: unknown;
+}
+
+export type AuditKey = [at: string, id: number];
+
+export interface AuditRequest {
+  id?: number;
+  login?: string;
+  action?: string;
+  group?: string;
+  subject?: string;
+  since?: string;
+  until?: string;
+  details?: boolean;
+  before?: AuditKey;
+  limit: number;
+}
+
+export async function readAuditPage(
+  db: Database,
+  request: AuditRequest,
+): Promise<{ rows: AuditRecord[]; next?: AuditKey }> {
+  const found = await db.query<AuditRecord>(
+    'select id, at, login, application, action, group_name as "group", subject, before, after from belfry.list_audit($1)',
+    [JSON.stringify({ ...request, limit: request.limit + 1 })],
+  );
+  const rows = found.slice(0, request.limit);
+  const last = rows.at(-1);
+  return { rows, next: last && found.length > rows.length ? [last.at, last.id] : undefined };
+}

@@ -1,0 +1,52 @@
+import { BelfryError } from '../../model/errors.ts';
+import { call } from '../call.ts';
+import { checkSchema } from '../database/schema-format.ts';
+import type { Database } from '../database.ts';
+
+export interface ConnectionReport {
+  label: string;
+  serverVersion: string;
+  link: Database['link'];
+  roundTripMs: number;
+  /** All of that, in a sentence. */
+  summary: string;
+  /** Why Belfry cannot be used here, although the login worked. */
+  problem: string | null;
+}
+
+const LINK_WORDS = {
+  local: 'on this machine',
+  'verified-tls': 'over verified TLS',
+  'unverified-tls': 'over TLS with no check of its certificate',
+  plain: 'without TLS',
+};
+
+export async function testConnection(db: Database): Promise<ConnectionReport> {
+  const [server] = await db.query<{ version: string }>(
+    `select split_part(current_setting('server_version'), ' ', 1) as version`,
+  );
+  const sent = performance.now();
+  await db.query('select');
+  const roundTripMs = Math.round((performance.now() - sent) * 10) / 10;
+  const serverVersion = server?.version ?? '';
+  const summary = `Reached ${db.label}: PostgreSQL ${serverVersion}, ${LINK_WORDS[db.link]}, ${roundTripMs} ms away.`;
+  return {
+    label: db.label,
+    serverVersion,
+    link: db.link,
+    roundTripMs,
+    summary,
+    problem: await problemOf(db),
+  };
+}
+
+async function problemOf(db: Database): Promise<string | null> {
+  try {
+    await checkSchema(db);
+    await call(db, 'pulse');
+    return null;
+  } catch (error) {
+    if (!(error instanceof BelfryError) || error.kind === 'unreachable') throw error;
+    return error.message;
+  }
+}

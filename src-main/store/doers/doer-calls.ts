@@ -1,0 +1,214 @@
+import type { StoredCursor } from '../../../db/views.ts';
+import type { RunCause } from '../../model/runs/run.ts';
+import type { OutputChunk, RunReport } from '../../model/runs/run-report.ts';
+import type { Settings } from '../../model/settings/settings.ts';
+import type { Occurrence, Summary } from '../../schedule/timetable.ts';
+import { call } from '../call.ts';
+import type { Database } from '../database.ts';
+
+// What a Doer and the `doer_*` functions of the schema say to each other. Times are epoch milliseconds.
+
+export const DOERS_CHANNEL = 'belfry_doers';
+
+/** One attempt of one run. */
+export interface Attempt {
+  id: number;
+  attempt: number;
+}
+
+export interface Claim extends Attempt {
+  revisionId: number;
+  plannedAt: number;
+  nominalAt: number;
+  businessDate: string;
+  target: string;
+  fromMember: number | null;
+}
+
+export interface RunProgress extends Attempt {
+  startedAt: number | undefined;
+  overdue: boolean;
+  wasOverdue: boolean;
+  report: RunReport | undefined;
+}
+
+export interface RunResult extends Attempt {
+  doerId: number;
+  doer: string;
+  status: 'done' | 'error' | 'killed';
+  cause: RunCause | undefined;
+  message: string | undefined;
+  exitCode: number | undefined;
+  startedAt: number | undefined;
+  endedAt: number;
+  wasOverdue: true | undefined;
+  report: RunReport | undefined;
+}
+
+export type RunChunk = Attempt & OutputChunk;
+
+export interface StoredRevision {
+  id: number;
+  definition: unknown;
+}
+
+export interface StagedBatch {
+  id: number;
+  dueAt: number;
+  size: number;
+}
+
+export interface SyncRequest {
+  free: number;
+  afterBatch: number;
+  results?: RunResult[];
+  /** More are ready than one call takes. */
+  moreResults?: true;
+  progress?: RunProgress[];
+  /** Batches whose runs are to be judged one by one instead. */
+  held?: number[];
+  review?: true;
+  look?: true;
+  draining?: true;
+  heartbeat?: {
+    skewMs: number;
+    keys: string[];
+    draining: boolean;
+    afterBreak: boolean;
+    settingsVersion?: number;
+  };
+}
+
+export interface HeartbeatAnswer {
+  installationId: string;
+  format: number;
+  /** How many Doers take work, this one included. */
+  peers: number;
+  heartbeatMs: number;
+  leaseMs: number;
+  settingsVersion: number;
+  /** Null while they are the version that the Doer has. */
+  settings: Settings | null;
+  nextLeaseEnd: number | null;
+  unstarted: Claim[];
+}
+
+export interface Outlook {
+  /** `by` is empty when a later run replaces it. */
+  kills: { id: number; by: string }[];
+  batches: StagedBatch[];
+  wakeAt: number | null;
+  planAt: number | null;
+}
+
+export interface SyncAnswer {
+  stop: 'drain' | 'force' | null;
+  /** Runs whose result or progress must be sent again. */
+  busy: number[];
+  claimed: Claim[];
+  definitions: StoredRevision[] | null;
+  /** Left out of an answer that has runs to start, unless the request says `look` or has something to hand in. */
+  outlook: Outlook | null;
+  heartbeat: HeartbeatAnswer | null;
+  began: number;
+  now: number;
+}
+
+export interface BatchAnswer {
+  claims: [batch: number, first: number, end: number, size: number, withdrawn: number[]][];
+  held: number[];
+  began: number;
+  now: number;
+}
+
+export type BatchMember = [
+  position: number,
+  id: number,
+  revisionId: number,
+  nominalAt: number,
+  businessDate: string,
+];
+
+export interface DuePlan {
+  id: number;
+  version: number;
+  revisionId: number;
+  cursor: StoredCursor;
+  closedAt: number | null;
+  /** How many planned times of the task have a run that has not ended, if the plan is behind. */
+  backlog: number;
+}
+
+export interface DuePlans {
+  now: number;
+  /** Since when some Doer has been there without a break. */
+  presentSince: number | null;
+  calendarVersion: number;
+  windows: { id: number; group: string | null; startsAt: number; endsAt: number }[];
+  plans: DuePlan[];
+}
+
+export interface PlanStep {
+  id: number;
+  version: number;
+  through: number;
+  spent: readonly number[];
+  calendarVersion: number;
+  nextAt?: number;
+  planAt?: number;
+  runs: (Pick<Occurrence, 'at' | 'nominalAt' | 'businessDate'> & { followingAt?: number })[];
+  /** Times that get no run: missed, unless a maintenance window passed them over. */
+  passed: (Summary & { windowId?: number; moved?: boolean })[];
+  error?: string;
+}
+
+/** JSON that PostgreSQL will take whatever a job printed: it refuses NUL and half a surrogate pair. */
+function storableJson(value: unknown): string {
+  return JSON.stringify(value).replaceAll(/\\(?:\\|u0000|ud[89a-f]..)/g, (escaped) =>
+    escaped === '\\\\' ? escaped : '\\ufffd',
+  );
+}
+
+/** Null if the database does not know this Doer. */
+export function sync(db: Database, doerId: number, request: SyncRequest): Promise<SyncAnswer | null> {
+  return call(db, 'doer_sync', doerId, storableJson(request));
+}
+
+export function claimBatches(
+  db: Database,
+  doerId: number,
+  ids: number[],
+  most: number,
+  instant: number,
+): Promise<BatchAnswer> {
+  return call(db, 'doer_claim_batches', doerId, ids, most, instant);
+}
+
+export function readBatches(db: Database, ids: number[]): Promise<{ batch: number; runs: BatchMember[] }[]> {
+  return db.query('select * from belfry.doer_read_batches($1)', [ids]);
+}
+
+export function readRevisions(db: Database, ids: number[]): Promise<StoredRevision[]> {
+  return db.query('select * from belfry.doer_read_revisions($1)', [ids]);
+}
+
+export function readMemberJobs(db: Database, revisionId: number): Promise<{ name: string; job: unknown }[]> {
+  return db.query('select * from belfry.doer_read_member_jobs($1)', [revisionId]);
+}
+
+export function readDuePlans(db: Database, most: number): Promise<DuePlans> {
+  return call(db, 'doer_read_due_plans', most);
+}
+
+export function advancePlans(db: Database, steps: PlanStep[]): Promise<number> {
+  return call(db, 'doer_advance_plans', storableJson(steps));
+}
+
+export function storeOutput(
+  db: Database,
+  doerId: number,
+  chunks: RunChunk[],
+  limitBytes: number,
+): Promise<void> {
+  return call(db, 'doer_store_output', doerId, storableJson(chunks), limitBytes);
+}

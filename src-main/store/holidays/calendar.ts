@@ -1,0 +1,35 @@
+import type { HolidaySet } from '../../model/holidays/holiday-set.ts';
+import { type Calendars, createCalendars } from '../../schedule/calendars.ts';
+import type { Database } from '../database.ts';
+
+export interface Calendar {
+  version: number;
+  calendars: Calendars;
+}
+
+const latestRead = new WeakMap<Database, Calendar>();
+
+/** The holiday sets and the database's time: all that planning needs beside a task. The sets travel only when changed. */
+export async function readCalendar(db: Database): Promise<Calendar & { now: number }> {
+  const known = latestRead.get(db);
+  const [row] = await db.query<{ version: number | null; sets: HolidaySet[] | null; now: string }>(
+    `select version, case when version is distinct from $1::bigint then sets end as sets, clock_timestamp() as now
+     from (select) one left join belfry.calendar on true`,
+    [known?.version ?? null],
+  );
+  const calendar =
+    known && known.version === row?.version
+      ? known
+      : { version: row?.version ?? 0, calendars: createCalendars(row?.sets ?? []) };
+  latestRead.set(db, calendar);
+  return { ...calendar, now: Date.parse(row?.now ?? '') };
+}
+
+/** The holiday sets as they stood at an earlier version. */
+export async function readPastCalendars(db: Database, version: number): Promise<Calendars> {
+  const [row] = await db.query<{ sets: HolidaySet[] }>(
+    'select sets from belfry.calendar_history where version = $1',
+    [version],
+  );
+  return createCalendars(row?.sets ?? []);
+}

@@ -1,0 +1,20 @@
+import { call } from '../call.ts';
+import type { Database } from '../database.ts';
+
+export interface Pulse {
+  /** The database's time. */
+  now: string;
+  /** Grows whenever anything that a screen shows has changed. */
+  changes: number;
+  doersAlive: number;
+  /** Alarms and alerts that nobody has acknowledged, counted up to 1,000. */
+  openAlarms: number;
+  /** Set while a restored or copied database waits to be resumed. */
+  pausedSince: string | null;
+  inMaintenance: boolean;
+  heartbeatMs: number;
+}
+
+export function readPulse(db: Database): Promise<Pulse> {
+  return call(db, 'pulse');
+}
