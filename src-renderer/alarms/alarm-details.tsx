@@ -1,12 +1,12 @@
 import { BellRing, Check, CircleCheck, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { api, Result } from '../data/api.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { Status } from '../parts/badges.tsx';
 import { Button } from '../parts/button.tsx';
 import { Link } from '../parts/link.tsx';
 import { Facts, Section, SidePanel } from '../parts/screen.tsx';
 import { Time } from '../parts/time.tsx';
-import { navigate } from '../shell/navigation.ts';
 import { acknowledge } from './acknowledge.ts';
 import { CONSOLE_ADVICE } from './console-advice.ts';
 

@@ -4,7 +4,7 @@ import { useDesktop } from '../data/desktop-state.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Checkbox, TextField } from '../parts/fields.tsx';
 import { toast } from '../parts/toast.tsx';
-import { openDatabase } from '../shell/open-database.ts';
+import { openDatabase } from './open-database.ts';
 
 interface Login {
   password?: string;

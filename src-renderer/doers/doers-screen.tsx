@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { api } from '../data/api.ts';
 import { useDesktop } from '../data/desktop-state.ts';
 import { useQuery } from '../data/use-query.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { Badge } from '../parts/badges.tsx';
 import { confirm } from '../parts/confirm.tsx';
 import { Menu } from '../parts/menu.tsx';
@@ -10,7 +11,6 @@ import { Screen } from '../parts/screen.tsx';
 import { Empty, ProgressBar } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { Relative, roughDuration, Time } from '../parts/time.tsx';
-import { navigate } from '../shell/navigation.ts';
 import { type Doer, DoerStatus, isAtWork } from './doer-status.tsx';
 
 const NOTABLE_SKEW_MS = 2000;

@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { useQuery } from '../data/use-query.ts';
+import type { Routes } from '../navigation/navigation.ts';
 import { Screen } from '../parts/screen.tsx';
 import { Failed, Loading } from '../parts/states.tsx';
-import type { Routes } from '../shell/navigation.ts';
 import { type Opening, open } from './opening.ts';
 import { TaskEditor } from './task-editor.tsx';
 import './editor.css';

@@ -1,6 +1,6 @@
 import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
 import { api } from '../data/api.ts';
-import type { Routes } from '../shell/navigation.ts';
+import type { Routes } from '../navigation/navigation.ts';
 import { type Draft, keyed, without, withValue } from './draft.ts';
 import { scheduleToSave } from './schedule-tabs.ts';
 

@@ -4,7 +4,7 @@ import { listOf } from '../../src-main/model/schedules/schedule.ts';
 import { sentenceOfDependent } from '../../src-main/model/tasks/dependent-sentence.ts';
 import type { SchedulePreview as Preview } from '../../src-main/operations/schedules/forecast.ts';
 import type { Query } from '../data/use-query.ts';
-import { PlannedTimes } from '../tasks/planned-times.tsx';
+import { PlannedTimes } from '../parts/planned-times.tsx';
 import { useForm } from './form.ts';
 import { asText } from './spellings.ts';
 

@@ -2,14 +2,14 @@ import { Code } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 
 import { api } from '../data/api.ts';
-import { attempt } from '../data/attempt.ts';
 import { useDebounced } from '../data/use-debounced.ts';
 import { useQuery } from '../data/use-query.ts';
+import { goBack } from '../navigation/navigation.ts';
+import { attempt } from '../parts/attempt.ts';
 import { TaskBadge } from '../parts/badges.tsx';
 import { Banner } from '../parts/banner.tsx';
 import { Button } from '../parts/button.tsx';
 import { Body, Screen, Section } from '../parts/screen.tsx';
-import { goBack } from '../shell/navigation.ts';
 import { changeDraft, isSame, type Path } from './draft.ts';
 import { FormContext } from './form.ts';
 import { IdentityForm } from './identity-form.tsx';

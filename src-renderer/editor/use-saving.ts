@@ -2,9 +2,9 @@ import { useEffect, useRef, useState } from 'react';
 import { BelfryError } from '../../src-main/model/errors.ts';
 import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
 import { api } from '../data/api.ts';
+import { guardLeaving, replaceWith } from '../navigation/navigation.ts';
 import { confirm } from '../parts/confirm.tsx';
 import { toast } from '../parts/toast.tsx';
-import { guardLeaving, replaceWith } from '../shell/navigation.ts';
 import { type Draft, problemsOf } from './draft.ts';
 import type { Found } from './use-problems.ts';
 

@@ -4,13 +4,13 @@ import { formatInstant } from '../../src-main/model/time/time.ts';
 import type { TaskDay } from '../../src-main/operations/schedules/forecast.ts';
 import { api } from '../data/api.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { Badge } from '../parts/badges.tsx';
 import { Banner } from '../parts/banner.tsx';
 import { Link } from '../parts/link.tsx';
 import { Empty } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { Time } from '../parts/time.tsx';
-import { navigate } from '../shell/navigation.ts';
 import { FORECAST_QUERY, type Selection } from './month-view.tsx';
 
 interface DayProps {

@@ -5,10 +5,10 @@ import { isLive } from '../../src-main/model/runs/run.ts';
 import type { ListedTask } from '../../src-main/operations/tasks/tasks.ts';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { RUN_LOOKS, RunBadge, TaskBadge } from '../parts/badges.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { Relative } from '../parts/time.tsx';
-import { navigate } from '../shell/navigation.ts';
 import { type GraphLayout, layOutFlows, linksNear, NODE, type TaskLink } from './graph-layout.ts';
 import './graph.css';
 

@@ -4,6 +4,7 @@ import { api, type Result } from '../data/api.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
 import { useQuery } from '../data/use-query.ts';
 import { useViewState } from '../data/view-state.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { RUN_LOOKS, Status } from '../parts/badges.tsx';
 import { Banner } from '../parts/banner.tsx';
 import { Button } from '../parts/button.tsx';
@@ -16,7 +17,6 @@ import { Time } from '../parts/time.tsx';
 import type { Period } from '../runs/hour-chart.tsx';
 import { isoText } from '../runs/run-filter.ts';
 import { anyOr, PeriodDialog, TaskFilter } from '../runs/run-filters.tsx';
-import { navigate } from '../shell/navigation.ts';
 import { EVENT_LOOKS } from './event-looks.ts';
 
 type LogEntry = Result<typeof api.log.list>['rows'][number];

@@ -4,6 +4,7 @@ import type { Run } from '../../src-main/model/runs/run.ts';
 import { api } from '../data/api.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
 import { useQuery } from '../data/use-query.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { RunBadge } from '../parts/badges.tsx';
 import { Button } from '../parts/button.tsx';
 import { Toolbar } from '../parts/screen.tsx';
@@ -13,7 +14,6 @@ import { Time } from '../parts/time.tsx';
 import { toast } from '../parts/toast.tsx';
 import { latestRerunOf, standsIn } from '../runs/run-actions.ts';
 import { titleOf } from '../runs/run-words.ts';
-import { navigate } from '../shell/navigation.ts';
 
 function RunSince({ run }: { run: Run }): ReactNode {
   const again = useQuery(() => latestRerunOf(run), [run.id]).data;

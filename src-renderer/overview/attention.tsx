@@ -3,9 +3,9 @@ import type { ReactNode } from 'react';
 import { AlarmTitle } from '../alarms/alarm-title.tsx';
 import { api, type Result } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
+import type { Route } from '../navigation/navigation.ts';
 import { Button } from '../parts/button.tsx';
 import { Relative } from '../parts/time.tsx';
-import type { Route } from '../shell/navigation.ts';
 import { Entry, Panel } from './panel.tsx';
 
 type Alarm = Result<typeof api.alarms.list>['rows'][number];

@@ -1,9 +1,9 @@
 import { type ReactNode, useId } from 'react';
 import { Link as AriaLink } from 'react-aria-components';
 import type { Query } from '../data/use-query.ts';
+import { navigate, type Route } from '../navigation/navigation.ts';
 import { Link } from '../parts/link.tsx';
 import { Loaded } from '../parts/states.tsx';
-import { navigate, type Route } from '../shell/navigation.ts';
 
 interface PanelProps<Item> {
   title: string;

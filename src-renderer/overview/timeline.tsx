@@ -2,9 +2,9 @@ import type { ReactNode } from 'react';
 import { api } from '../data/api.ts';
 import { useNow } from '../data/pulse.ts';
 import { useQuery } from '../data/use-query.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { HOUR_MS, HourChart, Legend } from '../runs/hour-chart.tsx';
 import { isoText } from '../runs/run-filter.ts';
-import { navigate } from '../shell/navigation.ts';
 
 const HOURS_EACH_WAY = 12;
 

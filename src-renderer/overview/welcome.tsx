@@ -3,9 +3,9 @@ import type { ReactNode } from 'react';
 import { Button } from 'react-aria-components';
 import icon from '../../resources/icons/belfry.svg';
 import { desktop } from '../data/api.ts';
-import { attempt } from '../data/attempt.ts';
 import { type Needs, useMissingRight } from '../data/session.ts';
-import { navigate } from '../shell/navigation.ts';
+import { navigate } from '../navigation/navigation.ts';
+import { attempt } from '../parts/attempt.ts';
 
 const WAYS_IN: (Needs & { title: string; text: string; icon: LucideIcon; go(): unknown })[] = [
   {

@@ -1,8 +1,8 @@
 import { LoaderCircle, type LucideIcon } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Button as AriaButton } from 'react-aria-components';
-import { attempt } from '../data/attempt.ts';
 import { type Needs, useMissingRight } from '../data/session.ts';
+import { attempt } from './attempt.ts';
 import { Tooltip } from './tooltip.tsx';
 import './button.css';
 

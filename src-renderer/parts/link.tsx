@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link as AriaLink } from 'react-aria-components';
 import { desktop } from '../data/api.ts';
-import { navigate, type Route } from '../shell/navigation.ts';
+import { navigate, type Route } from '../navigation/navigation.ts';
 import './button.css';
 
 /** Leads to another screen, or to a web address, which opens in the browser. */

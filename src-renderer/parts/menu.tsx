@@ -1,8 +1,8 @@
 import { Ellipsis, type LucideIcon } from 'lucide-react';
 import type { ReactElement, ReactNode } from 'react';
 import * as Aria from 'react-aria-components';
-import { attempt } from '../data/attempt.ts';
 import { type Needs, useMissingRight } from '../data/session.ts';
+import { attempt } from './attempt.ts';
 import { Button } from './button.tsx';
 import './overlays.css';
 

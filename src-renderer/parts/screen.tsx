@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useId } from 'react';
 import { Link } from 'react-aria-components';
-import { navigate, type Route } from '../shell/navigation.ts';
+import { navigate, type Route } from '../navigation/navigation.ts';
 import './layout.css';
 
 interface ScreenProps {

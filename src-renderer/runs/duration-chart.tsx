@@ -3,10 +3,10 @@ import { Button, Toolbar } from 'react-aria-components';
 import type { Run } from '../../src-main/model/runs/run.ts';
 import { formatInstant } from '../../src-main/model/time/time.ts';
 import { useZone } from '../data/desktop-state.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { RUN_LOOKS } from '../parts/badges.tsx';
 import { roughDuration } from '../parts/time.tsx';
 import { Tooltip } from '../parts/tooltip.tsx';
-import { navigate } from '../shell/navigation.ts';
 import './charts.css';
 
 const MOST_BARS = 60;

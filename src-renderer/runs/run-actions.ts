@@ -1,10 +1,10 @@
 import { Ban, CircleCheck, CircleHelp, type LucideIcon, RotateCw } from 'lucide-react';
 import { isLive, type Run } from '../../src-main/model/runs/run.ts';
 import { api } from '../data/api.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { confirm, prompt } from '../parts/confirm.tsx';
 import type { MenuItem } from '../parts/menu.tsx';
 import { toast } from '../parts/toast.tsx';
-import { navigate } from '../shell/navigation.ts';
 import { titleOf } from './run-words.ts';
 
 export async function latestRerunOf({ id }: Run): Promise<Run | undefined> {

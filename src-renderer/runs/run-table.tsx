@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import type { Run } from '../../src-main/model/runs/run.ts';
 import type { PagedQuery } from '../data/use-paged-query.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { RunBadge } from '../parts/badges.tsx';
 import { Menu } from '../parts/menu.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import type { Selection } from '../parts/table-cursor.ts';
 import { Elapsed, Time } from '../parts/time.tsx';
-import { navigate } from '../shell/navigation.ts';
 import { actionsOn } from './run-actions.ts';
 import { remarkOn, titleOf } from './run-words.ts';
 

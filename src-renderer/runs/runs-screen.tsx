@@ -7,12 +7,12 @@ import { useDebounced } from '../data/use-debounced.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
 import { useQuery } from '../data/use-query.ts';
 import { useViewState } from '../data/view-state.ts';
+import type { Routes } from '../navigation/navigation.ts';
 import { Button } from '../parts/button.tsx';
 import { Screen } from '../parts/screen.tsx';
 import { Empty } from '../parts/states.tsx';
 import { Tabs } from '../parts/tabs.tsx';
 import { toast } from '../parts/toast.tsx';
-import type { Routes } from '../shell/navigation.ts';
 import { DurationChart } from './duration-chart.tsx';
 import { HOUR_MS, HourChart, Legend } from './hour-chart.tsx';
 import {

@@ -6,12 +6,12 @@ import { useMay } from '../data/session.ts';
 import { useQuery } from '../data/use-query.ts';
 import { changeDraft, type Draft, isSame, type Path } from '../editor/draft.ts';
 import { FormContext } from '../editor/form.ts';
+import { guardLeaving } from '../navigation/navigation.ts';
 import { Banner } from '../parts/banner.tsx';
 import { Button } from '../parts/button.tsx';
 import { confirm } from '../parts/confirm.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { toast } from '../parts/toast.tsx';
-import { guardLeaving } from '../shell/navigation.ts';
 
 interface Props {
   children: ReactNode;

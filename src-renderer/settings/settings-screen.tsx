@@ -1,8 +1,8 @@
 import { type ReactNode, useLayoutEffect } from 'react';
 import { useViewState } from '../data/view-state.ts';
+import { mayDropForm, type Routes } from '../navigation/navigation.ts';
 import { Body, Screen } from '../parts/screen.tsx';
 import { Tabs } from '../parts/tabs.tsx';
-import { mayDropForm, type Routes } from '../shell/navigation.ts';
 import { sections } from './sections.ts';
 import './settings.css';
 

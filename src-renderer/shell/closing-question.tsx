@@ -2,8 +2,8 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { Radio, RadioGroup } from 'react-aria-components';
 import type { Stopping } from '../../src-preload/bridge.ts';
 import { bridge, desktop } from '../data/api.ts';
+import { mayDropForm } from '../navigation/navigation.ts';
 import { Dialog } from '../parts/dialog.tsx';
-import { mayDropForm } from './navigation.ts';
 
 type Choice = Stopping | 'tray';
 

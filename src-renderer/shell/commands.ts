@@ -1,8 +1,8 @@
 import { create } from 'zustand';
 import { desktop } from '../data/api.ts';
 import { refreshAll } from '../data/pulse.ts';
-import { goBack, mayDropForm, navigate } from './navigation.ts';
-import { PLACES } from './places.ts';
+import { goBack, mayDropForm, navigate } from '../navigation/navigation.ts';
+import { PLACES } from '../navigation/places.ts';
 
 export const usePalette = create(() => ({ open: false }));
 

@@ -4,8 +4,8 @@ import { useDesktop } from '../data/desktop-state.ts';
 import { takePulse, usePulse } from '../data/pulse.ts';
 import { useSession } from '../data/session.ts';
 import { keepSavingViews, restoreViews, useViews } from '../data/view-state.ts';
+import { type Route, startAt } from '../navigation/navigation.ts';
 import { runCommand } from './commands.ts';
-import { type Route, startAt } from './navigation.ts';
 
 function shownDatabase({ connection, demo }: Partial<DesktopState>): string | undefined {
   if (connection?.status !== 'open') return undefined;

@@ -1,13 +1,13 @@
 import { Database, Lock, Unplug } from 'lucide-react';
 import { type FormEvent, type ReactNode, useState } from 'react';
 import { messageOf } from '../../src-main/model/errors.ts';
+import { openDatabase } from '../connections/open-database.ts';
 import { useDesktop } from '../data/desktop-state.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { Button } from '../parts/button.tsx';
 import { Checkbox, TextField } from '../parts/fields.tsx';
 import { Screen } from '../parts/screen.tsx';
 import { Empty, Loading } from '../parts/states.tsx';
-import { navigate } from './navigation.ts';
-import { openDatabase } from './open-database.ts';
 
 /** Stands in for every screen until a database is open. */
 export function NotConnected(): ReactNode {

@@ -13,14 +13,14 @@ import {
 import { type ReactNode, useState } from 'react';
 import * as Aria from 'react-aria-components';
 import { api, desktop } from '../data/api.ts';
-import { attempt } from '../data/attempt.ts';
 import { useDesktop } from '../data/desktop-state.ts';
 import { useDebounced } from '../data/use-debounced.ts';
 import { useQuery } from '../data/use-query.ts';
+import { navigate } from '../navigation/navigation.ts';
+import { PLACES } from '../navigation/places.ts';
+import { attempt } from '../parts/attempt.ts';
 import { confirm } from '../parts/confirm.tsx';
 import { runCommand, usePalette } from './commands.ts';
-import { navigate } from './navigation.ts';
-import { PLACES } from './places.ts';
 
 interface Entry {
   title: string;

@@ -9,6 +9,7 @@ import { HolidaysScreen } from '../holidays/holidays-screen.tsx';
 import { ImportScreen } from '../import/import-screen.tsx';
 import { LogScreen } from '../log/log-screen.tsx';
 import { MaintenanceScreen } from '../maintenance/maintenance-screen.tsx';
+import type { Routes, ScreenName } from '../navigation/navigation.ts';
 import { OverviewScreen } from '../overview/overview-screen.tsx';
 import { RunScreen } from '../runs/run-screen.tsx';
 import { RunsScreen } from '../runs/runs-screen.tsx';
@@ -16,7 +17,6 @@ import { SecretsScreen } from '../secrets/secrets-screen.tsx';
 import { SettingsScreen } from '../settings/settings-screen.tsx';
 import { TasksScreen } from '../tasks/tasks-screen.tsx';
 import { UsersScreen } from '../users/users-screen.tsx';
-import type { Routes, ScreenName } from './navigation.ts';
 
 /** The component of each screen. It gets its route's values as props. */
 export const screens: { [Name in ScreenName]: ComponentType<Routes[Name]> } = {

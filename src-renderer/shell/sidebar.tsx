@@ -4,9 +4,9 @@ import { Button, Link } from 'react-aria-components';
 import icon from '../../resources/icons/belfry.svg';
 import { useDesktop } from '../data/desktop-state.ts';
 import { usePulse } from '../data/pulse.ts';
+import { navigate, useNavigation } from '../navigation/navigation.ts';
+import { PLACES } from '../navigation/places.ts';
 import { runCommand } from './commands.ts';
-import { navigate, useNavigation } from './navigation.ts';
-import { PLACES } from './places.ts';
 
 const LIST_OF: Record<string, string> = { task: 'tasks', run: 'runs' };
 

@@ -3,11 +3,11 @@ import type { ReactNode } from 'react';
 import { desktop } from '../data/api.ts';
 import { useDesktop, useZone } from '../data/desktop-state.ts';
 import { refreshAll, useNow, usePulse } from '../data/pulse.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { Badge } from '../parts/badges.tsx';
 import { Button } from '../parts/button.tsx';
 import { Menu } from '../parts/menu.tsx';
 import { Time } from '../parts/time.tsx';
-import { navigate } from './navigation.ts';
 
 /** Always in view: which database, which mode, and the zone of every time on screen. */
 export function StatusBar(): ReactNode {

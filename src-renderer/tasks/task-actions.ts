@@ -1,10 +1,10 @@
 import { CalendarDays, CirclePlay, Copy, History, Pause, Pencil, Trash2 } from 'lucide-react';
 import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
 import { api } from '../data/api.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { confirm, prompt } from '../parts/confirm.tsx';
 import type { MenuItem } from '../parts/menu.tsx';
 import { toast } from '../parts/toast.tsx';
-import { navigate } from '../shell/navigation.ts';
 import { activateTasks, deleteTasks, suspendTasks } from './bulk-actions.tsx';
 
 async function request({ name }: TaskView, date?: string): Promise<void> {

@@ -4,9 +4,9 @@ import { formatInstant, parseInstant } from '../../src-main/model/time/time.ts';
 import type { ListedTask } from '../../src-main/operations/tasks/tasks.ts';
 import { useZone } from '../data/desktop-state.ts';
 import { databaseNow } from '../data/pulse.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { Badge, RUN_LOOKS, TaskBadge } from '../parts/badges.tsx';
 import { Relative, Time } from '../parts/time.tsx';
-import { navigate } from '../shell/navigation.ts';
 
 export const RESULTS_SHOWN = 10;
 

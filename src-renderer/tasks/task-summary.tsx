@@ -8,13 +8,13 @@ import { RunBadge } from '../parts/badges.tsx';
 import { Banner } from '../parts/banner.tsx';
 import { Button } from '../parts/button.tsx';
 import { Link, LinkedText } from '../parts/link.tsx';
+import { PlannedTimes } from '../parts/planned-times.tsx';
 import { Body, Facts, Section } from '../parts/screen.tsx';
 import { Disclosure } from '../parts/tabs.tsx';
 import { Elapsed, Time } from '../parts/time.tsx';
 import { DurationChart } from '../runs/duration-chart.tsx';
 import { remarkOn } from '../runs/run-words.ts';
 import { activateTasks } from './bulk-actions.tsx';
-import { PlannedTimes } from './planned-times.tsx';
 
 const RUNS_LISTED = 6;
 

@@ -3,10 +3,10 @@ import { type ReactNode, useMemo } from 'react';
 import { TASK_STATUSES } from '../../src-main/model/tasks/task.ts';
 import type { GroupCounts, ListedTask } from '../../src-main/operations/tasks/tasks.ts';
 import type { PagedQuery } from '../data/use-paged-query.ts';
+import { navigate } from '../navigation/navigation.ts';
 import { Button } from '../parts/button.tsx';
 import { Menu } from '../parts/menu.tsx';
 import { type Column, type Sort, Table } from '../parts/table.tsx';
-import { navigate } from '../shell/navigation.ts';
 import { bulkActions } from './bulk-actions.tsx';
 import { actionsOnTask, editTask, runNow } from './task-actions.ts';
 import {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Routes } from '../shell/navigation.ts';
+import type { Routes } from '../navigation/navigation.ts';
 import { TaskList } from './task-list.tsx';
 import { TaskPage } from './task-page.tsx';
 

@@ -1,6 +1,6 @@
 import { messageOf } from '../../src-main/model/errors.ts';
-import { toast } from '../parts/toast.tsx';
-import { refresh } from './pulse.ts';
+import { refresh } from '../data/pulse.ts';
+import { toast } from './toast.tsx';
 
 /** Does what a person asked for. If that is asynchronous, a failure is shown and the screen is refreshed. */
 export async function attempt(action: () => unknown): Promise<void> {

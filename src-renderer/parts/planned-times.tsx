@@ -4,7 +4,7 @@ import { WEEKDAY_NAMES, weekdayIndex } from '../../src-main/model/time/day.ts';
 import { formatInstant } from '../../src-main/model/time/time.ts';
 import { zoneNamed } from '../../src-main/model/time/zone.ts';
 import { useZone } from '../data/desktop-state.ts';
-import './task.css';
+import './planned-times.css';
 
 interface Planned {
   at: string;
