@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { connect } from '../../src-main/library/connect.ts';
 import { formatTimeOfDay } from '../../src-main/model/time/time-of-day.ts';
 import { openSharedDatabase } from '../../src-main/store/connections/shared-database.ts';
-import { finishSchema } from '../../src-main/store/database/migrate.ts';
+import { migrate } from '../../src-main/store/database/migrate.ts';
 import type { Database } from '../../src-main/store/database.ts';
 import { packageFile } from '../../src-main/store/package-files.ts';
 import type { PostgresServer } from '../../test/support/postgres.ts';
@@ -98,46 +98,14 @@ async function fillHistory(db: Database, tasks: number): Promise<void> {
   await db.query('vacuum analyze');
 }
 
-/** Every view, and every function that no table needs. */
-const DROP_CODE = `do $$
-  declare
-    name text;
-  begin
-    for name in select viewname from pg_views where schemaname = 'belfry' loop
-      execute format('drop view if exists %I cascade', name);
-    end loop;
-    for name in select oid::regprocedure from pg_proc where pronamespace = 'belfry'::regnamespace order by pg_proc.oid desc loop
-      begin execute 'drop function ' || name; exception when dependent_objects_still_exist then null; end;
-    end loop;
-  end $$;`;
-
-/** So that a kept database measures today's code. A changed table, type or trigger needs a new folder. */
-async function renewFunctions(db: Database): Promise<void> {
-  const statements = readdirSync(packageFile('db', 'schema'))
-    .sort()
-    .flatMap((name) =>
-      readFileSync(packageFile('db', 'schema', name), 'utf8').split(/^(?=create |alter |insert |with )/m),
-    )
-    .filter((statement) => /^create (function|view|index \w+ on) /.test(statement))
-    .map((statement) =>
-      statement
-        .replace(/^create index/, 'create index if not exists')
-        .replace(/^create (function|view)/, 'create or replace $1'),
-    );
-  await db.transaction(async (transaction) => {
-    await transaction.script(
-      `set local search_path = belfry, pg_temp; set local client_min_messages = warning; ${DROP_CODE} ${statements.join('\n')}`,
-    );
-    await finishSchema(transaction);
-  });
-}
-
 /** Makes the database, unless an earlier run finished making it. */
 export async function ensureFirm(server: PostgresServer, name: string, tasks: number): Promise<void> {
   const isMade = (await server.admin(`select from pg_database where datname = '${name}'`)).length > 0;
   if (isMade) {
     const db = openSharedDatabase(server.url(name));
-    return renewFunctions(db).finally(() => db.close());
+    // So that a kept database measures today's code.
+    await migrate(db).finally(() => db.close());
+    return;
   }
   console.error(`Making ${tasks} tasks and ${tasks * 100} runs...`);
   await server.admin('drop database if exists unfinished');

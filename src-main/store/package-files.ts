@@ -13,7 +13,7 @@ export interface EntryCommand {
 /** A file or folder that ships with Belfry, such as `packageFile('resources', 'icon.png')`. */
 export function packageFile(...parts: string[]): string {
   let folder = dirname(fileURLToPath(import.meta.url));
-  while (!existsSync(join(folder, 'db', 'schema'))) {
+  while (!existsSync(join(folder, 'db', 'migrations'))) {
     if (dirname(folder) === folder)
       throw new Error('This copy of Belfry has no db folder. Install it again.');
     folder = dirname(folder);

@@ -88,7 +88,7 @@ describeEachDatabase('a database', (kind) => {
   });
 
   test('migrating again changes nothing, and a newer format is refused', async () => {
-    expect(await migrate(db)).toEqual({ from: FORMAT, to: FORMAT });
+    expect(await migrate(db)).toEqual({ from: FORMAT, to: FORMAT, codeChanged: false });
     await checkSchema(db);
     await db.query('update belfry.installation set format = 99');
     await expect(checkSchema(db)).rejects.toThrow(/format 99.*Upgrade Belfry/);

@@ -34,7 +34,8 @@ export function addDatabaseCommands(program: Command): void {
           }
           const done = await belfry.database.migrate();
           if (json) printJson(done);
-          else if (done.from === done.to) say(`The database is up to date, at format ${done.to}.`);
+          else if (!done.codeChanged) say(`The database is up to date, at format ${done.to}.`);
+          else if (done.from === done.to) say(`The database's functions are renewed, at format ${done.to}.`);
           else say(`The database is ${done.from === 0 ? 'set up' : 'upgraded'}, at format ${done.to}.`);
         });
       },

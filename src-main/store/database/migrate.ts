@@ -1,8 +1,9 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { BelfryError } from '../../model/errors.ts';
 import type { Database, Queryable, Transaction } from '../database.ts';
 import { packageFile } from '../package-files.ts';
-import { FORMAT, LATER_FORMATS, wrongFormat } from './schema-format.ts';
+import { codeScripts, compareCode, removeCodeScript, type Script, scriptAt } from './schema-code.ts';
+import { FORMAT, wrongFormat } from './schema-format.ts';
 
 export { checkSchema } from './schema-format.ts';
 
@@ -10,25 +11,25 @@ export interface Migration {
   /** 0 for a database that had no Belfry schema. */
   from: number;
   to: number;
+  /** Whether functions, views or triggers were installed or changed. */
+  codeChanged: boolean;
 }
 
-interface Script {
-  name: string;
-  text: string;
-}
+type Formats = Pick<Migration, 'from' | 'to'>;
 
 const OLDEST_POSTGRES = 15;
-const FINISH = 'db/finish.sql';
 
 /** Keeps apart any two migrations or restores of one database. The key is "belfry" in ASCII. */
 const LOCK = 'select pg_advisory_xact_lock(108187599729273);';
 
-/** Brings the schema up to this program's format, all or nothing. It needs no superuser or extension. */
+/** Brings the schema up to this program's format and code, all or nothing. It needs no superuser or extension. */
 export function migrate(db: Database): Promise<Migration> {
   return db.transaction(async (transaction) => {
     const from = await lockSchema(transaction);
+    const codeChanged = from < FORMAT || (await compareCode(transaction)) !== 'same';
     await applyFormats(transaction, { from, to: FORMAT });
-    return { from, to: FORMAT };
+    if (codeChanged) await installCode(transaction);
+    return { from, to: FORMAT, codeChanged };
   });
 }
 
@@ -46,8 +47,25 @@ export async function lockSchema(transaction: Transaction): Promise<number> {
   return format;
 }
 
-export async function applyFormats(transaction: Transaction, migration: Migration): Promise<void> {
-  for (const { name, text } of scriptsFor(migration)) {
+/** Changes the tables, and leaves the schema without its code if there was anything to change. */
+export function applyFormats(transaction: Transaction, formats: Formats): Promise<void> {
+  return runScripts(transaction, formatScripts(formats));
+}
+
+/** Applies the definitions that differ, and sets the grants again. */
+export function installCode(transaction: Transaction): Promise<void> {
+  return runScripts(transaction, codeScripts());
+}
+
+/** What `migrate` would run, for a database administrator to read and run. */
+export function migrationSql(from: number): string {
+  const scripts = [...formatScripts({ from, to: FORMAT }), ...codeScripts()];
+  const texts = scripts.map(({ name, text }) => `-- ${name}\n${text.trim()}`);
+  return `${['begin;', LOCK, ...texts, 'commit;'].join('\n\n')}\n`;
+}
+
+async function runScripts(transaction: Transaction, scripts: Script[]): Promise<void> {
+  for (const { name, text } of scripts) {
     await transaction.script(text).catch((error: BelfryError) => {
       const message = `${error.message} Nothing was changed. (At ${name}${lineOf(error, text)}.)`;
       throw new BelfryError(error.kind, message, { cause: error.cause });
@@ -55,28 +73,15 @@ export async function applyFormats(transaction: Transaction, migration: Migratio
   }
 }
 
-/** Sets the schema's grants again. Every migration ends with this. */
-export function finishSchema(transaction: Transaction): Promise<void> {
-  return transaction.script(readFileSync(packageFile(FINISH), 'utf8'));
-}
-
-/** What `migrate` would run, for a database administrator to read and run. */
-export function migrationSql(from: number): string {
-  const scripts = scriptsFor({ from, to: FORMAT }).map(({ name, text }) => `-- ${name}\n${text.trim()}`);
-  if (scripts.length === 0) return `-- The database already has format ${FORMAT}.\n`;
-  return `${['begin;', LOCK, ...scripts, 'commit;'].join('\n\n')}\n`;
-}
-
-function scriptsFor({ from, to }: Migration): Script[] {
+function formatScripts({ from, to }: Formats): Script[] {
   if (from >= to) return [];
-  const first = readdirSync(packageFile('db', 'schema')).filter((name) => name.endsWith('.sql'));
-  const formats = [
-    first.sort().map((name) => `db/schema/${name}`),
-    ...LATER_FORMATS.map((name) => [`db/migrations/${name}`]),
-  ];
-  const names = [...formats.slice(from, to).flat(), ...(to === FORMAT ? [FINISH] : [])];
+  const formatOf = (name: string): number => Number.parseInt(name, 10);
+  const migrations = readdirSync(packageFile('db', 'migrations'))
+    .filter((name) => formatOf(name) > from && formatOf(name) <= to)
+    .sort((one, other) => formatOf(one) - formatOf(other));
   return [
-    ...names.map((name) => ({ name, text: readFileSync(packageFile(name), 'utf8') })),
+    ...(from > 0 ? [removeCodeScript()] : []),
+    ...migrations.map((name) => scriptAt(`db/migrations/${name}`)),
     { name: 'the format number', text: `update belfry.installation set format = ${to};` },
   ];
 }

@@ -2,14 +2,8 @@ import { BelfryError } from '../../model/errors.ts';
 import { sqlStateOf } from '../connections/database-errors.ts';
 import type { Queryable } from '../database.ts';
 
-/**
- * Format 1 is the files of `db/schema`. Each later format is one file in `db/migrations`, appended here.
- * Neither changes once it has been released.
- */
-export const LATER_FORMATS: readonly string[] = [];
-
-/** The format that this program reads and writes. */
-export const FORMAT = 1 + LATER_FORMATS.length;
+/** The format that this program reads and writes. Each is one file in `db/migrations`, which starts with its number. */
+export const FORMAT = 2;
 
 const NO_SCHEMA_OR_FUNCTION = ['3F000', '42883'];
 const NO_GRANT = '42501';

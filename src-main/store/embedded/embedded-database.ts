@@ -1,4 +1,5 @@
 import { pooledDatabase } from '../connections/pooled-database.ts';
+import { compareCode } from '../database/schema-code.ts';
 import { FORMAT, storedFormat } from '../database/schema-format.ts';
 import type { Database } from '../database.ts';
 import { hostConnector } from './connect-to-host.ts';
@@ -38,8 +39,8 @@ export function openEmbeddedDatabase(home: string): Database {
 
 async function upgrade(db: Database, home: string): Promise<void> {
   const format = await storedFormat(db);
-  if (format >= FORMAT) return;
-  if (format > 0) {
+  if (format > FORMAT || (format === FORMAT && (await compareCode(db)) !== 'outdated')) return;
+  if (format > 0 && format < FORMAT) {
     const { backUp } = await import('../database/backup/back-up.ts');
     await backUp(db, { home });
   }

@@ -1,5 +1,6 @@
 import { BelfryError, messageOf } from '../../../model/errors.ts';
 import { needsPassword, sqlStateOf } from '../../../store/connections/database-errors.ts';
+import { compareCode } from '../../../store/database/schema-code.ts';
 import { FORMAT, storedFormat } from '../../../store/database/schema-format.ts';
 import { readPulse } from '../../../store/monitoring/status.ts';
 import { session } from '../status.ts';
@@ -78,6 +79,10 @@ export const schema: Checkup = async ({ db }) => {
     throw error;
   });
   if (format === undefined) return problem('This login may not read the schema.', ASK_FOR_ROLE);
+  if (format === FORMAT && (await compareCode(db)) === 'outdated') {
+    const found = `Format ${format}, without this version's mended functions.`;
+    return warning(found, 'Run: belfry db migrate. Doers and consoles can stay running.');
+  }
   if (format === FORMAT) return ok(`Format ${format}, as this version needs.`);
   if (format === 0) return problem('The database is not set up for Belfry.', 'Run: belfry db migrate');
   const mend =

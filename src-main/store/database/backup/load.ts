@@ -1,7 +1,7 @@
 import { BelfryError } from '../../../model/errors.ts';
 import { call, json } from '../../call.ts';
 import type { Database, Transaction } from '../../database.ts';
-import { applyFormats, finishSchema, lockSchema } from '../migrate.ts';
+import { applyFormats, installCode, lockSchema } from '../migrate.ts';
 import { FORMAT } from '../schema-format.ts';
 import { beginAsOwner, listTables, quoted, type Table } from './catalog.ts';
 import type { Part } from './dump.ts';
@@ -41,8 +41,8 @@ export function load(db: Database, parts: AsyncIterable<Part>, { replace = false
     }
     await transaction.script(putBack);
     await applyFormats(transaction, { from: format, to: FORMAT });
+    await installCode(transaction);
     await call(transaction, 'start_as_copy');
-    await finishSchema(transaction);
     await transaction.script(
       `analyze ${(await listTables(transaction)).map(({ name }) => quoted(name)).join(', ')}`,
     );

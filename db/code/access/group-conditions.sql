@@ -1,0 +1,28 @@
+-- The groups that a scope names one by one.
+create function groups_in(scope jsonb) returns text[] language sql immutable
+return array(select substr(key, 7) from jsonb_object_keys(scope) key where key <> 'all');
+
+-- A condition on `group_name`, spelled out so that the planner can use an index for a login with few groups.
+create function visible_groups_sql(needed text) returns text language plpgsql stable as $$
+declare
+  groups jsonb := scope(needed);
+begin
+  if covers(groups, system_group()) then return 'true'; end if;
+  if covers(groups, null) then return format('group_name <> %L', system_group()); end if;
+  return format('group_name = any (%L::text[])', groups_in(groups));
+end $$;
+
+-- The same, as conditions that between them match each visible row of `only_group`, or of any group, once.
+-- An index gives one group's rows in order, but not a list's. So a few groups are each read alone, and the pages merged.
+create function group_strands(needed text, only_group text) returns text[] language plpgsql stable as $$
+declare
+  groups jsonb := scope(needed);
+begin
+  if only_group is not null then
+    return array[case when covers(groups, only_group) then format('group_name = %L', only_group) else 'false' end];
+  end if;
+  if covers(groups, null) or cardinality(groups_in(groups)) not between 1 and 20 then
+    return array[visible_groups_sql(needed)];
+  end if;
+  return array(select format('group_name = %L', name) from unnest(groups_in(groups)) name);
+end $$;

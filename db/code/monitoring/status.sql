@@ -1,0 +1,16 @@
+-- The one small query of a console's heartbeat.
+create function pulse() returns json language plpgsql stable security definer as $$
+begin
+  perform require_member();
+  return (
+    select json_build_object(
+      'now', utc_text(precise_clock()),
+      'changes', (select coalesce(sum(count), 0) from changes),
+      'doersAlive', (select count(*) from ready_doers where only_request is null),
+      'openAlarms', count_open_alarms(),
+      'pausedSince', utc_text(i.paused_since),
+      'heartbeatMs', extract(epoch from s.heartbeat) * 1000,
+      'inMaintenance', exists (
+        select from maintenance_windows where ends_at > call_time() and starts_at <= call_time() and (group_name is null or may('view', group_name))))
+    from installation i, settings s);
+end $$;

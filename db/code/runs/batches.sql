@@ -1,0 +1,120 @@
+-- Takes these tasks' unclaimed runs out of their batches. The key-share lock keeps claims off those
+-- batches until the caller commits, so whichever comes first wins whole.
+create function unbatch_runs(task_ids bigint[], wait_for_rows boolean) returns void language plpgsql as $$
+declare
+  ids bigint[];
+begin
+  perform from batches where id = any (array(
+    select batch_id from live_runs where task_id = any (task_ids))) for key share;
+  if wait_for_rows then
+    perform from live_runs where task_id = any (task_ids) and state <> 'started' order by id for update;
+  elsif not found then
+    return;
+  end if;
+  ids := array(
+    select l.id from live_runs l
+    where l.task_id = any (task_ids) and l.batch_position >= (select taken from batches where id = l.batch_id)
+    for update skip locked);
+  insert into batch_withdrawals select batch_id, batch_position from live_runs where id = any (ids);
+  update live_runs set batch_id = null, batch_position = null where id = any (ids);
+end $$;
+
+create function doer_read_batches(ids bigint[]) returns table (batch bigint, runs json)
+language plpgsql security definer as $$
+begin
+  perform require('doer');
+  return query
+  select batch_id, json_agg(json_build_array(batch_position, id, revision_id, to_ms(nominal_at), business_date))
+  from live_runs where batch_id = any (ids) group by batch_id;
+end $$;
+
+-- The one small statement at the instant. It claims up to `most` runs from these batches, in order.
+-- Each answer is [batch, first position, end position, size, withdrawn positions]. A batch that is
+-- locked, or that must be judged run by run, is listed under `held`.
+create function doer_claim_batches(doer bigint, ids bigint[], most integer, instant double precision) returns json
+language plpgsql security definer as $$
+declare
+  batch batches;
+  wanted bigint;
+  claims json[] := '{}';
+  held bigint[] := '{}';
+  reached integer;
+  wait_ms double precision;
+  allowed boolean;
+  now timestamptz;
+begin
+  perform require('doer');
+  -- A Doer calls a little early, so that the way here costs no lateness. Sleeping is only good to a millisecond or so.
+  wait_ms := instant - to_ms(precise_clock());
+  if wait_ms between 0 and 250 then
+    perform pg_sleep((wait_ms - 1.5) / 1000);
+    -- It also ends if the clock is set back meanwhile.
+    while instant - to_ms(precise_clock()) between 0 and 250 loop end loop;
+  end if;
+  now := precise_clock();
+  -- A time that this Doer was not there for is left to the `missed` policy.
+  select true into allowed from doers where id = doer and status = 'alive' and last_seen > now - (select lease from settings)
+    and not exists (select from maintenance_windows where ends_at > now - interval '1 second' and starts_at <= now);
+  foreach wanted in array ids loop
+    exit when most = 0;
+    select * into batch from batches where id = wanted and allowed and due_at between now - interval '1 second' and now
+    for update skip locked;
+    if not found then
+      if exists (select from batches where id = wanted and taken < size) then held := held || wanted;
+      else claims := claims || json_build_array(wanted, 0, 0, 0, '{}'::integer[]); end if;
+      continue;
+    end if;
+    reached := least(batch.size, batch.taken + most);
+    if reached > batch.taken then
+      with taken as (update batches set taken = reached where id = wanted)
+      insert into batch_claims values (wanted, batch.taken, reached, doer);
+      most := most - (reached - batch.taken);
+    end if;
+    claims := claims || json_build_array(wanted, batch.taken, reached, batch.size, array(
+      select position from batch_withdrawals where batch_id = wanted and position >= batch.taken and position < reached));
+  end loop;
+  return json_build_object('claims', claims, 'held', held,
+    'began', to_ms(call_time()), 'now', to_ms(precise_clock()));
+end $$;
+
+-- Copies claims to their runs, and turns what nobody claimed in time into runs that are judged one by one.
+create function settle_batches(doer bigint, held bigint[]) returns void language plpgsql as $$
+declare
+  now timestamptz := precise_clock();
+  due bigint[] := array(select id from batches where due_at <= now);
+  closed bigint[];
+begin
+  if due = '{}' then return; end if;
+  with closing as (
+    update batches set size = taken
+    where id = any (due) and (id = any (held) or due_at < now - interval '900 ms') returning id
+  )
+  select coalesce(array_agg(id), '{}') into closed from closing;
+
+  -- Another Doer's fresh claims are left to it: a short job's row is better deleted than updated first.
+  update live_runs l set state = 'started', doer_id = claimed.doer_id, batch_id = null, batch_position = null
+  from (
+    select r.id, c.doer_id from batch_claims c cross join lateral (
+      select id from live_runs
+      where batch_id = c.batch_id and batch_position >= c.first_position and batch_position < c.end_position
+      for update skip locked) r
+    where c.batch_id = any (due) and (c.doer_id = doer or c.batch_id = any (closed))
+  ) claimed where l.id = any (array[claimed.id]);
+  if found then perform changed(); end if;
+
+  if closed <> '{}' then
+    update live_runs set batch_id = null, batch_position = null where id = any (array(
+      select r.id from batches b cross join lateral (
+        select id from live_runs where batch_id = b.id and batch_position >= b.size for update skip locked) r
+      where b.id = any (closed)));
+  end if;
+
+  with emptied as (
+    delete from batches where id = any (array(
+      select id from batches b
+      where id = any (due) and taken = size and (select true from live_runs where batch_id = b.id limit 1) is null
+      for update skip locked))
+    returning id
+  )
+  delete from batch_claims where batch_id = any (array(select id from emptied));
+end $$;

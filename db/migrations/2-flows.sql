@@ -1,0 +1,47 @@
+-- Format 2.
+set local search_path = belfry, pg_temp;
+
+-- Every default reads the one clock.
+alter table revisions alter saved_at set default clock();
+alter table doers alter started_at set default clock(), alter last_seen set default clock(), alter steady_since set default clock();
+alter table run_output alter stored_at set default clock();
+alter table holiday_sets alter saved_at set default clock();
+alter table secrets alter set_at set default clock();
+alter table alarms alter told_at set default clock();
+alter table alarm_events alter at set default clock();
+alter table deliveries alter created_at set default clock();
+alter table log_pages alter at set default clock();
+alter table log_queue alter at set default clock();
+
+-- A table that is published for replication refuses updates and deletes unless it can name its rows.
+alter table role_grants replica identity full;
+alter table changes replica identity full;
+alter table task_counts replica identity full;
+alter table run_counts replica identity full;
+alter table suspension_watch replica identity full;
+alter table link_turn replica identity full;
+alter table doer_turn replica identity full;
+alter table watch_turn replica identity full;
+alter table dependency_marks replica identity full;
+
+-- A Doer of format 1 that is still running takes nothing more, and leaves at its next heartbeat.
+update doers set status = 'draining', stop_request = coalesce(stop_request, 'drain') where status = 'alive';
+update doers set stop_request = coalesce(stop_request, 'drain') where status = 'lost';
+
+-- What could not be dealt with because of an error of its own. It is left out of its phase until `retry_at`.
+create table set_aside (
+  phase text not null,
+  item_id bigint not null,
+  -- 0 for what belongs to no task.
+  task_id bigint not null,
+  run_id bigint,
+  error text not null,
+  failures integer not null default 1,
+  retry_at timestamptz not null,
+  primary key (phase, item_id)
+);
+create index on set_aside (task_id);
+
+-- Alarms and deadlines.
+
+-- Flows.
