@@ -1,8 +1,10 @@
+import { counted } from '../../src-main/model/counted.ts';
 import { api } from '../data/api.ts';
 import { prompt } from '../parts/confirm.tsx';
 
 export async function acknowledge(ids: number[] | 'all'): Promise<void> {
-  const what = ids === 'all' ? 'every open alarm' : ids.length === 1 ? 'this alarm' : `${ids.length} alarms`;
+  const what =
+    ids === 'all' ? 'every open alarm' : ids.length === 1 ? 'this alarm' : counted(ids.length, 'alarm');
   const note = await prompt({
     title: `Acknowledge ${what}?`,
     body: 'Reminders stop. A recovery is still told, and so is the same trouble more than 12 hours from now.',

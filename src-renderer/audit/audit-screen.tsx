@@ -1,5 +1,6 @@
 import { Download, SearchX, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { counted } from '../../src-main/model/counted.ts';
 import type { AuditKey, AuditRecord } from '../../src-main/operations/audit/audit.ts';
 import { api, desktop } from '../data/api.ts';
 import { useDebounced } from '../data/use-debounced.ts';
@@ -39,7 +40,7 @@ export function AuditScreen(): ReactNode {
   async function save(format: 'csv' | 'json'): Promise<void> {
     const { text, rows, complete } = await api.audit.file({ ...filter, format });
     if (!(await desktop.saveFile({ name: `audit.${format}`, content: text }))) return;
-    const saved = `${rows.toLocaleString('en')} ${rows === 1 ? 'record' : 'records'}`;
+    const saved = counted(rows, 'record');
     if (complete) toast(`Saved ${saved}.`);
     else
       toast(`Saved only the newest ${saved}. The command “belfry audit” has no such limit.`, {

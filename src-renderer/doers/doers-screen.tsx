@@ -1,5 +1,6 @@
 import { Ban, History, Hourglass, Server } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { counted } from '../../src-main/model/counted.ts';
 import { api } from '../data/api.ts';
 import { useDesktop } from '../data/desktop-state.ts';
 import { useQuery } from '../data/use-query.ts';
@@ -16,7 +17,7 @@ import { type Doer, DoerStatus, isAtWork } from './doer-status.tsx';
 const NOTABLE_SKEW_MS = 2000;
 
 async function stop({ name, running }: Doer, force: boolean): Promise<void> {
-  const jobs = running === 1 ? 'its 1 running job' : `its ${running} running jobs`;
+  const jobs = `its ${counted(running, 'running job')}`;
   const question = force
     ? {
         title: `Stop ${name} at once?`,

@@ -1,5 +1,6 @@
 import { CalendarDays } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { counted } from '../../src-main/model/counted.ts';
 import { formatInstant } from '../../src-main/model/time/time.ts';
 import type { TaskDay } from '../../src-main/operations/schedules/forecast.ts';
 import { api } from '../data/api.ts';
@@ -37,7 +38,7 @@ export function DayView({ date, isPast, changedOnly, selection }: DayProps): Rea
   const repeats = ({ count, lastAt }: TaskDay): string =>
     count === 1
       ? ''
-      : `${count.toLocaleString('en-US')} times, until ${formatInstant(Date.parse(lastAt), selection.timezone).slice(11)}`;
+      : `${counted(count, 'time')}, until ${formatInstant(Date.parse(lastAt), selection.timezone).slice(11)}`;
   const columns: Column<TaskDay>[] = [
     { title: 'Time', width: 156, cell: ({ at }) => <Time at={at} /> },
     { title: 'Task', width: '3fr', cell: ({ task }) => <bdi className="truncate strong">{task}</bdi> },

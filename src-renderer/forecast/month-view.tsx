@@ -1,5 +1,6 @@
 import { CalendarOff, CornerDownRight, CornerUpRight, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { counted } from '../../src-main/model/counted.ts';
 import { type Day, formatDay, partsOf, WEEKDAY_NAMES } from '../../src-main/model/time/day.ts';
 import type { ForecastDay } from '../../src-main/operations/schedules/forecast.ts';
 import { api } from '../data/api.ts';
@@ -77,9 +78,7 @@ function Counts(counts: ForecastDay): ReactNode {
   const { runs } = counts;
   return (
     <>
-      {runs > 0 && (
-        <span className="runs numeric">{`${runs.toLocaleString('en-US')} ${runs === 1 ? 'run' : 'runs'} `}</span>
-      )}
+      {runs > 0 && <span className="runs numeric">{`${counted(runs, 'run')} `}</span>}
       {CHANGES.filter(([key]) => counts[key] > 0).map(([key, words, Icon]) => (
         <span key={key} className={`change small ${key}`}>
           <Icon aria-hidden />

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { counted } from '../../src-main/model/counted.ts';
 import type { HolidaySetInput } from '../../src-main/model/holidays/holiday-set.ts';
 import { MOVE_WORDS } from '../../src-main/model/holidays/holiday-words.ts';
 import type { SetView } from '../../src-main/operations/holidays/holidays.ts';
@@ -63,7 +64,7 @@ function Moves({ moves, moveCount }: SetChange): ReactNode {
                 </td>
                 <td className={effect === 'missed' ? 'tone-bad toned' : undefined}>
                   {MOVE_WORDS[effect]}
-                  {count > 1 && ` (${count.toLocaleString('en-US')} runs that day)`}
+                  {count > 1 && ` (${counted(count, 'run')} that day)`}
                 </td>
               </tr>
             ))}

@@ -1,5 +1,6 @@
 import { FolderPlus, ListChecks, Plus, Trash2, Upload } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { counted } from '../../src-main/model/counted.ts';
 import { MOST_HOLIDAY_FILE_BYTES } from '../../src-main/model/holidays/holiday-set.ts';
 import { dateInZone } from '../../src-main/model/time/time.ts';
 import type { SetView } from '../../src-main/operations/holidays/holidays.ts';
@@ -159,7 +160,7 @@ function SetScreen({
           {year}
         </Stepper>
         <span className="muted grow truncate">
-          {yearQuery.data && `${count || 'No'} ${count === 1 ? 'holiday' : 'holidays'}`}
+          {yearQuery.data && (count ? counted(count, 'holiday') : 'No holidays')}
         </span>
         <Button icon={ListChecks} onPress={() => open({ generate: true })}>
           Generate {year}

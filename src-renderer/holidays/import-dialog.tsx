@@ -1,5 +1,6 @@
 import { TriangleAlert } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { counted } from '../../src-main/model/counted.ts';
 
 import { BelfryError } from '../../src-main/model/errors.ts';
 import { describeEntryDates } from '../../src-main/model/holidays/holiday-words.ts';
@@ -48,7 +49,7 @@ export function ImportDialog({
   const isTicked = ({ number }: ImportEntry): boolean => !unticked.has(number);
   const flagged = entries.filter((entry) => entry.flags.length > 0 && isTicked(entry));
   const count = entries.filter(isTicked).length;
-  const label = `${count.toLocaleString('en-US')} ${count === 1 ? 'entry' : 'entries'}`;
+  const label = counted(count, 'entry', 'entries');
 
   function tick(some: ImportEntry[], ticked: boolean): void {
     const next = new Set(unticked);
@@ -91,8 +92,8 @@ export function ImportDialog({
             </Button>
           }
         >
-          {flagged.length === 1 ? 'One ticked entry' : `${flagged.length} ticked entries`} may not be what you
-          want. Each ticked entry closes whole days.
+          {counted(flagged.length, 'ticked entry', 'ticked entries')} may not be what you want. Each ticked
+          entry closes whole days.
         </Banner>
       )}
       {entries.length > 0 && (

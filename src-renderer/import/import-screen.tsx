@@ -1,5 +1,6 @@
 import { FileInput, FolderOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { counted } from '../../src-main/model/counted.ts';
 import { MOST_FILE_BYTES } from '../../src-main/model/tasks/file-limits.ts';
 import type { OperationProgress } from '../../src-main/operations/operation.ts';
 import type { OpenedFile } from '../../src-preload/bridge.ts';
@@ -67,7 +68,7 @@ function ChosenFiles({ files, chooseAgain }: { files: OpenedFile[]; chooseAgain(
   const preview = useQuery(() => requestImport(files, settled, { dryRun: true }), [settled], { live: false });
   const count = preview.data?.changes.filter(({ change }) => change !== 'none').length ?? 0;
   const isTaskFile = choices.kind === 'taskFile';
-  const counted = `${count.toLocaleString('en-US')} ${isTaskFile ? 'change' : 'task'}${count === 1 ? '' : 's'}`;
+  const toSave = counted(count, isTaskFile ? 'change' : 'task');
   const isCurrent = settled === choices && !preview.loading;
 
   async function save(): Promise<void> {
@@ -75,7 +76,7 @@ function ChosenFiles({ files, chooseAgain }: { files: OpenedFile[]; chooseAgain(
       setProgress(undefined),
     );
     const reminder = choices.activate ? '' : ', suspended. Turn the old jobs off, then activate these';
-    toast(isTaskFile ? `Applied ${counted}.` : `Imported ${counted}${reminder}.`, { tone: 'good' });
+    toast(isTaskFile ? `Applied ${toSave}.` : `Imported ${toSave}${reminder}.`, { tone: 'good' });
     navigate({ screen: 'tasks' });
   }
 
@@ -83,7 +84,9 @@ function ChosenFiles({ files, chooseAgain }: { files: OpenedFile[]; chooseAgain(
     <Screen
       title="Import"
       detail={
-        <span className="truncate">{files.length === 1 ? files[0]?.name : `${files.length} files`}</span>
+        <span className="truncate">
+          {files.length === 1 ? files[0]?.name : counted(files.length, 'file')}
+        </span>
       }
       actions={
         <>
@@ -91,7 +94,7 @@ function ChosenFiles({ files, chooseAgain }: { files: OpenedFile[]; chooseAgain(
             Choose other files
           </Button>
           <Button variant="primary" disabled={!isCurrent || count === 0} onPress={save}>
-            {`${isTaskFile ? 'Apply' : 'Import'}${count > 0 ? ` ${counted}` : ''}`}
+            {`${isTaskFile ? 'Apply' : 'Import'}${count > 0 ? ` ${toSave}` : ''}`}
           </Button>
         </>
       }
@@ -121,7 +124,7 @@ function ChosenFiles({ files, chooseAgain }: { files: OpenedFile[]; chooseAgain(
 
 function whatWillHappen({ kind, activate }: ImportChoices, count: number, moves = 0): string {
   if (count === 0) return 'There is nothing new to save.';
-  if (moves > 0) return `Its holidays move ${moves} planned ${moves === 1 ? 'run' : 'runs'}.`;
+  if (moves > 0) return `Its holidays move ${counted(moves, 'planned run')}.`;
   if (kind === 'taskFile') return 'Tasks that the file leaves out are kept.';
   return activate ? 'New tasks start running at their next time.' : 'New tasks arrive suspended.';
 }

@@ -1,5 +1,6 @@
 import { CircleCheck, Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { counted } from '../../src-main/model/counted.ts';
 import type { Run } from '../../src-main/model/runs/run.ts';
 import { api } from '../data/api.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
@@ -48,7 +49,7 @@ export function PassedOver({ maintenanceId }: { maintenanceId: number }): ReactN
     setKeys([]);
     const leftOut =
       asked < chosen.length ? ` Left out ${chosen.length - asked} that had been run already.` : '';
-    toast(`Asked for ${asked} ${asked === 1 ? 'run' : 'runs'}.${leftOut}`, {
+    toast(`Asked for ${counted(asked, 'run')}.${leftOut}`, {
       action: { label: 'Watch', onPress: () => navigate({ screen: 'runs', show: 'all' }) },
     });
   }

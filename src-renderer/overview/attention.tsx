@@ -1,5 +1,6 @@
 import { BellOff, CalendarOff, CircleAlert, CircleCheck, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { counted } from '../../src-main/model/counted.ts';
 import { AlarmTitle } from '../alarms/alarm-title.tsx';
 import { api, type Result } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
@@ -46,7 +47,7 @@ function AlarmEntry({ alarm }: { alarm: Alarm }): ReactNode {
       title={<AlarmTitle {...{ title, task }} />}
       aside={
         <span>
-          {count > 1 && `${count.toLocaleString('en')} times, `}
+          {count > 1 && `${counted(count, 'time')}, `}
           <Relative at={lastAt} />
         </span>
       }

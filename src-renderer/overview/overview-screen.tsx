@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { counted } from '../../src-main/model/counted.ts';
 import { api, type Result } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
 import { DoerStatus, isAtWork } from '../doers/doer-status.tsx';
@@ -18,9 +19,10 @@ function taskCounts(groups: Result<typeof api.tasks.groups>): string {
   return (['active', 'suspended', 'error'] as const)
     .map((status) => ({ status, count: groups.reduce((sum, group) => sum + group[status], 0) }))
     .filter(({ status, count }) => count > 0 || status === 'active')
-    .map(
-      ({ status, count }) =>
-        `${count.toLocaleString('en')} ${{ active: count === 1 ? 'active task' : 'active tasks', suspended: 'suspended', error: 'in error' }[status]}`,
+    .map(({ status, count }) =>
+      status === 'active'
+        ? counted(count, 'active task')
+        : `${count.toLocaleString('en')} ${status === 'error' ? 'in error' : status}`,
     )
     .join(' · ');
 }
@@ -115,7 +117,7 @@ function DoerHealth(): ReactNode {
           title={doer.name}
           aside={
             isAtWork(doer) ? (
-              `${doer.status === 'draining' ? 'draining, ' : ''}${doer.running} of ${doer.slots} slots`
+              `${doer.status === 'draining' ? 'draining, ' : ''}${doer.running} of ${counted(doer.slots, 'slot')}`
             ) : (
               <span>
                 lost, last heard <Relative at={doer.lastSeen} />

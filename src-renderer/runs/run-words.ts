@@ -1,3 +1,4 @@
+import { counted } from '../../src-main/model/counted.ts';
 import { messageAbout, type Run } from '../../src-main/model/runs/run.ts';
 
 export function titleOf({ task, target }: Run): string {
@@ -7,5 +8,5 @@ export function titleOf({ task, target }: Run): string {
 /** The one line that says most about a run. */
 export function remarkOn(run: Run): string {
   const said = messageAbout(run);
-  return run.count > 1 ? `${run.count.toLocaleString('en')} planned times. ${said}` : said;
+  return run.count > 1 ? `${counted(run.count, 'planned time')}. ${said}` : said;
 }

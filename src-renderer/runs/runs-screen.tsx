@@ -1,5 +1,6 @@
 import { Download, History, SearchX } from 'lucide-react';
 import { type ReactNode, useLayoutEffect } from 'react';
+import { counted } from '../../src-main/model/counted.ts';
 import type { Run } from '../../src-main/model/runs/run.ts';
 import { api, desktop } from '../data/api.ts';
 import { databaseNow, useNow } from '../data/pulse.ts';
@@ -50,7 +51,7 @@ export function RunsScreen(asked: Routes['runs']): ReactNode {
   async function exportCsv(): Promise<void> {
     const { text, rows, complete } = await api.runExport.csv(filterOf(view, databaseNow()));
     if (!(await desktop.saveFile({ name: 'runs.csv', content: text }))) return;
-    const saved = `${rows.toLocaleString('en')} ${rows === 1 ? 'run' : 'runs'}`;
+    const saved = counted(rows, 'run');
     if (complete) toast(`Saved ${saved}.`);
     else toast(`Saved only the newest ${saved}. Choose a shorter period for the rest.`, { tone: 'warn' });
   }

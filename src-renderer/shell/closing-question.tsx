@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { Radio, RadioGroup } from 'react-aria-components';
+import { counted } from '../../src-main/model/counted.ts';
 import type { Stopping } from '../../src-preload/bridge.ts';
 import { bridge, desktop } from '../data/api.ts';
 import { mayDropForm } from '../navigation/navigation.ts';
@@ -40,7 +41,7 @@ export function ClosingQuestion(): ReactNode {
       onClose={() => setRunning(undefined)}
       submit={{ label, danger: how === 'force', run: leave }}
     >
-      <p>{running === 1 ? '1 job is' : `${running || 'No'} jobs are`} running here now.</p>
+      <p>{running ? counted(running, 'job is', 'jobs are') : 'No jobs are'} running here now.</p>
       <RadioGroup
         className="stack tight"
         aria-label="What to do"

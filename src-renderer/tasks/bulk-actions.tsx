@@ -1,11 +1,11 @@
 import { Pause, Play, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { counted } from '../../src-main/model/counted.ts';
 import { api } from '../data/api.ts';
 import { confirm, prompt } from '../parts/confirm.tsx';
 import type { MenuItem } from '../parts/menu.tsx';
 import { Time } from '../parts/time.tsx';
 import { toast } from '../parts/toast.tsx';
-import { countOfTasks } from './task-words.ts';
 import './tasks.css';
 
 export type Chosen = { names: string[] } | { group: string };
@@ -13,9 +13,9 @@ export type Chosen = { names: string[] } | { group: string };
 const NAMES_SHOWN = 6;
 
 const titleOf = (names: string[]): string =>
-  names.length === 1 ? `${names[0]}` : countOfTasks(names.length);
+  names.length === 1 ? `${names[0]}` : counted(names.length, 'task');
 const isBulk = (chosen: Chosen): boolean => !('names' in chosen) || chosen.names.length > 1;
-const were = (count: number): string => `${countOfTasks(count)} ${count === 1 ? 'is' : 'are'}`;
+const were = (count: number): string => counted(count, 'task is', 'tasks are');
 
 function Names({ rows }: { rows: { name: string; detail?: ReactNode }[] }): ReactNode {
   return (
@@ -53,7 +53,7 @@ export async function suspendTasks(chosen: Chosen): Promise<boolean> {
         {isBulk(chosen) && <Names rows={names.map((name) => ({ name }))} />}
       </>
     ),
-    action: isBulk(chosen) ? `Suspend ${countOfTasks(names.length)}` : 'Suspend',
+    action: isBulk(chosen) ? `Suspend ${counted(names.length, 'task')}` : 'Suspend',
     ask: { label: 'Reason', placeholder: 'Shown beside the task' },
     typed: isBulk(chosen) ? `suspend ${names.length}` : undefined,
   });
@@ -88,7 +88,7 @@ export async function activateTasks(chosen: Chosen): Promise<boolean> {
         {leftOut && <Names rows={inError} />}
       </>
     ),
-    action: isBulk(chosen) ? `Activate ${countOfTasks(names.length)}` : 'Activate',
+    action: isBulk(chosen) ? `Activate ${counted(names.length, 'task')}` : 'Activate',
   });
   if (!agreed) return false;
   const done = await api.tasks.activate({ names });
@@ -106,7 +106,7 @@ export async function deleteTasks(chosen: Chosen): Promise<boolean> {
         {isBulk(chosen) && <Names rows={names.map((name) => ({ name }))} />}
       </>
     ),
-    action: isBulk(chosen) ? `Delete ${countOfTasks(names.length)}` : 'Delete',
+    action: isBulk(chosen) ? `Delete ${counted(names.length, 'task')}` : 'Delete',
     typed: isBulk(chosen) ? `delete ${names.length}` : undefined,
     danger: true,
   });

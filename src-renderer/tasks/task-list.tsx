@@ -1,5 +1,6 @@
 import { FileInput, ListChecks, Plus, SearchX, X } from 'lucide-react';
 import { type ReactNode, useLayoutEffect } from 'react';
+import { counted } from '../../src-main/model/counted.ts';
 import type { TaskStatus } from '../../src-main/model/tasks/task.ts';
 import type { ListedTask } from '../../src-main/operations/tasks/tasks.ts';
 import { api } from '../data/api.ts';
@@ -17,7 +18,7 @@ import { Empty } from '../parts/states.tsx';
 import { bulkActions } from './bulk-actions.tsx';
 import { RESULTS_SHOWN } from './task-cells.tsx';
 import { Counts, TaskTable } from './task-table.tsx';
-import { countOfTasks, groupTitle } from './task-words.ts';
+import { groupTitle } from './task-words.ts';
 import './tasks.css';
 
 interface View {
@@ -179,7 +180,7 @@ function SelectionBar({
   const groups = [...new Set(tasks.map(({ group }) => group))];
   return (
     <section className="selection-bar row" aria-label="Selection">
-      <span className="strong">{countOfTasks(tasks.length)} selected</span>
+      <span className="strong">{counted(tasks.length, 'task')} selected</span>
       {more && <span className="muted">from those loaded so far</span>}
       <span className="grow" />
       {bulkActions({ names: tasks.map(({ name }) => name) }, groups, onClear).map(
