@@ -8,8 +8,6 @@ export interface Query<Data> {
   error: Error | undefined;
   /** There is no answer yet for the present inputs. */
   loading: boolean;
-  /** The database is cut off, and `data` is from before. */
-  stale: boolean;
   reload(): void;
 }
 
@@ -82,13 +80,11 @@ export function useQuery<Data>(
     };
   }, [key, enabled, live, everyMs]);
 
-  const cutOff = usePulse((state) => state.cutOff !== undefined);
   const current = answer.key === key;
   return {
     data: answer.data,
     error: current ? answer.error : undefined,
     loading: enabled && !current,
-    stale: cutOff && answer.data !== undefined,
     reload: useCallback(() => askAgain.current(), []),
   };
 }
