@@ -2,11 +2,12 @@
 -- the marker below. Each object's comment is the hash of its definition, so only what changed is touched, and
 -- that in place: callers go on working, and a mended function locks no table.
 set local search_path = belfry, pg_temp;
+set local jit = off;
 
 create view installed_code as
 select found.*, exists (
   select from pg_depend d left join pg_class dependent on d.classid = 'pg_class'::regclass and dependent.oid = d.objid
-  where d.refobjid = any (found.ids)
+  where d.refclassid in ('pg_proc'::regclass, 'pg_type'::regclass) and d.refobjid = any (found.ids)
     and (d.classid in ('pg_attrdef'::regclass, 'pg_constraint'::regclass) or dependent.relkind in ('r', 'i'))
 ) as carries_tables
 from (
@@ -36,8 +37,9 @@ declare
   faults text;
 begin
   select jsonb_object_agg(d.objid, pg_describe_object(d.classid, d.objid, 0)) into others_objects
-  from installed_code c join pg_depend d on d.refobjid = any (c.ids) and d.deptype = 'n'
-  where (pg_identify_object_as_address(d.classid, d.objid, 0)).object_names[1] !~ '^belfry($|\.)';
+  from pg_depend d
+  where d.refobjid in (select unnest(ids) from installed_code) and d.deptype = 'n'
+    and (select object_names[1] from pg_identify_object_as_address(d.classid, d.objid, 0)) !~ '^belfry($|\.)';
 
   -- People build views on the public one, so while the rest is away it stays as an empty shell.
   if definitions = '[]' and to_regclass('run_history') is not null then
@@ -76,7 +78,8 @@ begin
         end;
         -- Other arguments, or another table, made a second object of that name, which is the newest.
         for old in
-          select *, row_number() over (order by ids[1] desc) as age from installed_code where (kind, name) = (wanted.kind, wanted.name)
+          select kind, reference, row_number() over (order by ids[1] desc) as age from installed_code
+          where kind = wanted.kind and name = wanted.name::name
         loop
           execute case when old.age = 1 then format('comment on %s %s is %L', old.kind, old.reference, wanted.hash)
             else format('drop %s %s cascade', old.kind, old.reference) end;
@@ -84,10 +87,10 @@ begin
         -- A `select *` from a view was fixed to the columns that it had.
         if wanted.kind = 'view' then
           for old in
-            select distinct c.kind, c.reference from pg_depend d
-            left join pg_rewrite r on d.classid = 'pg_rewrite'::regclass and r.oid = d.objid
-            join installed_code c on c.ids[1] = coalesce(r.ev_class, d.objid)
-            where d.refobjid = wanted.name::regclass and c.name <> wanted.name
+            select distinct 'view' as kind, v.oid::regclass::text as reference
+            from pg_depend d join pg_rewrite r on r.oid = d.objid join pg_class v on v.oid = r.ev_class
+            where d.refclassid = 'pg_class'::regclass and d.refobjid = wanted.name::regclass
+              and v.oid <> d.refobjid and v.relnamespace = 'belfry'::regnamespace
           loop
             execute format('comment on %s %s is null', old.kind, old.reference);
           end loop;

@@ -1,11 +1,9 @@
 // A made-up firm of any size: its tasks, and a hundred days of their history.
-import { readdirSync, readFileSync } from 'node:fs';
 import { connect } from '../../src-main/library/connect.ts';
 import { formatTimeOfDay } from '../../src-main/model/time/time-of-day.ts';
 import { openSharedDatabase } from '../../src-main/store/connections/shared-database.ts';
 import { migrate } from '../../src-main/store/database/migrate.ts';
 import type { Database } from '../../src-main/store/database.ts';
-import { packageFile } from '../../src-main/store/package-files.ts';
 import type { PostgresServer } from '../../test/support/postgres.ts';
 import { taskFile } from '../contenders/belfry.ts';
 
