@@ -3,10 +3,10 @@ import { createJobRunner, type JobRunnerOptions } from '../jobs/job-runner.ts';
 import { isUnreachable, messageOf } from '../model/errors.ts';
 import { startNotifier } from '../notify/notifier.ts';
 import { systemWork } from '../notify/system-work.ts';
-import { call } from '../store/call.ts';
 import { checkSchema, FORMAT, wrongFormat } from '../store/database/schema-format.ts';
 import type { Database } from '../store/database.ts';
 import type { HeartbeatAnswer, SyncAnswer } from '../store/doers/doer-calls.ts';
+import { registerDoer, retireDoer } from '../store/doers/doer-calls.ts';
 import { openKeyring } from '../store/secrets/secrets.ts';
 import { BatchClaimer } from './batch-claimer.ts';
 import { DatabaseClock } from './database-clock.ts';
@@ -143,7 +143,7 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
 
   async function register(): Promise<void> {
     await checkSchema(db);
-    await call(db, 'doer_register', identity);
+    await registerDoer(db, identity);
   }
 
   function warn(message: string): void {
@@ -254,7 +254,7 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
     await Promise.all([outbox.close(), runner.close()]);
     // A Doer with unsent results leaves its lease to run out, so that a restart can still send them in time.
     const retires = contact !== 'down' && !ending.isCutOff && outbox.isEmpty;
-    const retired = closed.then(() => (retires ? call(db, 'doer_retire', id) : undefined)).catch(() => {});
+    const retired = closed.then(() => (retires ? retireDoer(db, id) : undefined)).catch(() => {});
     await Promise.race([retired, delay(FAREWELL_MS, undefined, { ref: false })]);
     await notifier.close();
     if (ending.error !== undefined) throw ending.error;

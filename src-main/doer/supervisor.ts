@@ -1,7 +1,7 @@
 import type { JobRequest, JobRunner } from '../jobs/job-runner-types.ts';
 import { isUnreachable, messageOf } from '../model/errors.ts';
-import { call } from '../store/call.ts';
 import type { Attempt, Claim, RunChunk, RunProgress, RunResult } from '../store/doers/doer-calls.ts';
+import { markRevisionUnusable } from '../store/doers/doer-calls.ts';
 import type { Keyring } from '../store/secrets/secrets.ts';
 import type { Definition, Definitions } from './definitions.ts';
 import { type DoerContext, timeClaim } from './doer-context.ts';
@@ -149,7 +149,7 @@ export class Supervisor implements RunWatcher {
       try {
         const definition = (await loading)(claim.revisionId);
         if (!definition.task) {
-          await call(doer.db, 'doer_mark_unusable', claim.revisionId, definition.error);
+          await markRevisionUnusable(doer.db, claim.revisionId, definition.error);
           return run.fail(`The task's definition cannot be used: ${definition.error}`);
         }
         const request =

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Alarm } from '../model/alarms/alarm.ts';
 import { alarmAdvice, alarmTitle, recoveryTitle } from '../model/alarms/alarm-words.ts';
+import type { AlarmNotice, Notice, Parcel, Summary } from '../model/alarms/notice.ts';
 import { formatDuration } from '../model/time/duration.ts';
 import { formatInstant, localZone } from '../model/time/time.ts';
-import type { AlarmNotice, Notice, Parcel, Summary } from './notice.ts';
 
 export interface Section {
   tone: 'bad' | 'good' | 'plain';

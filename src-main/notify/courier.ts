@@ -1,17 +1,12 @@
 import { recipientLabel } from '../model/alarms/delivery.ts';
-import type { Recipient } from '../model/alarms/recipient.ts';
-import { call } from '../store/call.ts';
+import {
+  type ClaimedDelivery,
+  claimDeliveries,
+  type DeliveryOutcome,
+  recordDelivery,
+} from '../store/alarms/deliveries.ts';
 import { storableText } from '../store/storable-text.ts';
-import type { Notice } from './notice.ts';
 import type { Beat, NotifierContext } from './notifier-context.ts';
-
-interface Delivery {
-  id: number;
-  recipient: Recipient;
-  secretGroup: string | null;
-  total: number;
-  notices: (Notice & { id: number })[];
-}
 
 const MOST_AT_ONCE = 8;
 
@@ -20,7 +15,7 @@ export class Courier {
   readonly #context: NotifierContext;
   readonly #sending = new Set<Promise<void>>();
   /** Outcomes that the database has yet to take. */
-  readonly #unrecorded = new Set<object>();
+  readonly #unrecorded = new Set<DeliveryOutcome>();
 
   constructor(context: NotifierContext) {
     this.#context = context;
@@ -33,7 +28,7 @@ export class Courier {
   /** With `hurry`, it also takes those that are waiting for company. Returns how many it took. */
   async take(beat: Beat, hurry: boolean): Promise<number> {
     const free = MOST_AT_ONCE - this.#sending.size;
-    const taken = await call<Delivery[]>(this.#context.db, 'doer_claim_deliveries', beat.doerId, free, hurry);
+    const taken = await claimDeliveries(this.#context.db, beat.doerId, { most: free, hurry });
     for (const delivery of taken) {
       const sending: Promise<void> = this.#send(delivery, beat)
         .catch(this.#context.failed)
@@ -48,7 +43,7 @@ export class Courier {
 
   async record(doerId: number): Promise<void> {
     for (const outcome of this.#unrecorded) {
-      await call(this.#context.db, 'doer_record_delivery', doerId, outcome);
+      await recordDelivery(this.#context.db, doerId, outcome);
       this.#unrecorded.delete(outcome);
     }
   }
@@ -57,7 +52,7 @@ export class Courier {
     await Promise.all(this.#sending);
   }
 
-  async #send({ id, recipient, secretGroup, total, notices }: Delivery, beat: Beat): Promise<void> {
+  async #send({ id, recipient, secretGroup, total, notices }: ClaimedDelivery, beat: Beat): Promise<void> {
     const { db, keyring, signal } = this.#context;
     const { sendParcel } = await import('./send-parcel.ts');
     const { byMail, failure } = await sendParcel(

@@ -1,6 +1,6 @@
-import { type Job, summarizeJob } from '../model/jobs/job.ts';
-import type { Schedule } from '../model/schedules/schedule.ts';
+import { summarizeJob } from '../model/jobs/job.ts';
 import { scheduleForLog } from '../schedule/describe-schedule.ts';
+import type { StoredLog } from '../store/log/log.ts';
 
 export interface LogEntry {
   at: string;
@@ -18,23 +18,6 @@ export interface LogEntry {
   text: string;
   /** Its place in the log. */
   key: [page: number, place: number];
-}
-
-/** What `belfry.log_json` gives. */
-export interface StoredLog {
-  entries: {
-    page: number;
-    place: number;
-    at: string;
-    event: string;
-    run_id: number | null;
-    revision_id: number;
-    group_name: string;
-    task_status: string | null;
-    host: string | null;
-    message: string | null;
-  }[];
-  revisions: Record<number, { name: string; schedule: Schedule | null; job: Job }>;
 }
 
 type Described = Pick<LogEntry, 'task' | 'schedule' | 'job'>;

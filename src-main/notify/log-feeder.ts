@@ -1,10 +1,10 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { LogAgent } from '../model/alarms/notice-settings.ts';
-import { call } from '../store/call.ts';
+import { claimLog, recordLog } from '../store/log/log.ts';
 import { ordinaryEnvironment } from '../store/ordinary-environment.ts';
 import { entryCommand } from '../store/package-files.ts';
 import { storableText } from '../store/storable-text.ts';
-import type { StoredLog } from './log-entries.ts';
+
 import type { Beat, NotifierContext } from './notifier-context.ts';
 
 const ANSWER_WITHIN_MS = 30_000;
@@ -43,7 +43,7 @@ export class LogFeeder {
     const { db, signal } = this.#context;
     const { logEntries } = await import('./log-entries.ts');
     while (!signal.aborted) {
-      const taken = await call<(StoredLog & { ids: number[] }) | null>(db, 'doer_claim_log', this.#key);
+      const taken = await claimLog(db, this.#key);
       if (!taken || signal.aborted) return;
       const entries = logEntries(taken).map(({ key, ...entry }) => ({
         ...entry,
@@ -52,7 +52,7 @@ export class LogFeeder {
       }));
       const error = await this.#handOver(entries);
       if (error !== undefined && signal.aborted) return;
-      await call(db, 'doer_record_log', this.#key, taken.ids, error && storableText(error.slice(0, 1000)));
+      await recordLog(db, this.#key, taken.ids, error && storableText(error.slice(0, 1000)));
       // The next try loads the module afresh, in case it was mended.
       if (error !== undefined) return this.close();
     }

@@ -5,12 +5,11 @@ import {
   readListenAddress,
 } from '../model/alarms/notice-settings.ts';
 import { messageOf } from '../model/errors.ts';
-import type { Health } from '../model/monitoring/health.ts';
 import { parseInput } from '../model/parse.ts';
 import type { TextOrSecret } from '../model/secrets/secret.ts';
 import type { Settings } from '../model/settings/settings.ts';
 import { durationMs } from '../model/time/duration.ts';
-import { call } from '../store/call.ts';
+import { readHealth } from '../store/monitoring/status.ts';
 import { callUrl } from './call-url.ts';
 import { metricsText } from './metrics-text.ts';
 import type { NotifierContext } from './notifier-context.ts';
@@ -73,7 +72,7 @@ export class Monitoring {
   #metrics(): Promise<string> {
     const at = performance.now();
     if (!this.#scraped || at - this.#scraped.at > METRICS_KEPT_MS) {
-      const health = call<Health>(this.#context.db, 'health').catch(() => undefined);
+      const health = readHealth(this.#context.db).catch(() => undefined);
       this.#scraped = { at, text: health.then(metricsText) };
     }
     return this.#scraped.text;

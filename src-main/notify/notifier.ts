@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { LogAgent } from '../model/alarms/notice-settings.ts';
 import { isUnreachable, messageOf } from '../model/errors.ts';
-import { call } from '../store/call.ts';
+import { watchForAlarms } from '../store/alarms/alarms.ts';
 import { Courier } from './courier.ts';
 import { LogFeeder } from './log-feeder.ts';
 import { Monitoring } from './monitoring.ts';
@@ -16,14 +16,6 @@ export interface Notifier {
   databaseDown(error: unknown): void;
   /** Makes a last, brief try at sending. */
   close(): Promise<void>;
-}
-
-interface Watched {
-  /** There are more events to turn into alarms. */
-  more: boolean;
-  sendInMs?: number | null;
-  /** The log agents that have entries waiting. */
-  logAgents: Record<string, LogAgent>;
 }
 
 const LAST_TRY_MS = 3000;
@@ -64,7 +56,7 @@ export function startNotifier(options: NotifierOptions): Notifier {
     clearTimeout(timer);
     await courier.record(beat.doerId);
     await outages.settle(beat);
-    const { more, sendInMs, logAgents } = await call<Watched>(db, 'doer_watch', beat.doerId);
+    const { more, sendInMs, logAgents } = await watchForAlarms(db, beat.doerId);
     const fed = Object.entries(logAgents).map(([key, agent]) => feederOf(key, agent).feed(beat));
     let waitMs = more ? 0 : undefined;
     if (typeof sendInMs === 'number' && !courier.isFull) {

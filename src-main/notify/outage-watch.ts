@@ -7,7 +7,8 @@ import { recipientLabel } from '../model/alarms/delivery.ts';
 import { messageOf } from '../model/errors.ts';
 import { secretsNamedIn } from '../model/secrets/secret.ts';
 import type { Settings } from '../model/settings/settings.ts';
-import { call } from '../store/call.ts';
+import { reportOutage } from '../store/alarms/alarms.ts';
+import { ping } from '../store/database/server.ts';
 import { privateFolder } from '../store/home.ts';
 import type { SealedSecret } from '../store/secrets/secrets.ts';
 import type { Beat, NotifierContext } from './notifier-context.ts';
@@ -64,7 +65,7 @@ export class OutageWatch {
     const { db, keyring, failed } = this.#context;
     if (this.#mayHaveOutage) {
       const outage = this.#outage ?? (await this.#read<Outage>('outage'));
-      if (outage) await call(db, 'doer_report_outage', doerId, outage.since, db.label, outage.cause);
+      if (outage) await reportOutage(db, doerId, outage);
       [this.#outage, this.#mayHaveOutage] = [undefined, false];
       if (outage) await rm(this.#file('outage'), { force: true }).catch(failed);
     }
@@ -89,7 +90,7 @@ export class OutageWatch {
       signal,
       ref: false,
     });
-    const answered = db.query('select').then(
+    const answered = ping(db).then(
       () => true,
       () => false,
     );

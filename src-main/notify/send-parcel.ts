@@ -1,5 +1,6 @@
 import { type DeliveryFailure, type DeliveryStep, isWebhook } from '../model/alarms/delivery.ts';
 import type { MailServer } from '../model/alarms/mail-server.ts';
+import type { Parcel } from '../model/alarms/notice.ts';
 import type { Recipient } from '../model/alarms/recipient.ts';
 import { messageOf } from '../model/errors.ts';
 import { secretsNamedIn } from '../model/secrets/secret.ts';
@@ -8,7 +9,6 @@ import { compose } from './compose.ts';
 import { createMailTransport } from './mail-transport.ts';
 import { messageHtml } from './message-html.ts';
 import { messageText } from './message-text.ts';
-import type { Parcel } from './notice.ts';
 import { webhookBody } from './webhook-body.ts';
 
 export interface Route {

@@ -2,26 +2,33 @@ import { setTimeout as pause } from 'node:timers/promises';
 import type { SystemWork } from '../model/jobs/system.ts';
 import { DAY_MS } from '../model/time/day.ts';
 import { runningOut } from '../schedule/running-out.ts';
-import { call } from '../store/call.ts';
 import type { Database } from '../store/database.ts';
+import {
+  checkBacklog,
+  pruneLog,
+  pruneOtherRecords,
+  pruneOutput,
+  pruneRuns,
+  sendSummary,
+} from '../store/doers/system-work.ts';
 import { readCalendar } from '../store/holidays/calendar.ts';
 
-const PRUNING_STEPS = {
-  doer_prune_runs: 'Runs',
-  doer_prune_output: "Runs' outputs",
-  doer_prune_log: 'Pages of the log',
-  doer_prune_rest: 'Alarms, deliveries and other records',
-};
+const PRUNING_STEPS = [
+  { prune: pruneRuns, what: 'Runs' },
+  { prune: pruneOutput, what: "Runs' outputs" },
+  { prune: pruneLog, what: 'Pages of the log' },
+  { prune: pruneOtherRecords, what: 'Alarms, deliveries and other records' },
+];
 
 const PROGRESS_EVERY_MS = 10_000;
 
 async function* retention(db: Database): AsyncGenerator<string> {
-  for (const [routine, what] of Object.entries(PRUNING_STEPS)) {
+  for (const { prune, what } of PRUNING_STEPS) {
     let total = 0;
     let toldAt = performance.now();
     for (let from: number | null = 0; from !== null; ) {
       const began = performance.now();
-      const step: { next: number | null; deleted: number } = await call(db, routine, from);
+      const step = await prune(db, from);
       [from, total] = [step.next, total + step.deleted];
       const isTimeToTell = began > toldAt + PROGRESS_EVERY_MS;
       if (isTimeToTell) toldAt = began;
@@ -37,13 +44,13 @@ async function* backlog(db: Database): AsyncGenerator<string> {
   const { calendars, now } = await readCalendar(db);
   const sets = runningOut(calendars.sets, Math.floor(now / DAY_MS));
   const messages = Object.fromEntries(sets.map(({ set, message }) => [set || '(default)', message]));
-  const found = await call<{ waiting: number; stranded: string[] }>(db, 'doer_check_backlog', messages);
+  const found = await checkBacklog(db, messages);
   yield `Runs that have waited for over a minute: ${found.waiting}`;
   yield* [...found.stranded, ...Object.values(messages)];
 }
 
 async function* summary(db: Database): AsyncGenerator<string> {
-  const recipients = await call<number>(db, 'doer_send_summary');
+  const recipients = await sendSummary(db);
   yield recipients
     ? `Recipients: ${recipients}`
     : 'Nothing was sent: the settings name nobody to send it to.';

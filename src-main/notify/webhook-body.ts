@@ -1,6 +1,6 @@
+import type { Notice, Parcel } from '../model/alarms/notice.ts';
 import { compose, lastLines, type Message } from './compose.ts';
 import { messageText } from './message-text.ts';
-import type { Notice, Parcel } from './notice.ts';
 
 const TEAMS_HOSTS = /\.(webhook\.office\.com|logic\.azure\.com|api\.powerplatform\.com)$/;
 /** Chat services refuse long messages. */

@@ -8,7 +8,7 @@ import {
   PostgresIntrospector,
   PostgresQueryCompiler,
 } from 'kysely';
-import type { Views } from '../../db/views.ts';
+import type { Views } from './catalog/types.ts';
 import type { Queryable } from './database.ts';
 
 const readers = new WeakMap<Queryable, Kysely<Views>>();

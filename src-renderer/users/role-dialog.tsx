@@ -6,7 +6,7 @@ import {
   type Right,
   WHOLE_DATABASE_RIGHTS,
 } from '../../src-main/model/access/rights.ts';
-import type { Role } from '../../src-main/operations/access/roles.ts';
+import type { Role } from '../../src-main/model/access/role.ts';
 import { api } from '../data/api.ts';
 import { Dialog } from '../parts/dialog.tsx';
 import { Checkbox, TextField } from '../parts/fields.tsx';

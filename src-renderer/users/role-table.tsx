@@ -1,7 +1,7 @@
 import { Copy, Pencil, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { RIGHTS } from '../../src-main/model/access/rights.ts';
-import type { Role } from '../../src-main/operations/access/roles.ts';
+import type { Role } from '../../src-main/model/access/role.ts';
 import { api } from '../data/api.ts';
 import type { Query } from '../data/use-query.ts';
 import { Badge } from '../parts/badges.tsx';

@@ -1,7 +1,7 @@
 import { Plus, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { Role } from '../../src-main/operations/access/roles.ts';
-import type { HeldRole, User } from '../../src-main/operations/access/users.ts';
+import type { Role } from '../../src-main/model/access/role.ts';
+import type { HeldRole, User } from '../../src-main/model/access/user.ts';
 import { api } from '../data/api.ts';
 import { Button } from '../parts/button.tsx';
 import { Select } from '../parts/choices.tsx';

@@ -1,8 +1,8 @@
 import { KeyRound, Pencil, UserMinus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { describeScope } from '../../src-main/model/access/rights.ts';
-import type { Role } from '../../src-main/operations/access/roles.ts';
-import type { User } from '../../src-main/operations/access/users.ts';
+import type { Role } from '../../src-main/model/access/role.ts';
+import type { User } from '../../src-main/model/access/user.ts';
 import { api } from '../data/api.ts';
 import { useSession } from '../data/session.ts';
 import type { Query } from '../data/use-query.ts';

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { call } from '../../src-main/store/call.ts';
+import { call, json } from '../../src-main/store/call.ts';
 import { describeShared } from '../support/each-database.ts';
 import { until } from '../support/until.ts';
 import { createTeam, type Team } from './stage.ts';
@@ -70,12 +70,12 @@ describeShared('a login for one group', () => {
   test('reads schedules by the page, with alike ones together, and only its own', async () => {
     const pages = [];
     for (let after = 0; after !== null; after = pages.at(-1).next)
-      pages.push(await call(team.db, 'list_schedules', { after, limit: 2 }));
+      pages.push(await call(team.db, 'list_schedules', { filter: json({ after, limit: 2 }) }));
     expect(pages.map(({ alike }) => alike.map(({ names }) => names.sort()))).toEqual([
       [['hidden-doors', 'ledger']],
       [['hidden-loose']],
     ]);
-    expect(await call(finance.db, 'list_schedules', { limit: 2 })).toMatchObject({
+    expect(await call(finance.db, 'list_schedules', { filter: json({ limit: 2 }) })).toMatchObject({
       alike: [{ names: ['ledger'], groups: ['Finance'] }],
       next: null,
     });
@@ -83,21 +83,27 @@ describeShared('a login for one group', () => {
 
   test('reads only the schedules that are due before an instant', async () => {
     const dueBefore = async (ms) =>
-      (await call(finance.db, 'list_schedules', { dueBefore: new Date(ms), limit: 9 })).alike;
+      (await call(finance.db, 'list_schedules', { filter: json({ dueBefore: new Date(ms), limit: 9 }) }))
+        .alike;
     expect(await dueBefore(Date.now() + 367 * 86_400_000)).toMatchObject([{ names: ['ledger'] }]);
     expect(await dueBefore(Date.UTC(2020, 0))).toEqual([]);
   });
 
   test("gets the same answer for another group's task as for none", async () => {
     const answer = (name) =>
-      call(finance.db, 'request_run', name).catch(({ kind, message }) => [kind, message.replace(name, '')]);
+      call(finance.db, 'request_run', { task_name: name }).catch(({ kind, message }) => [
+        kind,
+        message.replace(name, ''),
+      ]);
     expect(await answer('hidden-doors')).toEqual(await answer('never-was'));
   });
 
   test('acts in bulk on that group alone', async () => {
     const { belfry } = finance;
     await expect(belfry.tasks.suspend({ group: 'Facilities' })).rejects.toMatchObject({ kind: 'not-found' });
-    await expect(call(finance.db, 'suspend_tasks', ['ledger', 'hidden-doors'])).rejects.toMatchObject({
+    await expect(
+      call(finance.db, 'suspend_tasks', { names: ['ledger', 'hidden-doors'] }),
+    ).rejects.toMatchObject({
       kind: 'not-found',
     });
     expect(await statusOf('ledger')).toBe('active');
@@ -125,7 +131,9 @@ describeShared('a login for one group', () => {
       definition: { ...definition, group: 'Finance' },
       timezone: 'UTC',
     };
-    await expect(call(finance.db, 'apply_changes', { tasks: [moved] })).rejects.toMatchObject({
+    await expect(
+      call(finance.db, 'apply_changes', { changes: json({ tasks: [moved] }) }),
+    ).rejects.toMatchObject({
       kind: 'forbidden',
     });
   });
@@ -147,7 +155,10 @@ describeShared('the right to write code', () => {
     await team.belfry.roles.add({ name: 'Planner', rights: ['edit'] });
     const { db } = await team.user('Planner');
     const save = (job) =>
-      call(db, 'apply_changes', { tasks: [{ definition: { name: 'x', job }, timezone: 'UTC' }] }, true);
+      call(db, 'apply_changes', {
+        changes: json({ tasks: [{ definition: { name: 'x', job }, timezone: 'UTC' }] }),
+        dry_run: true,
+      });
     const mail = (attachments) => ({ email: { to: 'a@example.com', subject: 's', attachments } });
     for (const job of [
       { command: 'true' },

@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { call } from '../../src-main/store/call.ts';
+import { call, json } from '../../src-main/store/call.ts';
 import type { Row } from './rights-table.ts';
 import { type Team, unique } from './stage.ts';
 
@@ -42,7 +42,7 @@ async function doerAtWork({ db }: Team) {
     tags: [],
     slots: 1,
   };
-  await call(db, 'doer_register', about);
+  await call(db, 'doer_register', { about: json(about) });
   await db.query(`update belfry.doers set last_seen = now() + interval '1 hour' where name = $1`, [
     about.name,
   ]);
@@ -262,7 +262,7 @@ export const CHANGING: Record<string, Row> = {
         `select ${outdated} as definition from belfry.holiday_sets where name = $1`,
         [name],
       );
-      await call(db, 'apply_changes', { holidaySets: [{ definition }] });
+      await call(db, 'apply_changes', { changes: json({ holidaySets: [{ definition }] }) });
       return name;
     },
     operations: { 'holidays.refresh': (set) => ({ set }) },

@@ -85,7 +85,8 @@ async function fingerprint() {
 }
 
 const wear = (person) =>
-  person.db === tailored.db && call(team.db, 'save_role', 'Tailored', person.rights, false);
+  person.db === tailored.db &&
+  call(team.db, 'save_role', { role_name: 'Tailored', new_rights: person.rights, is_new: false });
 const newestAudit = async () =>
   (await team.db.query('select id, login from belfry.audit order by id desc limit 1'))[0];
 const namesOf = async (query) => (await team.db.query(query)).map(({ name }) => name);

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { beforeAll, expect, test } from 'vitest';
-import { call } from '../../src-main/store/call.ts';
+import { call, json } from '../../src-main/store/call.ts';
 import { openKeyring } from '../../src-main/store/secrets/secrets.ts';
 import { runCli, startCli } from '../support/cli.ts';
 import { describeShared } from '../support/each-database.ts';
@@ -289,9 +289,11 @@ describeShared('who may use a secret', () => {
 
   test('a password that SQL stored as plain text is never used', async () => {
     const job = { sql: { url: team.url, password: 'plain text', statements: 'select 1' } };
-    await call(team.db, 'apply_changes', { tasks: [{ definition: { name: 'raw', job }, timezone: 'UTC' }] });
+    await call(team.db, 'apply_changes', {
+      changes: json({ tasks: [{ definition: { name: 'raw', job }, timezone: 'UTC' }] }),
+    });
     const doer = await team.doer();
-    const run = await team.ended(await call(team.db, 'request_run', 'raw'));
+    const run = await team.ended(await call(team.db, 'request_run', { task_name: 'raw' }));
     await doer.stop();
     expect(run).toMatchObject({
       status: 'error',
@@ -304,7 +306,9 @@ describeShared('who may use a secret', () => {
       `select * from belfry.secrets where name = 'doors'`,
     );
     const set = (item) =>
-      call(team.db, 'set_secret', { name: 'copy', group: 'Finance', sealed, sealedTo, ...item });
+      call(team.db, 'set_secret', {
+        item: json({ name: 'copy', group: 'Finance', sealed, sealedTo, ...item }),
+      });
     for (const item of [{ sealed: 'plain text' }, { name: 'shared\u00a0' }, { name: 'e\u0301' }]) {
       await expect(set(item)).rejects.toThrow('check constraint');
     }

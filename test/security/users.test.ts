@@ -29,7 +29,7 @@ describeShared('users', () => {
   test('taking a role away holds on an open connection, and taking the last opens nothing up', async () => {
     const { login, db, belfry } = await team.user('Operator');
     await db.transaction(async (transaction) => {
-      await call(transaction, 'request_run', 'payroll');
+      await call(transaction, 'request_run', { task_name: 'payroll' });
       await team.belfry.users.change({ login, remove: [{ role: 'Operator' }] });
       expect(await transaction.query('select * from belfry.run_history')).toEqual([]);
     });
@@ -49,7 +49,9 @@ describeShared('users', () => {
     await users.setPassword({ login, password: 'second password' });
     await expect(logIn(team, login, 'ﬁrst\u00a0pässword')).rejects.toMatchObject(forbidden);
     await logIn(team, login, 'second password');
-    await expect(call(team.db, 'set_password', login, 'plain text')).rejects.toThrow('verifier');
+    await expect(call(team.db, 'set_password', { login, verifier: 'plain text' })).rejects.toThrow(
+      'verifier',
+    );
     await users.remove({ login, dropLogin: true });
     await expect(logIn(team, login, 'second password')).rejects.toMatchObject(forbidden);
   });

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { call, json } from '../../src-main/store/call.ts';
+import { json } from '../../src-main/store/call.ts';
 import { migrate } from '../../src-main/store/database/migrate.ts';
 import { checkSchema, FORMAT } from '../../src-main/store/database/schema-format.ts';
 import { createTestDatabase } from '../support/database.ts';
@@ -44,7 +44,7 @@ describeEachDatabase('a database', (kind) => {
   test.each(['input', 'forbidden', 'not-found', 'conflict', 'refused'])(
     'passes on a "%s" error',
     async (kind) => {
-      await expect(call(db, 'fail', kind, 'Plain words.')).rejects.toMatchObject({
+      await expect(db.query('select belfry.fail($1, $2)', [kind, 'Plain words.'])).rejects.toMatchObject({
         kind,
         message: 'Plain words.',
       });

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { describeScope } from '../../model/access/rights.ts';
+import type { HeldRole } from '../../model/access/user.ts';
 import { BelfryError } from '../../model/errors.ts';
-import type { HeldRole } from '../../operations/access/users.ts';
 import { confirm } from '../ask.ts';
 import { examples, type JsonOption, jsonOption, repeated, type YesOption, yesOption } from '../options.ts';
 import { say, warn } from '../print.ts';

@@ -1,25 +1,11 @@
 import * as z from 'zod';
 import { nameSchema } from '../../model/name.ts';
 import { scramVerifier } from '../../store/access/scram.ts';
-import { call } from '../../store/call.ts';
+import { readSession } from '../../store/access/session.ts';
+import { changeUser, readUsers, removeUser, setPasswordVerifier } from '../../store/access/users.ts';
 import { groupInput, nothing } from '../inputs.ts';
 import { operation } from '../operation.ts';
 import { requireLogins } from './has-logins.ts';
-
-export interface HeldRole {
-  role: string;
-  /** Null for all groups, and '' for the tasks that have none. */
-  group: string | null;
-}
-
-export interface User {
-  login: string;
-  /** The schema's owner, who is always Admin. */
-  owner: boolean;
-  /** Belfry created the login, so it may change its password or drop it. */
-  madeHere: boolean;
-  roles: HeldRole[];
-}
 
 const loginInput = nameSchema.refine(
   (login) => Buffer.byteLength(login) <= 63,
@@ -38,7 +24,7 @@ const passwordInput = z
     'A password cannot hold a control or invisible character.',
   );
 
-export const list = operation(nothing, ({ db }) => call<User[]>(db, 'list_users'));
+export const list = operation(nothing, ({ db }) => readUsers(db));
 
 /** Gives a login roles, beside any that it has. With `create`, it also makes the login. */
 export const add = operation(
@@ -56,7 +42,7 @@ export const add = operation(
   async ({ db }, { login, roles, create, password }) => {
     requireLogins(db);
     const verifier = password && (await scramVerifier(password));
-    await call(db, 'change_user', { login, add: roles, create, verifier });
+    await changeUser(db, { login, add: roles, create, verifier });
     return { login };
   },
 );
@@ -66,7 +52,7 @@ export const change = operation(
   z.strictObject({ login: loginInput, add: rolesInput.optional(), remove: rolesInput.optional() }),
   async ({ db }, input) => {
     requireLogins(db);
-    await call(db, 'change_user', input);
+    await changeUser(db, input);
     return { login: input.login };
   },
 );
@@ -75,7 +61,7 @@ export const change = operation(
 export const remove = operation(
   z.strictObject({ login: loginInput, dropLogin: z.boolean().default(false) }),
   async ({ db }, { login, dropLogin }) => {
-    await call(db, 'remove_user', login, dropLogin);
+    await removeUser(db, login, { dropLogin });
     return { login };
   },
 );
@@ -85,8 +71,8 @@ export const setPassword = operation(
   z.strictObject({ login: loginInput.optional(), password: passwordInput }),
   async ({ db }, input) => {
     requireLogins(db);
-    const { login } = input.login ? input : await call<{ login: string }>(db, 'describe_session');
-    await call(db, 'set_password', login, await scramVerifier(input.password));
+    const login = input.login ?? (await readSession(db)).login;
+    await setPasswordVerifier(db, login, await scramVerifier(input.password));
     return { login };
   },
 );

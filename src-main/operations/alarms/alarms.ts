@@ -1,17 +1,11 @@
 import * as z from 'zod';
-import { ALARM_STATES, type Alarm, alarmState } from '../../model/alarms/alarm.ts';
+import { ALARM_STATES, alarmState } from '../../model/alarms/alarm.ts';
 import { alarmAdvice, alarmTitle } from '../../model/alarms/alarm-words.ts';
 import { nameSchema } from '../../model/name.ts';
 import { oneOrMany } from '../../model/one-or-many.ts';
-import { call } from '../../store/call.ts';
-import { readPageById } from '../../store/pages-by-id.ts';
+import { acknowledgeAlarms, readAlarmPage } from '../../store/alarms/alarms.ts';
 import { groupInput, idInput, pageSizeInput } from '../inputs.ts';
 import { operation } from '../operation.ts';
-
-type StoredAlarm = Alarm & {
-  /** How its notices fare. `none`: there was nobody to tell. */
-  delivery: 'none' | 'pending' | 'failing' | 'sent';
-};
 
 /** One page of alarms and alerts, newest first. Pass `next` back as `after` for the following one. */
 export const list = operation(
@@ -26,7 +20,7 @@ export const list = operation(
     limit: pageSizeInput,
   }),
   async ({ db }, filter) => {
-    const { rows, next } = await readPageById<StoredAlarm>(db, 'list_alarms', filter);
+    const { rows, next } = await readAlarmPage(db, filter);
     const worded = rows.map((alarm) => ({
       ...alarm,
       state: alarmState(alarm),
@@ -51,6 +45,6 @@ export const acknowledge = operation(
       'Name a run, some alarms, or all.',
     ),
   async ({ db }, { ids, run, note }) => ({
-    acknowledged: await call<number[]>(db, 'acknowledge_alarms', ids, run, note || null),
+    acknowledged: await acknowledgeAlarms(db, { ids, run, note }),
   }),
 );

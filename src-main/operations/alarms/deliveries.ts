@@ -1,31 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as pause } from 'node:timers/promises';
 import * as z from 'zod';
-import { type DeliveryFailure, type DeliveryStep, recipientLabel } from '../../model/alarms/delivery.ts';
+import { type DeliveryFailure, recipientLabel } from '../../model/alarms/delivery.ts';
 import type { MailServer } from '../../model/alarms/mail-server.ts';
 import { type Recipient, recipientSchema } from '../../model/alarms/recipient.ts';
 import { BelfryError } from '../../model/errors.ts';
-import { call, json } from '../../store/call.ts';
+import { readSession } from '../../store/access/session.ts';
+import {
+  discardDelivery,
+  readDeliveryPage,
+  requestTestDelivery,
+  retryDelivery,
+  takeTestOutcome,
+} from '../../store/alarms/deliveries.ts';
 import type { Database } from '../../store/database.ts';
 import { readPulse } from '../../store/monitoring/status.ts';
-import { readPageById } from '../../store/pages-by-id.ts';
 import { openKeyring } from '../../store/secrets/secrets.ts';
 import { readSettings } from '../../store/settings/settings.ts';
 import { idInput, pageSizeInput } from '../inputs.ts';
 import { type OperationContext, operation } from '../operation.ts';
-
-interface StoredDelivery {
-  id: number;
-  recipient: Recipient;
-  createdAt: string;
-  sentAt: string | null;
-  nextTryAt: string | null;
-  attempts: number;
-  /** These two are of the last try that failed. */
-  failedStep: DeliveryStep | null;
-  error: string | null;
-  notices: number;
-}
 
 /** One page of mails and webhook calls, newest first. */
 export const list = operation(
@@ -36,14 +29,14 @@ export const list = operation(
     limit: pageSizeInput,
   }),
   async ({ db }, filter) => {
-    const { rows, next } = await readPageById<StoredDelivery>(db, 'list_deliveries', filter);
+    const { rows, next } = await readDeliveryPage(db, filter);
     return { rows: rows.map((row) => ({ ...row, recipient: recipientLabel(row.recipient) })), next };
   },
 );
 
 const byId = z.strictObject({ id: idInput });
-export const retry = operation(byId, ({ db }, { id }) => call(db, 'steer_delivery', id, false));
-export const discard = operation(byId, ({ db }, { id }) => call(db, 'steer_delivery', id, true));
+export const retry = operation(byId, ({ db }, { id }) => retryDelivery(db, id));
+export const discard = operation(byId, ({ db }, { id }) => discardDelivery(db, id));
 
 export interface TestOutcome {
   to: string;
@@ -55,17 +48,12 @@ export interface TestOutcome {
 const DOER_ANSWERS_WITHIN_MS = 60_000;
 
 async function testThroughDoer(db: Database, recipient: Recipient): Promise<DeliveryFailure | null> {
-  const id = await call<number>(db, 'request_test_delivery', json(recipient));
+  const id = await requestTestDelivery(db, recipient);
   const until = performance.now() + DOER_ANSWERS_WITHIN_MS;
   for (;;) {
     await pause(200);
     const givesUp = performance.now() > until;
-    const outcome = await call<DeliveryFailure | { step?: never } | null>(
-      db,
-      'take_test_outcome',
-      id,
-      givesUp,
-    );
+    const outcome = await takeTestOutcome(db, id, { givesUp });
     if (outcome) return outcome.step ? outcome : null;
     if (givesUp)
       throw new BelfryError(
@@ -81,7 +69,7 @@ async function testFromHere(
   mail: MailServer | undefined,
 ): Promise<DeliveryFailure | null> {
   const { sendParcel } = await import('../../notify/send-parcel.ts');
-  const { login } = await call<{ login: string }>(db, 'describe_session');
+  const { login } = await readSession(db);
   const { failure } = await sendParcel(
     { key: randomUUID(), database: db.label, notices: [{ kind: 'test', content: { by: login } }], total: 1 },
     { recipient, secretGroup: null, mail, open: openKeyring(db, home).open },
@@ -93,7 +81,7 @@ async function testFromHere(
 export const test = operation(z.strictObject({ to: recipientSchema.optional() }), async (context, { to }) => {
   const { db } = context;
   // Refuses a login that may not read the settings.
-  await readPageById(db, 'list_deliveries', { limit: 1 });
+  await readDeliveryPage(db, { limit: 1 });
   const [{ mail, alertTo = [] }, { doersAlive, pausedSince }] = await Promise.all([
     readSettings(db),
     readPulse(db),

@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { BelfryError } from '../../model/errors.ts';
-import { type AuditKey, readAuditPage } from '../../store/audit/audit.ts';
-import { call } from '../../store/call.ts';
+import { type AuditKey, readAuditActions, readAuditPage } from '../../store/audit/audit.ts';
 import { groupInput, idInput, instantInput, nothing, pageSizeInput } from '../inputs.ts';
 import { operation } from '../operation.ts';
 import { auditCsv } from './audit-csv.ts';
@@ -36,7 +35,7 @@ export const list = operation(
 
 /** The actions to filter by: each kind, such as `task`, and then those of that kind. */
 export const actions = operation(nothing, async ({ db }) => {
-  const found = await call<string[]>(db, 'list_audit_actions');
+  const found = await readAuditActions(db);
   return [...new Set(found.flatMap((action) => [action.replace(/\..*/, ''), action]))];
 });
 

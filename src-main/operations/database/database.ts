@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import { BelfryError } from '../../model/errors.ts';
-import { call } from '../../store/call.ts';
+import { hasDoerKey, resumeScheduling } from '../../store/database/after-restore.ts';
 import { backUp } from '../../store/database/backup/back-up.ts';
 import { readBackup } from '../../store/database/backup/backup-file.ts';
 import { counting, dump, type OnRows } from '../../store/database/backup/dump.ts';
@@ -73,7 +73,7 @@ export const copy = operation(
 /** Ends the pause that follows a restore or copy. Planning starts from now. */
 export const resume = operation(z.strictObject({}), async ({ db }): Promise<void> => {
   await checkSchema(db);
-  await call(db, 'resume_scheduling');
+  await resumeScheduling(db);
 });
 
 function rowTally(
@@ -87,8 +87,7 @@ function rowTally(
       progress({ label, done, total });
     },
     async contentsOf(db) {
-      const keys = await db.query('select from belfry.installation where doer_key is not null');
-      return { rows, needsKey: keys.length > 0 };
+      return { rows, needsKey: await hasDoerKey(db) };
     },
   };
 }

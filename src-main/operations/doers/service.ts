@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import type * as z from 'zod';
 import { BelfryError, messageOf } from '../../model/errors.ts';
-import { call } from '../../store/call.ts';
+import { stopDoer } from '../../store/doers/doers.ts';
 import { type OperationContext, operation } from '../operation.ts';
 import { describeService, doerName, serviceChoices, whichService } from './services/describe-service.ts';
 import { launchd } from './services/launchd.ts';
@@ -65,7 +65,7 @@ export const uninstall = operation(whichService, async (context, which): Promise
 async function drain({ db, home }: OperationContext, which: Which): Promise<void> {
   const steps = managerOf(which).stop(installed(home, which));
   if (steps.length > 0) await runSteps(steps);
-  else await call(db, 'stop_doer', doerName(which), false);
+  else await stopDoer(db, doerName(which), { force: false });
 }
 
 function managerOf({ manager }: Which): ServiceManager {

@@ -22,7 +22,7 @@ import { type Holiday, holidaysBeforeRemovals } from '../../schedule/holiday-rul
 import { listPresets, type Preset } from '../../schedule/presets.ts';
 import { type RunningOut, runningOut } from '../../schedule/running-out.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
-import { read } from '../../store/read.ts';
+import { readHolidaySets } from '../../store/holidays/holiday-sets.ts';
 import { nothing } from '../inputs.ts';
 import { type OperationContext, operation } from '../operation.ts';
 import { saveChanges } from '../tasks/save-changes.ts';
@@ -60,11 +60,7 @@ const set = z.union([nameSchema, z.literal('')]).default('');
 
 /** Every set. The default one is always first, even if it has never been saved. */
 export const sets = operation(nothing, async ({ db }): Promise<SetView[]> => {
-  const rows = await read(db)
-    .selectFrom('holidaySetList')
-    .select(['name', 'definition', 'version'])
-    .orderBy('name')
-    .execute();
+  const rows = await readHolidaySets(db);
   const views = rows.map((row) => ({ ...row, definition: withoutSnapshot(row.definition) }));
   return views[0]?.name === '' ? views : [{ name: '', definition: {}, version: 0 }, ...views];
 });

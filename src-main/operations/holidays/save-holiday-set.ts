@@ -15,7 +15,7 @@ import { changedDays, type Move, movedRuns } from '../../schedule/moved-runs.ts'
 import { resolvePreset } from '../../schedule/presets.ts';
 import type { Database } from '../../store/database.ts';
 import { type Calendar, readCalendar } from '../../store/holidays/calendar.ts';
-import { read } from '../../store/read.ts';
+import { findHolidaySet, readHolidaySetNames } from '../../store/holidays/holiday-sets.ts';
 import type { OperationContext } from '../operation.ts';
 import { byName, isoTime } from '../schedules/forecast-rows.ts';
 import { readPlannedTasks, turnTaker } from '../schedules/planned-tasks.ts';
@@ -60,10 +60,9 @@ const MOST_MOVES_LISTED = 500;
 
 /** The named set. One that does not exist is empty if it is the default, or if it `mayBeNew`. */
 export async function readSet(db: Database, name: string, { mayBeNew = false } = {}): Promise<StoredSet> {
-  const list = read(db).selectFrom('holidaySetList');
-  const row = await list.select(['definition', 'version']).where('name', '=', name).executeTakeFirst();
+  const row = await findHolidaySet(db, name);
   if (row || mayBeNew || !name) return row ?? { definition: name ? { name } : {}, version: 0 };
-  const names = (await list.select('name').execute()).map((each) => each.name);
+  const names = await readHolidaySetNames(db);
   throw new BelfryError('not-found', `There is no holiday set named "${name}".${didYouMean(name, names)}`);
 }
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { nameSchema } from '../../model/name.ts';
-import { logEntries, type StoredLog } from '../../notify/log-entries.ts';
-import { call } from '../../store/call.ts';
+import { logEntries } from '../../notify/log-entries.ts';
+import { readLogPage } from '../../store/log/log.ts';
 import { groupInput, instantInput, pageSizeInput } from '../inputs.ts';
 import { operation } from '../operation.ts';
 
@@ -20,7 +20,7 @@ export const list = operation(
     limit: pageSizeInput,
   }),
   async ({ db }, { after, ...filter }) => {
-    const rows = logEntries(await call<StoredLog>(db, 'list_log', { ...filter, before: after }));
+    const rows = logEntries(await readLogPage(db, { ...filter, before: after }));
     return { rows, next: rows.length === filter.limit ? rows.at(-1)?.key : undefined };
   },
 );

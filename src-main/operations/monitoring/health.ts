@@ -1,9 +1,8 @@
 import { counted } from '../../model/counted.ts';
-import type { Health } from '../../model/monitoring/health.ts';
 import { DAY_MS } from '../../model/time/day.ts';
 import { runningOut } from '../../schedule/running-out.ts';
-import { call } from '../../store/call.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
+import { readHealth } from '../../store/monitoring/status.ts';
 import { nothing } from '../inputs.ts';
 import { operation } from '../operation.ts';
 
@@ -20,7 +19,7 @@ function some(count: number, one: string, many: string): string | false {
 
 /** Critical: tasks are not being started. Warning: something needs a person. It needs no Doer. */
 export const check = operation(nothing, async ({ db }) => {
-  const [health, { calendars, now }] = await Promise.all([call<Health>(db, 'health'), readCalendar(db)]);
+  const [health, { calendars, now }] = await Promise.all([readHealth(db), readCalendar(db)]);
   const isBehind =
     health.doersAlive > 0 && !health.paused && health.planningLagSeconds > LONGEST_PLANNING_LAG_SECONDS;
   const critical = [

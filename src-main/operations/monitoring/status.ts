@@ -1,5 +1,5 @@
 import type { Right } from '../../model/access/rights.ts';
-import { call } from '../../store/call.ts';
+import { readSession } from '../../store/access/session.ts';
 import { readPulse } from '../../store/monitoring/status.ts';
 import { nothing } from '../inputs.ts';
 import { operation } from '../operation.ts';
@@ -19,10 +19,7 @@ export interface Session {
 const GROUP_KEY = 'group:';
 
 export const session = operation(nothing, async ({ db }): Promise<Session> => {
-  const { scopes, ...who } = await call<Omit<Session, 'rights'> & { scopes: Record<Right, object> }>(
-    db,
-    'describe_session',
-  );
+  const { scopes, ...who } = await readSession(db);
   const rights = Object.entries(scopes).map(([right, scope]) => {
     const groups = Object.keys(scope).filter((key) => key.startsWith(GROUP_KEY));
     return [right, { all: 'all' in scope, groups: groups.map((key) => key.slice(GROUP_KEY.length)) }];

@@ -1,10 +1,9 @@
 import * as z from 'zod';
 import { BelfryError } from '../../model/errors.ts';
 import { durationBetween, durationMs } from '../../model/time/duration.ts';
-import { call } from '../../store/call.ts';
 import type { Database } from '../../store/database.ts';
 import { readPulse } from '../../store/monitoring/status.ts';
-import { read } from '../../store/read.ts';
+import { endMaintenance, readMaintenanceWindows, startMaintenance } from '../../store/runs/maintenance.ts';
 import { groupInput, idInput, instantInput, pageSizeInput, reasonInput } from '../inputs.ts';
 import { operation } from '../operation.ts';
 
@@ -22,11 +21,7 @@ export interface MaintenanceWindow {
 }
 
 async function readWindows(db: Database, limit: number, id?: number): Promise<MaintenanceWindow[]> {
-  const query = read(db).selectFrom('maintenanceList').selectAll().orderBy('endsAt', 'desc').limit(limit);
-  const [rows, { now }] = await Promise.all([
-    (id ? query.where('id', '=', id) : query).execute(),
-    readPulse(db),
-  ]);
+  const [rows, { now }] = await Promise.all([readMaintenanceWindows(db, limit, id), readPulse(db)]);
   return rows.map(({ groupName, ...row }) => ({
     ...row,
     group: groupName,
@@ -57,7 +52,7 @@ export const start = operation(
     }
     const from = input.from ?? (await readPulse(db)).now;
     const until = input.until ?? new Date(Date.parse(from) + durationMs(input.for ?? '0s')).toISOString();
-    const id = await call<number>(db, 'start_maintenance', input.group ?? null, input.reason, from, until);
+    const id = await startMaintenance(db, { group: input.group, reason: input.reason, from, until });
     const [made] = await readWindows(db, 1, id);
     return made as MaintenanceWindow;
   },
@@ -65,7 +60,7 @@ export const start = operation(
 
 /** Ends a window now, or cancels one that has not begun. */
 export const end = operation(z.strictObject({ id: idInput }), async ({ db }, { id }) => {
-  await call(db, 'end_maintenance', id);
+  await endMaintenance(db, id);
   const [ended] = await readWindows(db, 1, id);
   return { id, passedOver: ended?.passedOver ?? 0 };
 });

@@ -3,17 +3,18 @@ import { nameSchema } from '../../model/name.ts';
 import { oneOrMany } from '../../model/one-or-many.ts';
 import { isLive, RUN_STATUSES, type Run } from '../../model/runs/run.ts';
 import { dateSchema } from '../../model/time/time.ts';
-import { call } from '../../store/call.ts';
 import type { Database } from '../../store/database.ts';
-import { read } from '../../store/read.ts';
+import { killRun, markRunDone, markRunLost, requestRerun, requestRun } from '../../store/runs/change-runs.ts';
 import {
   countRunsByHour,
+  hasDoerFor,
   type OutputPosition,
   readOutput,
   readRun,
   readRunPage,
   readSiblingRuns,
 } from '../../store/runs/runs.ts';
+import { findDefinition } from '../../store/tasks/revisions.ts';
 import { groupInput, idInput, instantInput, pageSizeInput, reasonInput } from '../inputs.ts';
 import { operation } from '../operation.ts';
 import { withExpectedEnds } from './expected-end.ts';
@@ -49,16 +50,11 @@ export const list = operation(
 /** A run, with the definition that it ran. */
 export const get = operation(byId, async ({ db }, { id }) => {
   const run = await readRun(db, id);
-  const [[timed], revision] = await Promise.all([
+  const [[timed], definition] = await Promise.all([
     withExpectedEnds(db, [run]),
-    read(db)
-      .selectFrom('revisionList')
-      .select('definition')
-      .where('taskId', '=', run.taskId)
-      .where('number', '=', run.revision)
-      .executeTakeFirst(),
+    findDefinition(db, run.taskId, run.revision),
   ]);
-  return { ...run, expectedEndAt: timed?.expectedEndAt ?? null, definition: revision?.definition ?? null };
+  return { ...run, expectedEndAt: timed?.expectedEndAt ?? null, definition: definition ?? null };
 });
 
 export interface Requested {
@@ -70,37 +66,39 @@ export interface Requested {
 }
 
 async function requested(db: Database, id: number): Promise<Requested> {
-  const [run, doerAlive] = await Promise.all([readRun(db, id), call<boolean>(db, 'has_doer_for', id)]);
+  const [run, doerAlive] = await Promise.all([readRun(db, id), hasDoerFor(db, id)]);
   return { run, runs: await readSiblingRuns(db, run), doerAlive };
 }
 
 /** Runs a task now, whatever its status, and leaves its schedule alone. */
 export const request = operation(
   z.strictObject({ task: nameSchema, date: dateSchema.optional() }),
-  async ({ db }, { task, date }) => requested(db, await call(db, 'request_run', task, date ?? null)),
+  async ({ db }, { task, date }) => requested(db, await requestRun(db, task, date)),
 );
 
 /** Runs the task as it is now, for the business date and target of an ended run. Members count from 1. */
 export const rerun = operation(
   byId.extend({ fromMember: idInput.optional() }),
-  async ({ db }, { id, fromMember }) => requested(db, await call(db, 'rerun', id, fromMember ?? null)),
+  async ({ db }, { id, fromMember }) => requested(db, await requestRerun(db, id, fromMember)),
 );
-
-async function changeRun(db: Database, routine: string, id: number, ...more: unknown[]): Promise<Run> {
-  await call(db, routine, id, ...more);
-  return readRun(db, id);
-}
 
 /** A waiting run ends at once. A running one is interrupted, and forced after 10 seconds. */
-export const kill = operation(byId, ({ db }, { id }) => changeRun(db, 'kill_run', id));
+export const kill = operation(byId, async ({ db }, { id }) => {
+  await killRun(db, id);
+  return readRun(db, id);
+});
 
 /** Gives up on a running run, or frees the lock that a lost one keeps. */
-export const markLost = operation(byId, ({ db }, { id }) => changeRun(db, 'mark_run_lost', id));
+export const markLost = operation(byId, async ({ db }, { id }) => {
+  await markRunLost(db, id);
+  return readRun(db, id);
+});
 
 /** Counts a run that ended badly as done, which releases the tasks that come after it. */
-export const markDone = operation(byId.extend({ reason: reasonInput }), ({ db }, { id, reason }) =>
-  changeRun(db, 'mark_run_done', id, reason),
-);
+export const markDone = operation(byId.extend({ reason: reasonInput }), async ({ db }, { id, reason }) => {
+  await markRunDone(db, id, reason);
+  return readRun(db, id);
+});
 
 export interface OutputPiece extends OutputPosition {
   text: string;

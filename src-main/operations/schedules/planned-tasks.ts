@@ -1,5 +1,4 @@
 import { setImmediate } from 'node:timers/promises';
-import type { TaskRow } from '../../../db/views.ts';
 import { BelfryError } from '../../model/errors.ts';
 import { remembered } from '../../model/remembered.ts';
 import { type Schedule, scheduleSchema } from '../../model/schedules/schedule.ts';
@@ -9,6 +8,7 @@ import type { Timetable } from '../../schedule/timetable.ts';
 import type { Database } from '../../store/database.ts';
 import type { Calendar } from '../../store/holidays/calendar.ts';
 import { currentCursors } from '../../store/schedules/cursor.ts';
+import type { TaskRow } from '../../store/tasks/tasks.ts';
 import { readSchedules, type ScheduleFilter } from '../../store/tasks/tasks.ts';
 import type { OperationContext } from '../operation.ts';
 

@@ -3,16 +3,15 @@ import { decodeValue } from '../../importers/decode-text.ts';
 import { nameSchema } from '../../model/name.ts';
 import { parseInput } from '../../model/parse.ts';
 import { LARGEST_SECRET } from '../../model/secrets/secret.ts';
-import { call } from '../../store/call.ts';
-import { read } from '../../store/read.ts';
 import { keysToSealTo } from '../../store/secrets/doer-key.ts';
 import { seal } from '../../store/secrets/sealing.ts';
+import { deleteSecret, readSecretList, saveSecret } from '../../store/secrets/secret-list.ts';
 import { fileInput, groupInput, nothing } from '../inputs.ts';
 import { operation } from '../operation.ts';
 
 /** The names that this login may set or use, with those that are named somewhere and not set. Never a value. */
 export const list = operation(nothing, async ({ db }) => {
-  const rows = await read(db).selectFrom('secretList').selectAll().orderBy('name').execute();
+  const rows = await readSecretList(db);
   return rows.map(({ name, groupName, ...rest }) => ({ name, group: groupName, ...rest }));
 });
 
@@ -42,13 +41,13 @@ export const set = operation(
     );
     const sealedTo = await keysToSealTo(db, home);
     const sealed = await seal(name, value, sealedTo);
-    return { name, group: await call<string | null>(db, 'set_secret', { name, group, sealed, sealedTo }) };
+    return { name, group: await saveSecret(db, { name, group, sealed, sealedTo }) };
   },
 );
 
 /** Refused while a task or a setting names it. */
 const remove = operation(z.strictObject({ name: nameSchema }), async ({ db }, { name }) => {
-  await call(db, 'delete_secret', name);
+  await deleteSecret(db, name);
   return { name };
 });
 

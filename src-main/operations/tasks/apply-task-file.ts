@@ -11,7 +11,7 @@ import type { TaskFile } from '../../model/tasks/task-file.ts';
 import { createCalendars } from '../../schedule/calendars.ts';
 import { resolvePreset } from '../../schedule/presets.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
-import { read } from '../../store/read.ts';
+import { readUnsetSecrets } from '../../store/secrets/secret-list.ts';
 import { readAllTasks } from '../../store/tasks/tasks.ts';
 import { runMoves } from '../holidays/save-holiday-set.ts';
 import type { OperationContext } from '../operation.ts';
@@ -72,12 +72,7 @@ async function save(
 async function unsetSecretNotes({ db }: OperationContext, content: TaskFile): Promise<ImportNote[]> {
   const named = new Set(secretsNamedIn([content.settings, content.tasks]));
   if (named.size === 0) return [];
-  const unset = await read(db)
-    .selectFrom('secretList')
-    .select('name')
-    .where('status', '!=', 'set')
-    .orderBy('name')
-    .execute();
+  const unset = await readUnsetSecrets(db);
   return unset
     .filter(({ name }) => named.has(name))
     .map(({ name }) => ({

@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BelfryError, messageOf } from '../../model/errors.ts';
-import { call } from '../../store/call.ts';
 import type { Database } from '../../store/database.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
 import { privateFolder } from '../../store/home.ts';
 import { packageFile } from '../../store/package-files.ts';
+import { requestRun } from '../../store/runs/change-runs.ts';
 import { readSettings } from '../../store/settings/settings.ts';
+import { suspendTasks } from '../../store/tasks/change-tasks.ts';
 import { readTaskPage } from '../../store/tasks/tasks.ts';
 import { nothing } from '../inputs.ts';
 import { type OperationContext, operation } from '../operation.ts';
@@ -86,6 +87,6 @@ async function addTasks(context: OperationContext, folder: string, ports: Exampl
     .replaceAll('$FOLDER', () => JSON.stringify(folder).slice(1, -1));
   const file = { name: 'tasks.yaml', bytes: Buffer.from(text) };
   await applyTaskFile(context, { file, folder, prune: false, dryRun: false, nextRuns: 0 });
-  await call(context.db, 'suspend_tasks', ['Payment reminders'], 'Until the new wording is agreed');
-  for (const name of OPENING_RUNS) await call(context.db, 'request_run', name, null);
+  await suspendTasks(context.db, ['Payment reminders'], 'Until the new wording is agreed');
+  for (const name of OPENING_RUNS) await requestRun(context.db, name);
 }

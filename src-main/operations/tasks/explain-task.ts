@@ -2,8 +2,9 @@ import { isLive, LIVE_STATUSES, RUN_STATUSES, type Run } from '../../model/runs/
 import { secretsNamedIn } from '../../model/secrets/secret.ts';
 import { formatInstant } from '../../model/time/time.ts';
 import type { Database } from '../../store/database.ts';
+import { readLiveDoers } from '../../store/doers/doers.ts';
 import { readPulse } from '../../store/monitoring/status.ts';
-import { read } from '../../store/read.ts';
+import { readWindowsEndingAfter } from '../../store/runs/maintenance.ts';
 import { readRunPage } from '../../store/runs/runs.ts';
 import type { TaskView } from './task-view.ts';
 
@@ -20,8 +21,8 @@ export async function explainTask(db: Database, task: TaskView): Promise<string[
       statuses: RUN_STATUSES.filter((status) => !isLive(status)),
       limit: 1,
     }),
-    read(db).selectFrom('doerList').selectAll().where('status', '=', 'alive').execute(),
-    read(db).selectFrom('maintenanceList').selectAll().where('endsAt', '>', pulse.now).execute(),
+    readLiveDoers(db),
+    readWindowsEndingAfter(db, pulse.now),
   ]);
 
   const reasons = [explainStatus(task, when)];

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { TaskRow } from '../../../db/views.ts';
 import { SYSTEM_GROUP } from '../../model/access/rights.ts';
 import { BelfryError, type Problem } from '../../model/errors.ts';
 import type { HolidaySet } from '../../model/holidays/holiday-set.ts';
@@ -10,9 +9,10 @@ import type { Task, TaskDefinition } from '../../model/tasks/task.ts';
 import { localZone } from '../../model/time/time.ts';
 import { createCalendars } from '../../schedule/calendars.ts';
 import { completeSchedule } from '../../schedule/complete-schedule.ts';
-import { call } from '../../store/call.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
 import { readSettings } from '../../store/settings/settings.ts';
+import { applyChanges } from '../../store/tasks/change-tasks.ts';
+import type { TaskRow } from '../../store/tasks/tasks.ts';
 import { readTasksNamed } from '../../store/tasks/tasks.ts';
 import type { OperationContext } from '../operation.ts';
 import { type Moment, nextPlannedTime, taskOf } from './task-view.ts';
@@ -125,7 +125,7 @@ export async function saveChanges(context: OperationContext, changes: Changes): 
     settings,
     calendarVersion: setsChange ? undefined : calendar.version,
   };
-  await call(db, 'apply_changes', request, changes.dryRun ?? false).catch((error: unknown) => {
+  await applyChanges(db, request, { dryRun: changes.dryRun }).catch((error: unknown) => {
     throw placed(error, tasks);
   });
   return saved;

@@ -1,7 +1,7 @@
-import type { TaskRow } from '../../../db/views.ts';
 import type { Imported } from '../../importers/imported.ts';
 import { nameImportedTasks } from '../../importers/name-imported-tasks.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
+import type { TaskRow } from '../../store/tasks/tasks.ts';
 import { readAllTasks } from '../../store/tasks/tasks.ts';
 import type { OperationContext } from '../operation.ts';
 import { type FileReport, taskChange } from './file-report.ts';

@@ -1,7 +1,7 @@
 import { BelfryError } from '../../model/errors.ts';
 import { inputError } from '../../model/parse.ts';
 import type { Task } from '../../model/tasks/task.ts';
-import { read } from '../../store/read.ts';
+import { readReferrers } from '../../store/tasks/links.ts';
 import { readTasksNamed } from '../../store/tasks/tasks.ts';
 import type { OperationContext } from '../operation.ts';
 import { saveChanges, type TaskToSave } from './save-changes.ts';
@@ -21,16 +21,7 @@ export async function saveTask(context: OperationContext, toSave: TaskToSave): P
 }
 
 async function referrersRenamed({ db }: OperationContext, from: string, to: string): Promise<TaskToSave[]> {
-  const links = await read(db)
-    .selectFrom('taskLinkList')
-    .select('task')
-    .distinct()
-    .where('needs', '=', from)
-    .execute();
-  const rows = await readTasksNamed(
-    db,
-    links.map((link) => link.task),
-  );
+  const rows = await readTasksNamed(db, await readReferrers(db, from));
   return rows.map((row) => ({
     task: withReferenceRenamed(taskOf(row), from, to),
     base: { name: row.name, revision: row.revision },

@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import type { TaskRow } from '../../../db/views.ts';
 import { BelfryError } from '../../model/errors.ts';
 import { nameSchema } from '../../model/name.ts';
 import type { Database } from '../../store/database.ts';
+import type { TaskRow } from '../../store/tasks/tasks.ts';
 import { noSuchTask, readAllTasks, readTasksNamed } from '../../store/tasks/tasks.ts';
 import { groupInput } from '../inputs.ts';
 

@@ -1,4 +1,3 @@
-import type { TaskRow } from '../../../db/views.ts';
 import { messageOf } from '../../model/errors.ts';
 import { summarizeJob } from '../../model/jobs/job.ts';
 import { parseInput } from '../../model/parse.ts';
@@ -11,6 +10,7 @@ import { describeSchedule } from '../../schedule/describe-schedule.ts';
 import type { Database } from '../../store/database.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
 import { type CurrentCursor, currentCursors } from '../../store/schedules/cursor.ts';
+import type { TaskRow } from '../../store/tasks/tasks.ts';
 
 export interface TaskView {
   id: number;

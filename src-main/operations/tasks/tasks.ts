@@ -4,11 +4,18 @@ import { BelfryError } from '../../model/errors.ts';
 import { nameSchema } from '../../model/name.ts';
 import { parseInput } from '../../model/parse.ts';
 import { TASK_STATUSES, type TaskStatus, taskSchema } from '../../model/tasks/task.ts';
-import { call, json } from '../../store/call.ts';
 import type { Database } from '../../store/database.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
-import { read } from '../../store/read.ts';
-import { type RecentRun, readRecentRuns, readTask, readTaskPage } from '../../store/tasks/tasks.ts';
+import { activateTasks, applyChanges, suspendTasks } from '../../store/tasks/change-tasks.ts';
+import { readTaskLinks } from '../../store/tasks/links.ts';
+import { findDefinition, readTaskRevisions } from '../../store/tasks/revisions.ts';
+import {
+  countTasks,
+  type RecentRun,
+  readRecentRuns,
+  readTask,
+  readTaskPage,
+} from '../../store/tasks/tasks.ts';
 import { groupInput, idInput, nothing, pageSizeInput, reasonInput } from '../inputs.ts';
 import { operation } from '../operation.ts';
 import { explainTask } from './explain-task.ts';
@@ -69,11 +76,7 @@ export type GroupCounts = Record<TaskStatus, number> & { name: string; system: b
 /** Each group, with how many tasks it has of each status. */
 export const groups = operation(nothing, async ({ db }) => {
   const counts = new Map<string, GroupCounts>();
-  for (const { groupName: name, status, count } of await read(db)
-    .selectFrom('taskCountList')
-    .selectAll()
-    .orderBy('groupName')
-    .execute()) {
+  for (const { groupName: name, status, count } of await countTasks(db)) {
     const group = counts.get(name) ?? {
       name,
       system: name === SYSTEM_GROUP,
@@ -108,14 +111,7 @@ export const revisions = operation(
   named.extend({ before: idInput.optional(), limit: pageSizeInput }),
   async ({ db }, input) => {
     const task = await readTask(db, input.name);
-    return read(db)
-      .selectFrom('revisionList')
-      .select(['number as revision', 'definition', 'savedBy', 'savedAt'])
-      .where('taskId', '=', task.id)
-      .where('number', '<', input.before ?? task.revision + 1)
-      .orderBy('number', 'desc')
-      .limit(input.limit)
-      .execute();
+    return readTaskRevisions(db, task.id, { before: input.before ?? task.revision + 1, limit: input.limit });
   },
 );
 
@@ -124,15 +120,10 @@ export const revert = operation(
   named.extend({ revision: idInput, expectedRevision: idInput.optional() }),
   async (context, { name, revision, expectedRevision }) => {
     const row = await readTask(context.db, name);
-    const earlier = await read(context.db)
-      .selectFrom('revisionList')
-      .select('definition')
-      .where('taskId', '=', row.id)
-      .where('number', '=', revision)
-      .executeTakeFirst();
+    const earlier = await findDefinition(context.db, row.id, revision);
     if (!earlier) throw new BelfryError('not-found', `"${name}" has no revision ${revision}.`);
     await saveTask(context, {
-      task: parseInput(taskSchema, { ...earlier.definition, name }),
+      task: parseInput(taskSchema, { ...earlier, name }),
       base: { name, revision: expectedRevision ?? row.revision },
     });
     return readView(context.db, name);
@@ -145,11 +136,10 @@ export const suspend = operation(
     const rows = await selectTasks(db, input);
     const suspended = input.dryRun
       ? rows.filter((row) => !row.suspendedAt).map((row) => row.name)
-      : await call<string[]>(
+      : await suspendTasks(
           db,
-          'suspend_tasks',
           rows.map((row) => row.name),
-          input.reason ?? null,
+          input.reason,
         );
     return { suspended, unchanged: rows.length - suspended.length };
   },
@@ -169,8 +159,8 @@ export const activate = operation(selectionInput, async ({ db }, input) => {
     .map(({ name, nextAt }) => ({ name, nextAt }));
   if (!input.dryRun) {
     const usable = views.filter((view) => view.status !== 'error');
-    const hints = usable.map(({ name, nextAt }) => ({ name, nextAt: nextAt && Date.parse(nextAt) }));
-    await call(db, 'activate_tasks', json(hints), moment.version);
+    const hints = usable.map(({ name, nextAt }) => ({ name, nextAt: nextAt ? Date.parse(nextAt) : null }));
+    await activateTasks(db, hints, moment.version);
   }
   return { activated, inError, unchanged: rows.length - activated.length - inError.length };
 });
@@ -178,7 +168,7 @@ export const activate = operation(selectionInput, async ({ db }, input) => {
 /** Their history stays. */
 const remove = operation(selectionInput, async ({ db }, input) => {
   const deleted = (await selectTasks(db, input)).map((row) => row.name);
-  await call(db, 'apply_changes', { deleteTasks: deleted }, input.dryRun ?? false);
+  await applyChanges(db, { deleteTasks: deleted }, { dryRun: input.dryRun });
   return { deleted };
 });
 
@@ -187,23 +177,7 @@ export { remove as delete };
 /** The `after` and member links that touch a task or a group, or all of them. */
 export const links = operation(
   z.strictObject({ name: nameSchema.optional(), group: groupInput.optional() }),
-  ({ db }, { name, group }) => {
-    const all = read(db).selectFrom('taskLinkList').select(['task', 'kind', 'needs']);
-    // An index finds the links at one end, but not those at either.
-    const nameEnds =
-      name === undefined ? [all] : (['task', 'needs'] as const).map((end) => all.where(end, '=', name));
-    const ends = nameEnds.flatMap((query) =>
-      group === undefined
-        ? query
-        : (['groupName', 'needsGroup'] as const).map((end) => query.where(end, '=', group)),
-    );
-    return ends
-      .reduce((one, other) => one.union(other))
-      .orderBy('task')
-      .orderBy('needs')
-      .limit(20_000)
-      .execute();
-  },
+  ({ db }, ends) => readTaskLinks(db, ends),
 );
 
 /** Why a task is or is not running, in plain sentences. */

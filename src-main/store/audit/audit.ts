@@ -1,3 +1,4 @@
+import { call, callForRows, json } from '../call.ts';
 import type { Database } from '../database.ts';
 
 export interface AuditRecord {
@@ -35,11 +36,26 @@ export async function readAuditPage(
   db: Database,
   request: AuditRequest,
 ): Promise<{ rows: AuditRecord[]; next?: AuditKey }> {
-  const found = await db.query<AuditRecord>(
-    'select id, at, login, application, action, group_name as "group", subject, before, after from belfry.list_audit($1)',
-    [JSON.stringify({ ...request, limit: request.limit + 1 })],
-  );
-  const rows = found.slice(0, request.limit);
+  const found = await callForRows(db, 'list_audit', {
+    filter: json({ ...request, limit: request.limit + 1 }),
+  });
+  const rows = found
+    .slice(0, request.limit)
+    .map(({ id, at, login, application, action, groupName: group, subject, before, after }) => ({
+      id,
+      at,
+      login,
+      application,
+      action,
+      group,
+      subject,
+      before,
+      after,
+    }));
   const last = rows.at(-1);
   return { rows, next: last && found.length > rows.length ? [last.at, last.id] : undefined };
+}
+
+export function readAuditActions(db: Database): Promise<string[]> {
+  return call(db, 'list_audit_actions');
 }

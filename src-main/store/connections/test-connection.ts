@@ -1,6 +1,7 @@
 import { BelfryError } from '../../model/errors.ts';
 import { call } from '../call.ts';
 import { checkSchema } from '../database/schema-format.ts';
+import { describeServer, ping } from '../database/server.ts';
 import type { Database } from '../database.ts';
 
 export interface ConnectionReport {
@@ -22,13 +23,10 @@ const LINK_WORDS = {
 };
 
 export async function testConnection(db: Database): Promise<ConnectionReport> {
-  const [server] = await db.query<{ version: string }>(
-    `select split_part(current_setting('server_version'), ' ', 1) as version`,
-  );
+  const { version: serverVersion } = await describeServer(db);
   const sent = performance.now();
-  await db.query('select');
+  await ping(db);
   const roundTripMs = Math.round((performance.now() - sent) * 10) / 10;
-  const serverVersion = server?.version ?? '';
   const summary = `Reached ${db.label}: PostgreSQL ${serverVersion}, ${LINK_WORDS[db.link]}, ${roundTripMs} ms away.`;
   return {
     label: db.label,

@@ -1,10 +1,11 @@
-import type { StoredCursor } from '../../../db/views.ts';
 import type { RunCause } from '../../model/runs/run.ts';
 import type { OutputChunk, RunReport } from '../../model/runs/run-report.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import type { Occurrence, Summary } from '../../schedule/timetable.ts';
-import { call } from '../call.ts';
+import { call, callForRows, json } from '../call.ts';
+import type { JsonText } from '../catalog/types.ts';
 import type { Database } from '../database.ts';
+import type { StoredCursor } from '../schedules/cursor.ts';
 
 // What a Doer and the `doer_*` functions of the schema say to each other. Times are epoch milliseconds.
 
@@ -163,15 +164,15 @@ export interface PlanStep {
 }
 
 /** JSON that PostgreSQL will take whatever a job printed: it refuses NUL and half a surrogate pair. */
-function storableJson(value: unknown): string {
-  return JSON.stringify(value).replaceAll(/\\(?:\\|u0000|ud[89a-f]..)/g, (escaped) =>
+function storableJson(value: object): JsonText {
+  return json(value).replaceAll(/\\(?:\\|u0000|ud[89a-f]..)/g, (escaped) =>
     escaped === '\\\\' ? escaped : '\\ufffd',
-  );
+  ) as JsonText;
 }
 
 /** Null if the database does not know this Doer. */
 export function sync(db: Database, doerId: number, request: SyncRequest): Promise<SyncAnswer | null> {
-  return call(db, 'doer_sync', doerId, storableJson(request));
+  return call(db, 'doer_sync', { doer: doerId, request: storableJson(request) });
 }
 
 export function claimBatches(
@@ -181,27 +182,27 @@ export function claimBatches(
   most: number,
   instant: number,
 ): Promise<BatchAnswer> {
-  return call(db, 'doer_claim_batches', doerId, ids, most, instant);
+  return call(db, 'doer_claim_batches', { doer: doerId, ids, most, instant });
 }
 
 export function readBatches(db: Database, ids: number[]): Promise<{ batch: number; runs: BatchMember[] }[]> {
-  return db.query('select * from belfry.doer_read_batches($1)', [ids]);
+  return callForRows(db, 'doer_read_batches', { ids });
 }
 
 export function readRevisions(db: Database, ids: number[]): Promise<StoredRevision[]> {
-  return db.query('select * from belfry.doer_read_revisions($1)', [ids]);
+  return callForRows(db, 'doer_read_revisions', { ids });
 }
 
 export function readMemberJobs(db: Database, revisionId: number): Promise<{ name: string; job: unknown }[]> {
-  return db.query('select * from belfry.doer_read_member_jobs($1)', [revisionId]);
+  return callForRows(db, 'doer_read_member_jobs', { revision_id: revisionId });
 }
 
 export function readDuePlans(db: Database, most: number): Promise<DuePlans> {
-  return call(db, 'doer_read_due_plans', most);
+  return call(db, 'doer_read_due_plans', { most });
 }
 
 export function advancePlans(db: Database, steps: PlanStep[]): Promise<number> {
-  return call(db, 'doer_advance_plans', storableJson(steps));
+  return call(db, 'doer_advance_plans', { steps: storableJson(steps) });
 }
 
 export function storeOutput(
@@ -210,5 +211,21 @@ export function storeOutput(
   chunks: RunChunk[],
   limitBytes: number,
 ): Promise<void> {
-  return call(db, 'doer_store_output', doerId, storableJson(chunks), limitBytes);
+  return call(db, 'doer_store_output', {
+    doer: doerId,
+    chunks: storableJson(chunks),
+    limit_bytes: limitBytes,
+  });
+}
+
+export function registerDoer(db: Database, identity: { id: number; name: string }): Promise<void> {
+  return call(db, 'doer_register', { about: json(identity) });
+}
+
+export function retireDoer(db: Database, doerId: number): Promise<void> {
+  return call(db, 'doer_retire', { doer: doerId });
+}
+
+export function markRevisionUnusable(db: Database, revisionId: number, cause: string): Promise<void> {
+  return call(db, 'doer_mark_unusable', { revision_id: revisionId, cause });
 }

@@ -1,3 +1,4 @@
+import type { Health } from '../../model/monitoring/health.ts';
 import { call } from '../call.ts';
 import type { Database } from '../database.ts';
 
@@ -17,4 +18,8 @@ export interface Pulse {
 
 export function readPulse(db: Database): Promise<Pulse> {
   return call(db, 'pulse');
+}
+
+export function readHealth(db: Database): Promise<Health> {
+  return call(db, 'health');
 }

@@ -1,7 +1,7 @@
-import { sql } from 'kysely';
-import type { RunRow } from '../../../db/views.ts';
 import { BelfryError } from '../../model/errors.ts';
 import type { Run, RunStatus } from '../../model/runs/run.ts';
+import { call, callForRows, json } from '../call.ts';
+import type { Views } from '../catalog/types.ts';
 import type { Database } from '../database.ts';
 import { read } from '../read.ts';
 
@@ -20,7 +20,7 @@ export interface RunFilter {
 
 export type RunKey = [plannedAt: string, id: number];
 
-function runOf({ groupName, ...row }: RunRow): Run {
+function runOf({ groupName, ...row }: Views['runHistory']): Run {
   return { ...row, group: groupName };
 }
 
@@ -28,8 +28,7 @@ export async function readRunPage(
   db: Database,
   request: RunFilter & { before?: RunKey; limit: number },
 ): Promise<{ rows: Run[]; next?: RunKey }> {
-  const { rows } =
-    await sql<RunRow>`select * from belfry.list_runs(${JSON.stringify(request)}::jsonb)`.execute(read(db));
+  const rows = await callForRows(db, 'list_runs', { filter: json(request) });
   const last = rows.length === request.limit ? rows.at(-1) : undefined;
   return { rows: rows.map(runOf), next: last && [last.plannedAt, last.id] };
 }
@@ -59,23 +58,29 @@ export interface OutputPosition {
   offset: number;
 }
 
-export function readOutput(
+export async function readOutput(
   db: Database,
   id: number,
   from: OutputPosition,
   mostBytes: number,
 ): Promise<(OutputPosition & { text: string })[]> {
-  return db.query('select attempt, start_offset as offset, text from belfry.read_output($1, $2, $3, $4)', [
-    id,
-    from.attempt,
-    from.offset,
-    mostBytes,
-  ]);
+  const pieces = await callForRows(db, 'read_output', {
+    run: id,
+    after_attempt: from.attempt,
+    from_offset: from.offset,
+    most_bytes: mostBytes,
+  });
+  return pieces.map(({ attempt, startOffset, text }) => ({ attempt, offset: startOffset, text }));
 }
 
 export function countRunsByHour(
   db: Database,
   filter: Pick<RunFilter, 'task' | 'group' | 'doer' | 'system'> & { since: string; until: string },
 ): Promise<{ hour: string; status: RunStatus; count: number }[]> {
-  return db.query('select * from belfry.count_runs_by_hour($1::jsonb)', [JSON.stringify(filter)]);
+  return callForRows(db, 'count_runs_by_hour', { filter: json(filter) });
+}
+
+/** Whether a Doer that may take the run is alive. */
+export function hasDoerFor(db: Database, id: number): Promise<boolean> {
+  return call(db, 'has_doer_for', { run_id: id });
 }

@@ -1,4 +1,3 @@
-import type { StoredCursor } from '../../../db/views.ts';
 import type { Schedule } from '../../model/schedules/schedule.ts';
 import type { Calendars } from '../../schedule/calendars.ts';
 import { compileSchedule, holidaySetsUsedBy } from '../../schedule/compile-schedule.ts';
@@ -6,6 +5,13 @@ import { adjustCursor } from '../../schedule/cursor.ts';
 import type { Occurrence } from '../../schedule/timetable.ts';
 import type { Database } from '../database.ts';
 import { type Calendar, readPastCalendars } from '../holidays/calendar.ts';
+
+export interface StoredCursor {
+  through: number;
+  spent: number[];
+  since: number;
+  calendarVersion: number;
+}
 
 export type CurrentCursor = (
   schedule: Schedule,

@@ -1,9 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { BelfryError, isUnreachable } from '../../model/errors.ts';
-import { call, json } from '../call.ts';
+import { call, callForRows, json } from '../call.ts';
 import type { Database } from '../database.ts';
 import { generateKey, type KeyFile, keyFolder, keyReader, saveKey } from './key-files.ts';
-import { type SealedSecret, seal, unsealWith } from './sealing.ts';
+import { seal, unsealWith } from './sealing.ts';
 
 export interface KeyState {
   /** The public key that secrets are sealed to. */
@@ -41,12 +41,14 @@ export async function withNewKey(
 
 /** Gives the database a key. Secrets that were sealed to an earlier one must be set again. */
 export function createKey(db: Database, home: string, state: KeyState): Promise<KeyFile> {
-  return withNewKey(home, (publicKey) => call(db, 'change_keys', sealingKeys(state), [publicKey], null));
+  return withNewKey(home, (publicKey) =>
+    call(db, 'change_keys', { expected: sealingKeys(state), keys: [publicKey], resealed: null }),
+  );
 }
 
 /** Seals every secret to `keys`, which become the database's, all or nothing. */
 export async function reseal(db: Database, home: string, state: KeyState, keys: string[]): Promise<void> {
-  const secrets = await db.query<SealedSecret>('select * from belfry.read_secrets_to_reseal()');
+  const secrets = await callForRows(db, 'read_secrets_to_reseal');
   const own = await keyReader(home)();
   if (!own.some(({ publicKey }) => sealingKeys(state).includes(publicKey))) {
     throw new BelfryError('refused', `This needs the Doers' key, which is not in ${keyFolder(home)}.`);
@@ -56,7 +58,7 @@ export async function reseal(db: Database, home: string, state: KeyState, keys: 
     const sealed = await seal(secret.name, await unsealWith(own, secret), keys);
     resealed.push({ name: secret.name, was: secret.sealed, sealed });
   }
-  await call(db, 'change_keys', sealingKeys(state), keys, json(resealed));
+  await call(db, 'change_keys', { expected: sealingKeys(state), keys, resealed: json(resealed) });
 }
 
 /** The keys to seal a new secret to. The embedded database makes its own. */

@@ -1,4 +1,5 @@
 import { BelfryError } from '../../model/errors.ts';
+import { callForRows } from '../call.ts';
 import type { Queryable } from '../database.ts';
 import { keyReader } from './key-files.ts';
 import { type SealedSecret, unsealWith } from './sealing.ts';
@@ -34,10 +35,7 @@ export function openKeyring(db: Queryable, home: string): Keyring {
 
   async function readSealed(names: string[], group: string | null): Promise<SealedSecret[]> {
     if (names.length === 0) return [];
-    const found = await db.query<SealedSecret>('select * from belfry.doer_read_secrets($1, $2)', [
-      names,
-      group,
-    ]);
+    const found = await callForRows(db, 'doer_read_secrets', { names, of_group: group });
     const missing = names.find((name) => !found.some((secret) => secret.name === name));
     if (missing === undefined) return found;
     const user = group === null ? 'the settings' : 'this task';

@@ -1,11 +1,13 @@
-import { sql } from 'kysely';
-import type { StoredCursor, TaskRow } from '../../../db/views.ts';
 import { BelfryError } from '../../model/errors.ts';
 import type { RunStatus } from '../../model/runs/run.ts';
 import type { TaskStatus } from '../../model/tasks/task.ts';
-import { call } from '../call.ts';
+import { call, callForRows, invocation, json, withCamelCaseColumns } from '../call.ts';
+import type { Results, Rows, Views } from '../catalog/types.ts';
 import type { Database } from '../database.ts';
 import { read } from '../read.ts';
+import type { StoredCursor } from '../schedules/cursor.ts';
+
+export type TaskRow = Views['taskList'];
 
 export interface TaskFilter {
   names?: string[];
@@ -28,9 +30,9 @@ export async function readTaskPage(
   db: Database,
   request: TaskPageRequest,
 ): Promise<{ rows: TaskRow[]; next?: TaskKey }> {
-  const { rows } = await sql<
-    TaskRow & { key: TaskKey }
-  >`select (task).*, key from belfry.list_tasks(${JSON.stringify(request)}::jsonb)`.execute(read(db));
+  const { text, values } = invocation('list_tasks', { filter: json(request) });
+  const found = await db.query<object>(`select (task).*, key from ${text}`, values);
+  const rows = withCamelCaseColumns<Rows['list_tasks']['task'] & Pick<Rows['list_tasks'], 'key'>>(found);
   return { rows, next: rows.length === request.limit ? rows.at(-1)?.key : undefined };
 }
 
@@ -64,8 +66,8 @@ export interface ScheduleFilter extends TaskFilter {
 /** The schedule of every matching task that has one, a page at a time. */
 export async function* readSchedules(db: Database, filter: ScheduleFilter): AsyncGenerator<AlikeTasks[]> {
   for (let after: number | null = 0; after !== null; ) {
-    const request: object = { ...filter, after, limit: ROWS_AT_A_TIME };
-    const page = await call<{ alike: AlikeTasks[]; next: number | null }>(db, 'list_schedules', request);
+    const request = json({ ...filter, after, limit: ROWS_AT_A_TIME });
+    const page: Results['list_schedules'] = await call(db, 'list_schedules', { filter: request });
     yield page.alike;
     after = page.next;
   }
@@ -106,9 +108,12 @@ export async function readRecentRuns(
   most: number,
 ): Promise<Map<number, RecentRun[]>> {
   const recent = new Map(taskIds.map((id): [number, RecentRun[]] => [id, []]));
-  const { rows } = await sql<
-    RecentRun & { taskId: number }
-  >`select * from belfry.recent_runs(${taskIds}::bigint[], ${most})`.execute(read(db));
+  const rows = await callForRows(db, 'recent_runs', { task_ids: taskIds, most });
   for (const { taskId, ...run } of rows) recent.get(taskId)?.push(run);
   return recent;
+}
+
+/** How many tasks each group has of each status, by group. */
+export function countTasks(db: Database): Promise<Views['taskCountList'][]> {
+  return read(db).selectFrom('taskCountList').selectAll().orderBy('groupName').execute();
 }

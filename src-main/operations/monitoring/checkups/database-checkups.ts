@@ -2,6 +2,7 @@ import { BelfryError, messageOf } from '../../../model/errors.ts';
 import { needsPassword, sqlStateOf } from '../../../store/connections/database-errors.ts';
 import { compareCode } from '../../../store/database/schema-code.ts';
 import { FORMAT, storedFormat } from '../../../store/database/schema-format.ts';
+import { describeServer, readServerClock, readUnsafeSettings } from '../../../store/database/server.ts';
 import { readPulse } from '../../../store/monitoring/status.ts';
 import { session } from '../status.ts';
 import { type Checkup, ok, problem, warning } from './finding.ts';
@@ -11,12 +12,10 @@ const ASK_FOR_ROLE = 'Have an Admin run: belfry user add LOGIN --role Operator';
 
 export const connection: Checkup = async ({ db }) => {
   try {
-    const [server] = await db.query<{ version: string; standby: boolean }>(
-      "select split_part(current_setting('server_version'), ' ', 1) as version, pg_is_in_recovery() as standby",
-    );
-    if (server?.standby)
+    const server = await describeServer(db);
+    if (server.standby)
       return problem(`${db.label} is a read-only standby.`, 'Use the address of the primary.');
-    return ok(`${db.label}, PostgreSQL ${server?.version}.`);
+    return ok(`${db.label}, PostgreSQL ${server.version}.`);
   } catch (error) {
     return problem(messageOf(error), connectionAdvice(error, db.kind));
   }
@@ -49,8 +48,7 @@ export const tls: Checkup = async ({ db }) => {
 
 export const clock: Checkup = async ({ db }) => {
   const sent = Date.now();
-  const [server] = await db.query<{ now: string }>('select clock_timestamp() as now');
-  const theirs = Date.parse(server?.now ?? '');
+  const theirs = await readServerClock(db);
   // The server read its clock at some time between the question and the answer.
   const aheadMs = Math.min(Math.max(theirs, sent), Date.now()) - theirs;
   if (Math.abs(aheadMs) <= CLOCK_TOLERANCE_MS) return ok('This machine and the database agree.');
@@ -62,11 +60,9 @@ export const clock: Checkup = async ({ db }) => {
 };
 
 export const durability: Checkup = async ({ db }) => {
-  const off = await db.query<{ name: string }>(
-    "select name from pg_catalog.pg_settings where name in ('fsync', 'synchronous_commit') and setting = 'off'",
-  );
+  const off = await readUnsafeSettings(db);
   if (off.length === 0) return ok('Commits reach the disk before they are acknowledged.');
-  const names = off.map(({ name }) => name).join(' and ');
+  const names = off.join(' and ');
   return warning(
     `The server runs with ${names} off, so after a crash a job could start twice.`,
     `Set ${names} to on.`,

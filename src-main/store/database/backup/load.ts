@@ -1,5 +1,5 @@
 import { BelfryError } from '../../../model/errors.ts';
-import { call, json } from '../../call.ts';
+import { json } from '../../call.ts';
 import type { Database, Transaction } from '../../database.ts';
 import { applyFormats, installCode, lockSchema } from '../migrate.ts';
 import { FORMAT } from '../schema-format.ts';
@@ -42,7 +42,7 @@ export function load(db: Database, parts: AsyncIterable<Part>, { replace = false
     await transaction.script(putBack);
     await applyFormats(transaction, { from: format, to: FORMAT });
     await installCode(transaction);
-    await call(transaction, 'start_as_copy');
+    await transaction.query('select belfry.start_as_copy()');
     await transaction.script(
       `analyze ${(await listTables(transaction)).map(({ name }) => quoted(name)).join(', ')}`,
     );

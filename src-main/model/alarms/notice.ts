@@ -1,5 +1,5 @@
-import type { Alarm } from '../model/alarms/alarm.ts';
-import type { Health } from '../model/monitoring/health.ts';
+import type { Health } from '../monitoring/health.ts';
+import type { Alarm } from './alarm.ts';
 
 export interface Summary extends Health {
   at: string;

@@ -1,0 +1,635 @@
+// Written by `npm run catalog`. What the catalog cannot know is stated in refinements.ts.
+import type { JsonText, Views } from './types.ts';
+
+export interface CatalogViews {
+  calendar: {
+    version: number | null;
+    sets: unknown;
+  };
+  calendarHistory: {
+    version: number | null;
+    sets: unknown;
+  };
+  currentSettings: {
+    version: number | null;
+    value: unknown;
+  };
+  doerList: {
+    id: number | null;
+    name: string | null;
+    host: string | null;
+    os: string | null;
+    version: string | null;
+    pid: number | null;
+    login: string | null;
+    labels: string[] | null;
+    tags: string[] | null;
+    slots: number | null;
+    hasKey: boolean | null;
+    skewMs: number | null;
+    startedAt: string | null;
+    lastSeen: string | null;
+    status: string | null;
+    running: number | null;
+  };
+  holidaySetList: {
+    name: string | null;
+    definition: unknown;
+    version: number | null;
+    savedBy: string | null;
+    savedAt: string | null;
+  };
+  maintenanceList: {
+    id: number | null;
+    groupName: string | null;
+    startsAt: string | null;
+    endsAt: string | null;
+    reason: string | null;
+    createdBy: string | null;
+    passedOver: number | null;
+  };
+  revisionList: {
+    id: number | null;
+    taskId: number | null;
+    number: number | null;
+    name: string | null;
+    groupName: string | null;
+    definition: unknown;
+    savedBy: string | null;
+    savedAt: string | null;
+  };
+  runHistory: {
+    id: number | null;
+    task: string | null;
+    status: string | null;
+    plannedAt: string | null;
+    startedAt: string | null;
+    endedAt: string | null;
+    nominalAt: string | null;
+    businessDate: string | null;
+    doer: string | null;
+    exitCode: number | null;
+    message: string | null;
+    count: number | null;
+    lastPlannedAt: string | null;
+    cause: string | null;
+    taskId: number | null;
+    groupName: string | null;
+    revision: number | null;
+    trigger: string | null;
+    requestId: number | null;
+    target: string | null;
+    requestedBy: string | null;
+    rerunOf: number | null;
+    attempt: number | null;
+    earlierAttempts: unknown;
+    report: unknown;
+    dueAt: string | null;
+    attemptStartedAt: string | null;
+    maintenanceId: number | null;
+  };
+  secretList: {
+    name: string | null;
+    groupName: string | null;
+    setBy: string | null;
+    setAt: string | null;
+    status: string | null;
+    taskCount: number | null;
+    tasks: string[] | null;
+    inSettings: boolean | null;
+  };
+  taskCountList: {
+    groupName: string | null;
+    status: string | null;
+    count: number | null;
+  };
+  taskLinkList: {
+    task: string | null;
+    kind: string | null;
+    needs: string | null;
+    groupName: string | null;
+    needsGroup: string | null;
+  };
+  taskList: {
+    id: number | null;
+    name: string | null;
+    groupName: string | null;
+    status: string | null;
+    revision: number | null;
+    timezone: string | null;
+    error: string | null;
+    suspendedAt: string | null;
+    suspendedBy: string | null;
+    suspendedReason: string | null;
+    definition: unknown;
+    savedBy: string | null;
+    savedAt: string | null;
+    cursor: unknown;
+  };
+}
+
+export interface CatalogFunctions {
+  acknowledge_alarms: {
+    args: {
+      alarm_ids: number[] | null;
+      of_run: number | null;
+      words: string | null;
+    };
+    result: number[] | null;
+  };
+  activate_tasks: {
+    args: {
+      items: JsonText | null;
+      calendar_version: number | null;
+    };
+    result: undefined;
+  };
+  apply_changes: {
+    args: {
+      changes: JsonText | null;
+      dry_run?: boolean | null;
+    };
+    result: undefined;
+  };
+  change_keys: {
+    args: {
+      expected: string[] | null;
+      keys: string[] | null;
+      resealed: JsonText | null;
+    };
+    result: undefined;
+  };
+  change_user: {
+    args: {
+      change: JsonText | null;
+    };
+    result: undefined;
+  };
+  count_runs_by_hour: {
+    args: {
+      filter: JsonText | null;
+    };
+    row: {
+      hour: string | null;
+      status: string | null;
+      count: number | null;
+    };
+  };
+  delete_role: {
+    args: {
+      role_name: string | null;
+    };
+    result: undefined;
+  };
+  delete_secret: {
+    args: {
+      secret_name: string | null;
+    };
+    result: undefined;
+  };
+  delete_task: {
+    args: {
+      task_name: string | null;
+    };
+    result: undefined;
+  };
+  delete_tasks: {
+    args: {
+      names: string[] | null;
+    };
+    result: undefined;
+  };
+  describe_keys: {
+    args: Record<string, never>;
+    result: unknown;
+  };
+  describe_session: {
+    args: Record<string, never>;
+    result: unknown;
+  };
+  doer_advance_plans: {
+    args: {
+      steps: JsonText | null;
+    };
+    result: number | null;
+  };
+  doer_check_backlog: {
+    args: {
+      running_out: JsonText | null;
+    };
+    result: unknown;
+  };
+  doer_claim_batches: {
+    args: {
+      doer: number | null;
+      ids: number[] | null;
+      most: number | null;
+      instant: number | null;
+    };
+    result: unknown;
+  };
+  doer_claim_deliveries: {
+    args: {
+      doer: number | null;
+      most: number | null;
+      hurry: boolean | null;
+    };
+    result: unknown;
+  };
+  doer_claim_log: {
+    args: {
+      of_agent: string | null;
+    };
+    result: unknown;
+  };
+  doer_mark_unusable: {
+    args: {
+      revision_id: number | null;
+      cause: string | null;
+    };
+    result: undefined;
+  };
+  doer_prune_log: {
+    args: {
+      from_page: number | null;
+    };
+    result: unknown;
+  };
+  doer_prune_output: {
+    args: {
+      from_run: number | null;
+    };
+    result: unknown;
+  };
+  doer_prune_rest: {
+    args: {
+      round: number | null;
+    };
+    result: unknown;
+  };
+  doer_prune_runs: {
+    args: {
+      from_task: number | null;
+    };
+    result: unknown;
+  };
+  doer_read_batches: {
+    args: {
+      ids: number[] | null;
+    };
+    row: {
+      batch: number | null;
+      runs: unknown;
+    };
+  };
+  doer_read_due_plans: {
+    args: {
+      most: number | null;
+    };
+    result: unknown;
+  };
+  doer_read_member_jobs: {
+    args: {
+      revision_id: number | null;
+    };
+    row: {
+      name: string | null;
+      job: unknown;
+    };
+  };
+  doer_read_revisions: {
+    args: {
+      ids: number[] | null;
+    };
+    row: {
+      id: number | null;
+      definition: unknown;
+    };
+  };
+  doer_read_secrets: {
+    args: {
+      names: string[] | null;
+      of_group: string | null;
+    };
+    row: {
+      name: string | null;
+      sealed: string | null;
+    };
+  };
+  doer_record_delivery: {
+    args: {
+      doer: number | null;
+      outcome: JsonText | null;
+    };
+    result: undefined;
+  };
+  doer_record_log: {
+    args: {
+      of_agent: string | null;
+      ids: number[] | null;
+      error: string | null;
+    };
+    result: undefined;
+  };
+  doer_register: {
+    args: {
+      about: JsonText | null;
+    };
+    result: undefined;
+  };
+  doer_report_outage: {
+    args: {
+      doer: number | null;
+      since: number | null;
+      label: string | null;
+      cause: string | null;
+    };
+    result: undefined;
+  };
+  doer_retire: {
+    args: {
+      doer: number | null;
+    };
+    result: undefined;
+  };
+  doer_send_summary: {
+    args: Record<string, never>;
+    result: number | null;
+  };
+  doer_store_output: {
+    args: {
+      doer: number | null;
+      chunks: JsonText | null;
+      limit_bytes: number | null;
+    };
+    result: undefined;
+  };
+  doer_sync: {
+    args: {
+      doer: number | null;
+      request: JsonText | null;
+    };
+    result: unknown;
+  };
+  doer_watch: {
+    args: {
+      doer: number | null;
+    };
+    result: unknown;
+  };
+  end_maintenance: {
+    args: {
+      window_id: number | null;
+    };
+    result: undefined;
+  };
+  format: {
+    args: Record<string, never>;
+    result: number | null;
+  };
+  has_doer_for: {
+    args: {
+      run_id: number | null;
+    };
+    result: boolean | null;
+  };
+  health: {
+    args: Record<string, never>;
+    result: unknown;
+  };
+  is_member: {
+    args: Record<string, never>;
+    result: boolean | null;
+  };
+  kill_run: {
+    args: {
+      run_id: number | null;
+    };
+    result: undefined;
+  };
+  list_alarms: {
+    args: {
+      filter: JsonText | null;
+    };
+    row: {
+      item: unknown;
+    };
+  };
+  list_audit: {
+    args: {
+      filter: JsonText | null;
+    };
+    row: {
+      id: number | null;
+      at: string | null;
+      login: string | null;
+      application: string | null;
+      action: string | null;
+      groupName: string | null;
+      subject: string | null;
+      taskId: number | null;
+      before: unknown;
+      after: unknown;
+    };
+  };
+  list_audit_actions: {
+    args: Record<string, never>;
+    result: string[] | null;
+  };
+  list_deliveries: {
+    args: {
+      filter: JsonText | null;
+    };
+    row: {
+      item: unknown;
+    };
+  };
+  list_log: {
+    args: {
+      filter: JsonText | null;
+    };
+    result: unknown;
+  };
+  list_roles: {
+    args: Record<string, never>;
+    result: unknown;
+  };
+  list_runs: {
+    args: {
+      filter: JsonText | null;
+    };
+    row: Views['runHistory'];
+  };
+  list_schedules: {
+    args: {
+      filter: JsonText | null;
+    };
+    result: unknown;
+  };
+  list_tasks: {
+    args: {
+      filter: JsonText | null;
+    };
+    row: {
+      task: Views['taskList'];
+      key: unknown;
+    };
+  };
+  list_users: {
+    args: Record<string, never>;
+    result: unknown;
+  };
+  mark_run_done: {
+    args: {
+      run_id: number | null;
+      reason: string | null;
+    };
+    result: undefined;
+  };
+  mark_run_lost: {
+    args: {
+      run_id: number | null;
+    };
+    result: undefined;
+  };
+  pulse: {
+    args: Record<string, never>;
+    result: unknown;
+  };
+  read_output: {
+    args: {
+      run: number | null;
+      after_attempt: number | null;
+      from_offset: number | null;
+      most_bytes: number | null;
+    };
+    row: {
+      attempt: number | null;
+      startOffset: number | null;
+      text: string | null;
+    };
+  };
+  read_secrets_to_reseal: {
+    args: Record<string, never>;
+    row: {
+      name: string | null;
+      sealed: string | null;
+    };
+  };
+  recent_runs: {
+    args: {
+      task_ids: number[] | null;
+      most: number | null;
+    };
+    row: {
+      taskId: number | null;
+      id: number | null;
+      status: string | null;
+      plannedAt: string | null;
+      startedAt: string | null;
+      endedAt: string | null;
+    };
+  };
+  remove_user: {
+    args: {
+      login: string | null;
+      drop_login: boolean | null;
+    };
+    result: undefined;
+  };
+  request_run: {
+    args: {
+      task_name: string | null;
+      business_date?: string | null;
+    };
+    result: number | null;
+  };
+  request_test_delivery: {
+    args: {
+      to_whom: JsonText | null;
+    };
+    result: number | null;
+  };
+  rerun: {
+    args: {
+      run_id: number | null;
+      from_member?: number | null;
+    };
+    result: number | null;
+  };
+  resume_scheduling: {
+    args: Record<string, never>;
+    result: undefined;
+  };
+  save_role: {
+    args: {
+      role_name: string | null;
+      new_rights: string[] | null;
+      is_new: boolean | null;
+    };
+    result: undefined;
+  };
+  scope: {
+    args: {
+      needed: string | null;
+    };
+    result: unknown;
+  };
+  set_password: {
+    args: {
+      login: string | null;
+      verifier: string | null;
+    };
+    result: undefined;
+  };
+  set_secret: {
+    args: {
+      item: JsonText | null;
+    };
+    result: string | null;
+  };
+  set_task_status: {
+    args: {
+      task_name: string | null;
+      status: string | null;
+    };
+    result: undefined;
+  };
+  start_maintenance: {
+    args: {
+      of_group: string | null;
+      reason: string | null;
+      starts_at: string | null;
+      ends_at: string | null;
+    };
+    result: number | null;
+  };
+  steer_delivery: {
+    args: {
+      delivery: number | null;
+      discard: boolean | null;
+    };
+    result: undefined;
+  };
+  stop_doer: {
+    args: {
+      doer_name: string | null;
+      force: boolean | null;
+    };
+    result: number | null;
+  };
+  suspend_tasks: {
+    args: {
+      names: string[] | null;
+      reason?: string | null;
+    };
+    result: string[] | null;
+  };
+  take_test_outcome: {
+    args: {
+      delivery: number | null;
+      give_up: boolean | null;
+    };
+    result: unknown;
+  };
+}

@@ -1,0 +1,132 @@
+// What the catalog cannot know: the shape of JSON, the words that a text may hold, and what is never null.
+// Whatever is not stated here keeps its generated type, which is `unknown` for JSON and otherwise allows null.
+import type { Role } from '../../model/access/role.ts';
+import type { User } from '../../model/access/user.ts';
+import type { DeliveryFailure } from '../../model/alarms/delivery.ts';
+import type { HolidaySet } from '../../model/holidays/holiday-set.ts';
+import type { Health } from '../../model/monitoring/health.ts';
+import type { Run, RunStatus } from '../../model/runs/run.ts';
+import type { Settings } from '../../model/settings/settings.ts';
+import type { TaskDefinition, TaskStatus } from '../../model/tasks/task.ts';
+import type { StoredSession } from '../access/session.ts';
+import type { StoredAlarm, Watched } from '../alarms/alarms.ts';
+import type { ClaimedDelivery, StoredDelivery } from '../alarms/deliveries.ts';
+import type { BatchAnswer, BatchMember, DuePlans, SyncAnswer } from '../doers/doer-calls.ts';
+import type { PruningStep } from '../doers/system-work.ts';
+import type { StoredLog } from '../log/log.ts';
+import type { Pulse } from '../monitoring/status.ts';
+import type { StoredCursor } from '../schedules/cursor.ts';
+import type { KeyState } from '../secrets/doer-key.ts';
+import type { AlikeTasks, TaskKey } from '../tasks/tasks.ts';
+import type { CatalogViews } from './generated.ts';
+import type { CatalogResults, CatalogRows, Narrowing, NarrowingRows, NotNull } from './types.ts';
+
+type NotNullIn<Name extends keyof CatalogViews, Column extends keyof CatalogViews[Name]> = NotNull<
+  CatalogViews[Name],
+  Column
+>;
+
+export type ViewRefinements = NarrowingRows<
+  CatalogViews,
+  {
+    calendar: { version: number; sets: HolidaySet[] };
+    calendarHistory: { version: number; sets: HolidaySet[] };
+    currentSettings: { version: number; value: Settings };
+    doerList: NotNullIn<'doerList', 'id' | 'name' | 'host' | 'os' | 'version' | 'pid' | 'login' | 'labels'> &
+      NotNullIn<'doerList', 'slots' | 'running' | 'hasKey' | 'startedAt' | 'lastSeen'> & {
+        status: 'alive' | 'draining' | 'stopped' | 'lost';
+        /** What `runOn` may name to reach it, in lower case. */
+        tags: string[];
+        /** How far its own clock is ahead of the database's. */
+        skewMs: number;
+      };
+    holidaySetList: NotNullIn<'holidaySetList', 'name' | 'version'> & { definition: HolidaySet };
+    maintenanceList: NotNullIn<
+      'maintenanceList',
+      'id' | 'startsAt' | 'endsAt' | 'reason' | 'createdBy' | 'passedOver'
+    >;
+    revisionList: NotNullIn<'revisionList', 'number' | 'savedBy' | 'savedAt'> & {
+      definition: TaskDefinition;
+    };
+    runHistory: Omit<Run, 'group'> & { groupName: string };
+    secretList: NotNullIn<'secretList', 'name' | 'taskCount' | 'inSettings'> & {
+      /** `missing`: named, and never set. `key-replaced`: sealed to a key that was given up. */
+      status: 'set' | 'missing' | 'key-replaced';
+      /** The first five tasks that name it. */
+      tasks: string[];
+    };
+    taskCountList: { groupName: string; status: TaskStatus; count: number };
+    taskLinkList: { task: string; kind: 'after' | 'member'; needs: string };
+    taskList: NotNullIn<
+      'taskList',
+      'id' | 'name' | 'groupName' | 'revision' | 'timezone' | 'savedBy' | 'savedAt'
+    > & {
+      status: TaskStatus;
+      /** Any login with the right to edit can store one, so it is checked before it is used. */
+      definition: TaskDefinition;
+      cursor: StoredCursor | null;
+    };
+  }
+>;
+
+export type RowRefinements = NarrowingRows<
+  CatalogRows,
+  {
+    count_runs_by_hour: { hour: string; status: RunStatus; count: number };
+    doer_read_batches: { batch: number; runs: BatchMember[] };
+    doer_read_member_jobs: { name: string };
+    doer_read_revisions: { id: number };
+    doer_read_secrets: { name: string; sealed: string };
+    list_alarms: { item: StoredAlarm };
+    list_audit: {
+      id: number;
+      at: string;
+      login: string;
+      application: string;
+      action: string;
+      subject: string;
+    };
+    list_deliveries: { item: StoredDelivery };
+    list_tasks: { key: TaskKey };
+    read_output: { attempt: number; startOffset: number; text: string };
+    read_secrets_to_reseal: { name: string; sealed: string };
+    recent_runs: { taskId: number; id: number; status: RunStatus; plannedAt: string };
+  }
+>;
+
+export type ResultRefinements = Narrowing<
+  CatalogResults,
+  {
+    acknowledge_alarms: number[];
+    describe_keys: KeyState;
+    describe_session: StoredSession;
+    doer_advance_plans: number;
+    doer_check_backlog: { waiting: number; stranded: string[] };
+    doer_claim_batches: BatchAnswer;
+    doer_claim_deliveries: ClaimedDelivery[];
+    doer_claim_log: (StoredLog & { ids: number[] }) | null;
+    doer_prune_log: PruningStep;
+    doer_prune_output: PruningStep;
+    doer_prune_rest: PruningStep;
+    doer_prune_runs: PruningStep;
+    doer_read_due_plans: DuePlans;
+    doer_send_summary: number;
+    doer_sync: SyncAnswer | null;
+    doer_watch: Watched;
+    has_doer_for: boolean;
+    health: Health;
+    list_audit_actions: string[];
+    list_log: StoredLog;
+    list_roles: Role[];
+    list_schedules: { alike: AlikeTasks[]; next: number | null };
+    list_users: User[];
+    pulse: Pulse;
+    request_run: number;
+    request_test_delivery: number;
+    rerun: number;
+    start_maintenance: number;
+    stop_doer: number;
+    suspend_tasks: string[];
+    take_test_outcome: DeliveryFailure | { step?: never } | null;
+  }
+>;

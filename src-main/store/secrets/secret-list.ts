@@ -1,0 +1,34 @@
+import { call, json } from '../call.ts';
+import type { Views } from '../catalog/types.ts';
+import type { Database } from '../database.ts';
+import { read } from '../read.ts';
+
+export interface SecretToSave {
+  name: string;
+  /** Null lets the settings and every group use it. */
+  group?: string | null;
+  sealed: string;
+  sealedTo: string[];
+}
+
+export function readSecretList(db: Database): Promise<Views['secretList'][]> {
+  return read(db).selectFrom('secretList').selectAll().orderBy('name').execute();
+}
+
+export function readUnsetSecrets(db: Database): Promise<{ name: string }[]> {
+  return read(db)
+    .selectFrom('secretList')
+    .select('name')
+    .where('status', '!=', 'set')
+    .orderBy('name')
+    .execute();
+}
+
+/** Gives the group that it now belongs to. */
+export function saveSecret(db: Database, secret: SecretToSave): Promise<string | null> {
+  return call(db, 'set_secret', { item: json(secret) });
+}
+
+export function deleteSecret(db: Database, name: string): Promise<void> {
+  return call(db, 'delete_secret', { secret_name: name });
+}

@@ -1,0 +1,38 @@
+import type { Views } from '../catalog/types.ts';
+import type { Database } from '../database.ts';
+import { read } from '../read.ts';
+
+export type TaskLink = Pick<Views['taskLinkList'], 'task' | 'kind' | 'needs'>;
+
+/** The links that touch a task or a group, or all of them. */
+export function readTaskLinks(
+  db: Database,
+  { name, group }: { name?: string; group?: string },
+): Promise<TaskLink[]> {
+  const all = read(db).selectFrom('taskLinkList').select(['task', 'kind', 'needs']);
+  // An index finds the links at one end, but not those at either.
+  const nameEnds =
+    name === undefined ? [all] : (['task', 'needs'] as const).map((end) => all.where(end, '=', name));
+  const ends = nameEnds.flatMap((query) =>
+    group === undefined
+      ? query
+      : (['groupName', 'needsGroup'] as const).map((end) => query.where(end, '=', group)),
+  );
+  return ends
+    .reduce((one, other) => one.union(other))
+    .orderBy('task')
+    .orderBy('needs')
+    .limit(20_000)
+    .execute();
+}
+
+/** The names of the tasks that run after this one, or have it as a member. */
+export async function readReferrers(db: Database, name: string): Promise<string[]> {
+  const links = await read(db)
+    .selectFrom('taskLinkList')
+    .select('task')
+    .distinct()
+    .where('needs', '=', name)
+    .execute();
+  return links.map((link) => link.task);
+}
