@@ -2,11 +2,13 @@ import { type BelfryError, messageOf } from '../model/errors.ts';
 import { inputError } from '../model/parse.ts';
 import { remembered } from '../model/remembered.ts';
 import { type HolidayPolicy, listOf, SCHEDULE_KINDS, type Schedule } from '../model/schedules/schedule.ts';
-import { DAY_MS, type Day, dayOf, formatDay } from '../model/time/day.ts';
+import { DAY_MS, type Day, dayOf } from '../model/time/day.ts';
 import { durationMs } from '../model/time/duration.ts';
 import { parseInstant } from '../model/time/time.ts';
+import { timeOfDayMs } from '../model/time/time-of-day.ts';
 import { type Zone, zoneNamed } from '../model/time/zone.ts';
 import type { BusinessCalendar } from './business-calendar.ts';
+import { businessDateOf } from './business-date.ts';
 import type { Calendars } from './calendars.ts';
 import { dayPatternOf } from './day-pattern.ts';
 import { dayTimes } from './day-times.ts';
@@ -51,17 +53,19 @@ interface Setting {
   zone: Zone;
   calendar: BusinessCalendar;
   period: Period;
+  dayStartsMs: number;
 }
 
 function settingOf(schedule: Schedule, calendars: Calendars): Setting {
-  const { timezone = 'UTC', start, end, holidays = '' } = schedule;
+  const { timezone = 'UTC', start, end, holidays = '', dayStarts = '00:00' } = schedule;
   let key = 'timezone';
   try {
     const zone = zoneNamed(timezone);
     key = 'holidays';
     const calendar = calendars.calendarFor(listOf(holidays));
     const startMs = start ? parseInstant(start, timezone) : ALL_TIME.startMs;
-    return { zone, calendar, period: { startMs, endMs: end ? parseInstant(end, timezone) : ALL_TIME.endMs } };
+    const period = { startMs, endMs: end ? parseInstant(end, timezone) : ALL_TIME.endMs };
+    return { zone, calendar, period, dayStartsMs: timeOfDayMs(dayStarts) };
   } catch (error) {
     throw refusal(key, messageOf(error));
   }
@@ -84,6 +88,7 @@ function buildTimetable(schedule: Schedule, calendars: Calendars): Timetable {
     nominal,
     movable: countsBusinessDays || policy === 'previous' || policy === 'next',
     landingDay: (day) => landingDay(day, policy, calendar),
+    businessDateAt: (ms) => businessDateOf(zone.wallAt(ms), setting.dayStartsMs),
     reach(ms) {
       const [day, margin] = [zone.dayAt(ms), countsBusinessDays ? 32 : 1];
       const [first, last] = [calendar.openDayFrom(day - margin, -1), calendar.openDayFrom(day + margin, 1)];
@@ -93,26 +98,32 @@ function buildTimetable(schedule: Schedule, calendars: Calendars): Timetable {
 }
 
 function timesUnder(policy: HolidayPolicy, schedule: Schedule, setting: Setting): Times {
-  const { zone, calendar, period } = setting;
+  const { zone, calendar, period, dayStartsMs } = setting;
   const { every, between, once, start } = schedule;
   if (once) return singleTime(parseInstant(once, zone.name), policy, setting);
   if (every) {
     const isOpen = policy === 'skip' ? (day: Day): boolean => calendar.isOpen(day) : undefined;
     const firstMs = start ? period.startMs : 0;
-    return intervalTimes({ firstMs, everyMs: durationMs(every), between, isOpen }, zone, period);
+    return intervalTimes({ firstMs, everyMs: durationMs(every), dayStartsMs, between, isOpen }, zone, period);
   }
   const pattern = dayPatternOf(schedule, start ? zone.dayAt(period.startMs) : 0, calendar);
-  return dayTimes(pattern, (day) => daysLandingOn(day, policy, calendar, pattern.matches), zone, period);
+  return dayTimes(
+    { ...pattern, dayStartsMs },
+    (day) => daysLandingOn(day, policy, calendar, pattern.matches),
+    zone,
+    period,
+  );
 }
 
-function singleTime(nominalAt: number, policy: HolidayPolicy, { zone, calendar, period }: Setting): Times {
+function singleTime(nominalAt: number, policy: HolidayPolicy, setting: Setting): Times {
+  const { zone, calendar, period, dayStartsMs } = setting;
   const day = zone.dayAt(nominalAt);
   return timesOfStretches(period, (afterMs, throughMs) => {
     const landing = landingDay(day, policy, calendar);
     if (landing === undefined) return [];
     const at =
       landing === day ? nominalAt : zone.instantAt(zone.wallAt(nominalAt) + (landing - day) * DAY_MS);
-    const run = { at, nominalAt, businessDate: formatDay(day) };
+    const run = { at, nominalAt, businessDate: businessDateOf(zone.wallAt(nominalAt), dayStartsMs) };
     return at > afterMs && at <= throughMs ? [{ count: 1, run: () => run }] : [];
   });
 }

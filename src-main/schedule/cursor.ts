@@ -1,4 +1,3 @@
-import { formatDay } from '../model/time/day.ts';
 import { joinSummaries, type Occurrence, summaryOf, type Timetable } from './timetable.ts';
 
 /** How far a task's planned times have been dealt with. */
@@ -16,12 +15,12 @@ function slotsOf({ slot, nominalAt, merged = [] }: Occurrence): number[] {
 }
 
 /** The run that is left once some of its nominal times are taken away. */
-function without(run: Occurrence, gone: ReadonlySet<number>, { zone }: Timetable): Occurrence | undefined {
+function without(run: Occurrence, gone: ReadonlySet<number>, timetable: Timetable): Occurrence | undefined {
   const slots = slotsOf(run);
   const [nominalAt, ...merged] = slots.filter((slot) => !gone.has(slot));
   if (nominalAt === undefined) return undefined;
   if (merged.length + 1 === slots.length) return run;
-  const left = { at: run.at, nominalAt, businessDate: formatDay(zone.dayAt(nominalAt)) };
+  const left = { at: run.at, nominalAt, businessDate: timetable.businessDateAt(nominalAt) };
   return merged.length > 0 ? { ...left, merged } : left;
 }
 

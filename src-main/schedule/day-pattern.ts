@@ -1,6 +1,11 @@
 import { remembered } from '../model/remembered.ts';
 import { type CronField, type CronFields, readCronLine } from '../model/schedules/cron-line.ts';
-import { listOf, type MonthlySchedule, type Schedule } from '../model/schedules/schedule.ts';
+import {
+  listOf,
+  type MonthlyDays,
+  type MonthlySchedule,
+  type Schedule,
+} from '../model/schedules/schedule.ts';
 import { type Day, isNthWeekday, partsOf, WEEKDAYS, weekdayIndex } from '../model/time/day.ts';
 import { timeOfDayMs } from '../model/time/time-of-day.ts';
 import type { BusinessCalendar } from './business-calendar.ts';
@@ -42,19 +47,22 @@ function isBusinessDayNumber(day: Day, number: number, calendar: BusinessCalenda
   return count === Math.abs(number);
 }
 
-function monthlyPattern(monthly: MonthlySchedule, calendar: BusinessCalendar): DayPattern {
+export function isMonthlyDay(day: Day, monthly: MonthlyDays, calendar: BusinessCalendar): boolean {
   const { weekday, nth, businessDay, months } = monthly;
+  const parts = partsOf(day);
+  if (months && !months.includes(parts.month)) return false;
+  if (businessDay) return isBusinessDayNumber(day, businessDay, calendar);
+  if (nth) return WEEKDAYS[weekdayIndex(day)] === weekday && isNthWeekday(parts, nth);
   const days = listOf(monthly.day);
-  const matches = (day: Day): boolean => {
-    const parts = partsOf(day);
-    if (months && !months.includes(parts.month)) return false;
-    if (businessDay) return isBusinessDayNumber(day, businessDay, calendar);
-    if (nth) return WEEKDAYS[weekdayIndex(day)] === weekday && isNthWeekday(parts, nth);
-    return (
-      days.includes(parts.dayOfMonth) || (parts.dayOfMonth === parts.monthLength && days.includes('last'))
-    );
+  return days.includes(parts.dayOfMonth) || (parts.dayOfMonth === parts.monthLength && days.includes('last'));
+}
+
+function monthlyPattern(monthly: MonthlySchedule, calendar: BusinessCalendar): DayPattern {
+  return {
+    matches: (day) => isMonthlyDay(day, monthly, calendar),
+    times: timesOf(monthly.at),
+    countsBusinessDays: monthly.businessDay !== undefined,
   };
-  return { matches, times: timesOf(monthly.at), countsBusinessDays: businessDay !== undefined };
 }
 
 /** How the day of month, the month and the weekday of a cron line combine. */

@@ -1,6 +1,7 @@
 import { remembered } from '../model/remembered.ts';
-import { DAY_MS, type Day, formatDay, partsOf } from '../model/time/day.ts';
+import { DAY_MS, type Day, partsOf } from '../model/time/day.ts';
 import type { Zone } from '../model/time/zone.ts';
+import { businessDateOf } from './business-date.ts';
 import type { DayPattern } from './day-pattern.ts';
 import {
   type Occurrence,
@@ -10,6 +11,8 @@ import {
   type Times,
   timesOfStretches,
 } from './timetable.ts';
+
+type DatedPattern = DayPattern & { dayStartsMs: number };
 
 /** A nominal time, and the clock reading that it stands for. */
 interface Nominal {
@@ -25,7 +28,7 @@ interface DayRuns extends Stretch {
 
 /** The times of a day pattern. `sourcesOf` gives the days whose runs happen on a day, the leading one first. */
 export function dayTimes(
-  pattern: DayPattern,
+  pattern: DatedPattern,
   sourcesOf: (day: Day) => Day[],
   zone: Zone,
   period: Period,
@@ -67,8 +70,12 @@ function countThrough(runs: DayRuns, ms: number): number {
   return low;
 }
 
-function occurrenceOf(pattern: DayPattern, at: number, leader: Nominal, merged?: number[]): Occurrence {
-  const run: Occurrence = { at, nominalAt: leader.ms, businessDate: formatDay(leader.day) };
+function occurrenceOf(pattern: DatedPattern, at: number, leader: Nominal, merged?: number[]): Occurrence {
+  const run: Occurrence = {
+    at,
+    nominalAt: leader.ms,
+    businessDate: businessDateOf(leader.day * DAY_MS + leader.time, pattern.dayStartsMs),
+  };
   if (merged?.length) run.merged = merged;
   if (pattern.countsBusinessDays)
     run.slot = (leader.day - partsOf(leader.day).dayOfMonth + 1) * DAY_MS + leader.time;
@@ -76,7 +83,7 @@ function occurrenceOf(pattern: DayPattern, at: number, leader: Nominal, merged?:
 }
 
 /** Plain arithmetic, for a day that has no clock change near it or near any of its sources. */
-function steadyRuns(pattern: DayPattern, day: Day, sources: Day[], zone: Zone): DayRuns | undefined {
+function steadyRuns(pattern: DatedPattern, day: Day, sources: Day[], zone: Zone): DayRuns | undefined {
   const leading = sources[0] ?? day;
   const midnight = steadyMidnight(day, zone);
   const leadingMidnight = leading === day ? midnight : steadyMidnight(leading, zone);
@@ -121,7 +128,12 @@ function movedTo(day: Day, { time }: Nominal, even: boolean | undefined, zone: Z
 }
 
 /** Lists a day's runs one by one. */
-function runsNearChange(pattern: DayPattern, day: Day, sourcesOf: (day: Day) => Day[], zone: Zone): DayRuns {
+function runsNearChange(
+  pattern: DatedPattern,
+  day: Day,
+  sourcesOf: (day: Day) => Day[],
+  zone: Zone,
+): DayRuns {
   const [dayStart, dayEnd] = [zone.startOf(day), zone.startOf(day + 1)];
   const landed = new Map<number, Nominal[]>();
   const changesAtMidnight = zone.offsetAt(dayStart - 1) !== zone.offsetAt(dayStart + 3_600_000);

@@ -1,3 +1,4 @@
+import { awaitedTaskOf, type Need } from '../model/flows/need.ts';
 import { listOf, type MonthlySchedule, type Schedule } from '../model/schedules/schedule.ts';
 import { sentenceOfDependent } from '../model/tasks/dependent-sentence.ts';
 import { longestMonthLength, monthName, WEEKDAY_NAMES, WEEKDAYS, weekdayName } from '../model/time/day.ts';
@@ -64,8 +65,9 @@ function holidayPolicy({ onHoliday = 'run', holidays, monthly }: Schedule): stri
 }
 
 /** One plain sentence, with no full stop, so that it also suits a table cell. */
-export function describeSchedule(schedule: Schedule | undefined, after: readonly string[] = []): string {
-  if (!schedule) return after.length > 0 ? sentenceOfDependent(after) : 'Standby: runs only on request';
+export function describeSchedule(schedule: Schedule | undefined, after: readonly Need[] = []): string {
+  if (!schedule)
+    return after.length > 0 ? sentenceOfDependent(after.map(awaitedTaskOf)) : 'Standby: runs only on request';
   const { timezone, start, end } = schedule;
   const period = [start && `from ${start}`, end && `until ${end}`].filter(Boolean).join(' ');
   const main = `${repeating(schedule)}${timezone ? ` (${timezone})` : ''}`;

@@ -1,11 +1,13 @@
-import { DAY_MS, type Day, formatDay } from '../model/time/day.ts';
+import { DAY_MS, type Day } from '../model/time/day.ts';
 import { timeOfDayMs } from '../model/time/time-of-day.ts';
 import type { Zone } from '../model/time/zone.ts';
+import { businessDateOf } from './business-date.ts';
 import { type Period, SEARCH_DAYS, type Times, timesOfStretches } from './timetable.ts';
 
 export interface Interval {
   firstMs: number;
   everyMs: number;
+  dayStartsMs: number;
   /** Ends included. If the first is the later, the hours run through midnight. */
   between?: readonly [string, string];
   /** Absent if every day is. */
@@ -14,7 +16,7 @@ export interface Interval {
 
 /** The ticks of an `every` schedule, found by arithmetic. */
 export function intervalTimes(interval: Interval, zone: Zone, period: Period): Times {
-  const { firstMs, everyMs, between, isOpen } = interval;
+  const { firstMs, everyMs, dayStartsMs, between, isOpen } = interval;
   const [opens = 0, lastMoment = DAY_MS - 1] = between?.map(timeOfDayMs) ?? [];
   const tickAfter = (ms: number): number => firstMs + (Math.floor((ms - firstMs) / everyMs) + 1) * everyMs;
   const longestSearch = Math.max(SEARCH_DAYS * DAY_MS, 50 * everyMs);
@@ -42,7 +44,7 @@ export function intervalTimes(interval: Interval, zone: Zone, period: Period): T
         count: (next - first) / everyMs,
         run(index) {
           const at = first + index * everyMs;
-          return { at, nominalAt: at, businessDate: formatDay(zone.dayAt(at)) };
+          return { at, nominalAt: at, businessDate: businessDateOf(zone.wallAt(at), dayStartsMs) };
         },
       };
     }

@@ -40,6 +40,8 @@ export interface Timetable extends Times {
   readonly movable: boolean;
   /** The times that the schedule would have if no day were closed. Absent where that is the same. */
   readonly nominal?: Times;
+  /** The business date of a nominal time. */
+  businessDateAt(ms: number): string;
   /** The span that holds every run which these holidays move across the instant `ms`. */
   reach(ms: number): { fromMs: number; untilMs: number };
   /** The day to which the holiday policy sends a day's runs; nothing if it skips them. */

@@ -10,6 +10,7 @@ import {
   CirclePlay,
   CircleX,
   ClockAlert,
+  CornerDownRight,
   Hourglass,
   type LucideIcon,
   SkipForward,
@@ -40,6 +41,7 @@ export const RUN_LOOKS = {
 
 const TASK_LOOKS = {
   active: { label: 'Active', tone: 'good', icon: CircleDot },
+  following: { label: 'Following', tone: 'good', icon: CornerDownRight },
   inactive: { label: 'Inactive', tone: 'neutral', icon: CircleDashed },
   suspended: { label: 'Suspended', tone: 'warn', icon: CirclePause },
   error: { label: 'Error', tone: 'bad', icon: CircleAlert },

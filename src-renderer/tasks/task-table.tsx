@@ -72,7 +72,13 @@ function RowActions({ task }: { task: ListedTask }): ReactNode {
 
 /** `12 active · 3 inactive`, and the suspended and those in error if there are any. */
 export function Counts({ groups }: { groups: GroupCounts[] }): ReactNode {
-  const tones = { active: '', inactive: '', suspended: 'toned tone-warn', error: 'toned tone-bad' };
+  const tones = {
+    active: '',
+    following: '',
+    inactive: '',
+    suspended: 'toned tone-warn',
+    error: 'toned tone-bad',
+  };
   return (
     <span className="task-counts small muted">
       {TASK_STATUSES.map((status) => {

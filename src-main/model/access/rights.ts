@@ -4,6 +4,7 @@ export const RIGHTS = [
   'run',
   'kill',
   'suspend',
+  'override',
   'edit',
   'delete',
   'edit-code',
@@ -24,6 +25,7 @@ export const RIGHT_MEANINGS: Record<Right, string> = {
   run: 'Run, rerun, mark done, and acknowledge alarms',
   kill: 'Kill a run, and mark it lost',
   suspend: 'Suspend and activate tasks, start maintenance, and drain Doers',
+  override: 'Repeat a task that runs once for each date',
   edit: 'Create and change tasks',
   delete: 'Delete tasks',
   'edit-code': 'Write jobs that run code or touch files on a Doer',
@@ -39,7 +41,15 @@ export const RIGHT_MEANINGS: Record<Right, string> = {
 /** These are over things that belong to no group, so a role held for some groups does not give them. */
 export const WHOLE_DATABASE_RIGHTS: readonly Right[] = ['holidays', 'settings', 'roles', 'doer'];
 
-const RIGHTS_OVER_TASKS: readonly Right[] = ['view-output', 'run', 'kill', 'suspend', 'edit', 'delete'];
+const RIGHTS_OVER_TASKS: readonly Right[] = [
+  'view-output',
+  'run',
+  'kill',
+  'suspend',
+  'override',
+  'edit',
+  'delete',
+];
 
 /** A role's rights, in order. Nobody can act on a task that they cannot see, so any right over tasks brings `view`. */
 export function completeRights(chosen: readonly Right[]): Right[] {

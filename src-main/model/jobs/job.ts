@@ -25,7 +25,9 @@ type Placed<Kind extends SingleKind, Options> = Kind extends FlatKind ? Options 
 export type SingleJobs = { [Kind in SingleKind]: Placed<Kind, z.output<OptionsSchema<Kind>>> };
 export type SingleJob = SingleJobs[SingleKind];
 export type Member = SingleJob | { task: string };
-export type Job = SingleJob | { composite: Member[] } | { retry: Member[] };
+/** Marks the row of a named flow. It is no kind of job to choose, and no Doer runs it. */
+export type FlowJob = { flow: true };
+export type Job = SingleJob | { composite: Member[] } | { retry: Member[] } | FlowJob;
 
 type SingleJobInput = {
   [Kind in SingleKind]:
@@ -33,7 +35,7 @@ type SingleJobInput = {
     | (Kind extends FlatKind ? never : { [Key in Kind]: string } & Partial<z.input<OptionsSchema<Kind>>>);
 }[SingleKind];
 type MemberInput = SingleJobInput | { task: string };
-export type JobInput = SingleJobInput | { composite: MemberInput[] } | { retry: MemberInput[] };
+export type JobInput = SingleJobInput | { composite: MemberInput[] } | { retry: MemberInput[] } | FlowJob;
 
 /** Checks a job against the schema of its kind alone, so that errors speak of that kind. */
 function readJob(written: unknown, context: z.RefinementCtx, keys: readonly string[]): unknown {
@@ -44,6 +46,7 @@ function readJob(written: unknown, context: z.RefinementCtx, keys: readonly stri
   if (written === undefined) return refuse('This is required.');
   if (!isKeyed(written))
     return refuse(`Expected a job, such as { command: ./close.sh }, but found ${quote(written)}.`);
+  if (written.flow === true && keys !== MEMBER_KEYS) return parseWithin(flowJobSchema, written, context);
   const [kind, second] = Object.keys(written).filter(
     (key) => keys.includes(key) && written[key] !== undefined,
   );
@@ -66,6 +69,7 @@ function readJob(written: unknown, context: z.RefinementCtx, keys: readonly stri
 
 const MEMBER_KEYS = [...JOB_KINDS, 'task'];
 const taskMemberSchema = z.strictObject({ task: nameSchema });
+const flowJobSchema = z.strictObject({ flow: z.literal(true) });
 const membersSchema = z
   .array(z.unknown().transform((written, context) => readJob(written, context, MEMBER_KEYS)))
   .min(1)
@@ -78,8 +82,9 @@ export const jobSchema = z
   .transform((written, context) => readJob(written, context, JOB_KINDS)) as z.ZodType<Job, JobInput>;
 
 export function jobKind(job: SingleJob): SingleKind;
-export function jobKind(job: Job): JobKind;
-export function jobKind(job: Job): JobKind {
+export function jobKind(job: Job): JobKind | 'flow';
+export function jobKind(job: Job): JobKind | 'flow' {
+  if ('flow' in job) return 'flow';
   for (const kind of JOB_KINDS) if (kind in job) return kind;
   throw new TypeError(`This version of Belfry does not know the kind of job in { ${Object.keys(job)} }.`);
 }
@@ -90,7 +95,7 @@ export function membersOf(job: Job): Member[] {
 }
 
 export function isSingleJob(job: Job): job is SingleJob {
-  return !('composite' in job || 'retry' in job);
+  return !('composite' in job || 'retry' in job || 'flow' in job);
 }
 
 /** The tasks that a job's `{ task: NAME }` members name. */
@@ -112,6 +117,7 @@ export function summarizeJob(job: Job | Member): string {
 
 function describe(job: Job | Member): string {
   if ('task' in job) return `The job of ${job.task}`;
+  if ('flow' in job) return 'A flow of steps';
   if (!isSingleJob(job))
     return membersOf(job)
       .map(summarizeJob)

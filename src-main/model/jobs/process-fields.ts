@@ -13,16 +13,16 @@ export const placeFields = {
   user: filledTextSchema.optional(),
 };
 
+export const exitCodesSchema = oneOrMany(
+  z
+    .int()
+    .min(0)
+    .max(2 ** 32 - 1),
+  256,
+).refine((codes) => codes.length > 0, 'This cannot be empty.');
+
 export const processFields = {
   ...placeFields,
   stdin: textSchema.optional(),
-  okExitCodes: oneOrMany(
-    z
-      .int()
-      .min(0)
-      .max(2 ** 32 - 1),
-    256,
-  )
-    .refine((codes) => codes.length > 0, 'This cannot be empty.')
-    .optional(),
+  okExitCodes: exitCodesSchema.optional(),
 };

@@ -38,31 +38,36 @@ function itemOrList<Item extends string | number, Input>(
 
 const atSchema = itemOrList(timeOfDaySchema, 1440);
 
-const monthlySchema = z
-  .strictObject({
-    day: itemOrList(dayOfMonthSchema, 100).optional(),
-    weekday: weekdaySchema.optional(),
-    nth: nthSchema.optional(),
-    businessDay: z
-      .int()
-      .min(-31)
-      .max(31)
-      .refine((count) => count !== 0, 'Count from 1 for the first business day, or from -1 for the last.')
-      .optional(),
-    months: oneOrMany(monthSchema, 50)
-      .refine((months) => months.length > 0, 'This cannot be empty.')
-      .transform(inOrder)
-      .optional(),
-    at: atSchema,
-  })
-  .superRefine(({ day, weekday, nth, businessDay }, context) => {
-    if ([day, weekday, businessDay].filter((choice) => choice !== undefined).length !== 1) {
-      context.addIssue('Give exactly one of "day", "weekday" (with "nth") and "businessDay".');
-    } else if ((weekday === undefined) !== (nth === undefined)) {
-      const message = '"weekday" and "nth" go together, as in { weekday: fri, nth: 3 }.';
-      context.addIssue({ code: 'custom', path: ['nth'], message });
-    }
-  });
+const monthlyDayKeys = z.strictObject({
+  day: itemOrList(dayOfMonthSchema, 100).optional(),
+  weekday: weekdaySchema.optional(),
+  nth: nthSchema.optional(),
+  businessDay: z
+    .int()
+    .min(-31)
+    .max(31)
+    .refine((count) => count !== 0, 'Count from 1 for the first business day, or from -1 for the last.')
+    .optional(),
+  months: oneOrMany(monthSchema, 50)
+    .refine((months) => months.length > 0, 'This cannot be empty.')
+    .transform(inOrder)
+    .optional(),
+});
+export type MonthlyDays = z.output<typeof monthlyDayKeys>;
+
+function checkMonthlyDays({ day, weekday, nth, businessDay }: MonthlyDays, context: z.RefinementCtx): void {
+  if ([day, weekday, businessDay].filter((choice) => choice !== undefined).length !== 1) {
+    context.addIssue('Give exactly one of "day", "weekday" (with "nth") and "businessDay".');
+  } else if ((weekday === undefined) !== (nth === undefined)) {
+    const message = '"weekday" and "nth" go together, as in { weekday: fri, nth: 3 }.';
+    context.addIssue({ code: 'custom', path: ['nth'], message });
+  }
+}
+
+export const monthlyDaysSchema = monthlyDayKeys.superRefine(checkMonthlyDays);
+const monthlySchema = monthlyDayKeys.extend({ at: atSchema }).superRefine(checkMonthlyDays);
+
+export const someWeekdaysSchema = weekdaysSchema.refine((days) => days.length > 0, 'Name at least one day.');
 
 const cronSchema = z
   .string()
@@ -77,7 +82,7 @@ const cronSchema = z
   });
 
 /** In a list of sets, '' stands for the default set. */
-const setNameSchema = z.union([nameSchema, z.literal('')]);
+export const holidaySetNamesSchema = itemOrList(z.union([nameSchema, z.literal('')]), 20);
 
 export const scheduleSchema = z
   .strictObject({
@@ -88,7 +93,7 @@ export const scheduleSchema = z
     daily: z.strictObject({ at: atSchema, every: z.int().min(1).max(3660).optional() }).optional(),
     weekly: z
       .strictObject({
-        days: weekdaysSchema.refine((days) => days.length > 0, 'Name at least one day.'),
+        days: someWeekdaysSchema,
         at: atSchema,
         every: z.int().min(1).max(520).optional(),
       })
@@ -102,9 +107,10 @@ export const scheduleSchema = z
       .optional(),
     once: writtenTimeSchema().optional(),
     timezone: timezoneSchema.optional(),
+    dayStarts: timeOfDaySchema.optional(),
     start: writtenTimeSchema().optional(),
     end: writtenTimeSchema('23:59:59').optional(),
-    holidays: itemOrList(setNameSchema, 20).optional(),
+    holidays: holidaySetNamesSchema.optional(),
     onHoliday: z.string().toLowerCase().pipe(z.enum(HOLIDAY_POLICIES)).optional(),
   })
   .superRefine(

@@ -1,11 +1,14 @@
 import * as z from 'zod';
 import { recipientsSchema } from '../alarms/recipient.ts';
+import { flowKeyProblems } from '../flows/flow-key-problems.ts';
+import { needsSchema } from '../flows/need.ts';
+import { onlyOnSchema } from '../flows/only-on.ts';
 import { jobSchema } from '../jobs/job.ts';
 import { nameSchema } from '../name.ts';
-import { oneOrMany } from '../one-or-many.ts';
 import { scheduleSchema } from '../schedules/schedule.ts';
 import { retentionSchema } from '../settings/retention.ts';
 import { durationBetween, durationSchema } from '../time/duration.ts';
+import { timezoneSchema } from '../time/time.ts';
 import { timeOfDaySchema } from '../time/time-of-day.ts';
 
 const OVERLAP_POLICIES = ['skip', 'queue', 'parallel', 'replace'] as const;
@@ -16,13 +19,15 @@ const limitSchema = z
   .strictObject({ min: z.number().optional(), max: z.number().optional() })
   .refine(({ min, max }) => min === undefined || max === undefined || min <= max, '"min" is above "max".');
 
-/** A task as the task file spells it. The database stores this same form, less `suspended`. */
-export const taskSchema = z.strictObject({
+/** Each key of a task, checked by itself. */
+export const taskKeysSchema = z.strictObject({
   name: nameSchema,
+  flow: nameSchema.optional(),
   group: nameSchema.optional(),
   description: z.string().max(10_000).optional(),
   suspended: z.boolean().optional(),
   schedule: scheduleSchema.optional(),
+  timezone: timezoneSchema.optional(),
   job: jobSchema,
   runOn: nameSchema.optional(),
   overlap: z.string().toLowerCase().pipe(z.enum(OVERLAP_POLICIES)).optional(),
@@ -40,7 +45,11 @@ export const taskSchema = z.strictObject({
       backoff: z.number().min(1).max(10).optional(),
     })
     .optional(),
-  after: oneOrMany(nameSchema, 200).optional(),
+  after: needsSchema.optional(),
+  onAny: z.boolean().optional(),
+  notBefore: timeOfDaySchema.optional(),
+  onlyOn: onlyOnSchema.optional(),
+  oncePerDate: z.boolean().optional(),
   forEach: z
     .strictObject({
       targets: z
@@ -56,9 +65,17 @@ export const taskSchema = z.strictObject({
   retention: retentionSchema.optional(),
 });
 
-export type Task = z.output<typeof taskSchema>;
+/** A task as the task file spells it. The database stores this same form, less `suspended`. */
+export const taskSchema = taskKeysSchema.superRefine(
+  (task, context) => {
+    for (const problem of flowKeyProblems(task)) context.addIssue({ code: 'custom', ...problem });
+  },
+  { when: ({ issues }) => issues.length === 0 },
+);
+
+export type Task = z.output<typeof taskKeysSchema>;
 export type TaskInput = z.input<typeof taskSchema>;
 export type TaskDefinition = Omit<Task, 'suspended'>;
 
-export const TASK_STATUSES = ['active', 'inactive', 'suspended', 'error'] as const;
+export const TASK_STATUSES = ['active', 'following', 'inactive', 'suspended', 'error'] as const;
 export type TaskStatus = (typeof TASK_STATUSES)[number];

@@ -1,4 +1,5 @@
 import { BelfryError } from '../../model/errors.ts';
+import { renameNeeds } from '../../model/flows/need.ts';
 import { inputError } from '../../model/parse.ts';
 import type { Task } from '../../model/tasks/task.ts';
 import { readReferrers } from '../../store/tasks/links.ts';
@@ -32,5 +33,9 @@ function withReferenceRenamed(task: Task, from: string, to: string): Task {
   const job = structuredClone(task.job);
   const members = 'composite' in job ? job.composite : 'retry' in job ? job.retry : [];
   for (const member of members) if ('task' in member && member.task === from) member.task = to;
-  return { ...task, job, after: task.after?.map((name) => (name === from ? to : name)) };
+  return {
+    ...task,
+    job,
+    after: task.after && renameNeeds(task.after, (name) => (name === from ? to : name)),
+  };
 }

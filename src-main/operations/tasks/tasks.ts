@@ -81,6 +81,7 @@ export const groups = operation(nothing, async ({ db }) => {
       name,
       system: name === SYSTEM_GROUP,
       active: 0,
+      following: 0,
       inactive: 0,
       suspended: 0,
       error: 0,
