@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { nameSchema } from '../../model/name.ts';
-import { readDoers, stopDoer } from '../../store/doers/doers.ts';
+import { readDoers } from '../../store/doers/doers.ts';
+import { stopDoer } from '../../store/doers/stop-doer.ts';
 import { nothing } from '../inputs.ts';
 import { operation } from '../operation.ts';
 

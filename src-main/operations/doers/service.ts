@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import type * as z from 'zod';
 import { BelfryError, messageOf } from '../../model/errors.ts';
-import { stopDoer } from '../../store/doers/doers.ts';
+import { stopDoer } from '../../store/doers/stop-doer.ts';
 import { type OperationContext, operation } from '../operation.ts';
 import { describeService, doerName, serviceChoices, whichService } from './services/describe-service.ts';
 import { launchd } from './services/launchd.ts';

@@ -1,4 +1,3 @@
-import { call } from '../call.ts';
 import type { Views } from '../catalog/types.ts';
 import type { Database } from '../database.ts';
 import { read } from '../read.ts';
@@ -11,9 +10,4 @@ export function readDoers(db: Database): Promise<DoerRow[]> {
 
 export function readLiveDoers(db: Database): Promise<DoerRow[]> {
   return read(db).selectFrom('doerList').selectAll().where('status', '=', 'alive').execute();
-}
-
-/** Gives how many Doers of that name were told. */
-export function stopDoer(db: Database, name: string, { force }: { force: boolean }): Promise<number> {
-  return call(db, 'stop_doer', { doer_name: name, force });
 }

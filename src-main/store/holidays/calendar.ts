@@ -1,5 +1,5 @@
-import type { HolidaySet } from '../../model/holidays/holiday-set.ts';
 import { type Calendars, createCalendars } from '../../schedule/calendars.ts';
+import type { Views } from '../catalog/types.ts';
 import type { Database } from '../database.ts';
 
 export interface Calendar {
@@ -7,12 +7,15 @@ export interface Calendar {
   calendars: Calendars;
 }
 
+// Plain SQL, so that `belfry health` starts without loading Kysely.
+type CalendarRow = { [Column in 'version' | 'sets']: Views['calendar'][Column] | null };
+
 const latestRead = new WeakMap<Database, Calendar>();
 
 /** The holiday sets and the database's time: all that planning needs beside a task. The sets travel only when changed. */
 export async function readCalendar(db: Database): Promise<Calendar & { now: number }> {
   const known = latestRead.get(db);
-  const [row] = await db.query<{ version: number | null; sets: HolidaySet[] | null; now: string }>(
+  const [row] = await db.query<CalendarRow & { now: string }>(
     `select version, case when version is distinct from $1::bigint then sets end as sets, clock_timestamp() as now
      from (select) one left join belfry.calendar on true`,
     [known?.version ?? null],
@@ -27,7 +30,7 @@ export async function readCalendar(db: Database): Promise<Calendar & { now: numb
 
 /** The holiday sets as they stood at an earlier version. */
 export async function readPastCalendars(db: Database, version: number): Promise<Calendars> {
-  const [row] = await db.query<{ sets: HolidaySet[] }>(
+  const [row] = await db.query<Pick<Views['calendarHistory'], 'sets'>>(
     'select sets from belfry.calendar_history where version = $1',
     [version],
   );
