@@ -600,3 +600,12 @@ create table watch_turn (
 
 );
 alter table watch_turn replica identity full;
+
+create table zones (
+  name text not null,
+  changes timestamp with time zone[] not null default '{}'::timestamp with time zone[],
+  offsets interval[] not null,
+  refreshed_at timestamp with time zone,
+  constraint zones_pkey PRIMARY KEY (name),
+  constraint zones_check CHECK (cardinality(offsets) = (cardinality(changes) + 1))
+);

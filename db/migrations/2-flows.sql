@@ -44,4 +44,29 @@ create index on set_aside (task_id);
 
 -- Alarms and deadlines.
 
+-- The offsets of the zones that tasks name. TypeScript supplies them, since the server may not know a zone.
+create table zones (
+  name text primary key,
+  -- When clocks change, in order. `offsets` has one more element: the offset before each change, then the last.
+  changes timestamptz[] not null default '{}',
+  offsets interval[] not null,
+  -- Null until a Doer has filled in the changes.
+  refreshed_at timestamptz,
+  check (cardinality(offsets) = cardinality(changes) + 1)
+);
+
+-- The server's idea of the present offset serves until a Doer's first look.
+do $$
+declare
+  zone text;
+begin
+  for zone in select distinct timezone from tasks loop
+    begin
+      insert into zones (name, offsets) values (zone, array[timezone(zone, now()) - timezone('UTC', now())]);
+    exception when invalid_parameter_value then
+      insert into zones (name, offsets) values (zone, '{0}');
+    end;
+  end loop;
+end $$;
+
 -- Flows.

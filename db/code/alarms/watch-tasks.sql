@@ -85,7 +85,7 @@ begin
   if exists (select from plans where task_id = any (sources) and closed_at is null and (stale or next_at < watch.due_at)) then return false; end if;
   if sources = '{}' then
     -- Nothing in Belfry starts it, so something outside is expected to, between each deadline and the next.
-    select watch.since as planned_at, (watch.due_at at time zone task.timezone)::date as business_date into due;
+    select watch.since as planned_at, local_time(watch.due_at, task.timezone)::date as business_date into due;
   else
     select min(r.planned_at) as planned_at, max(r.business_date) as business_date into due
     from unnest(sources) source, latest_run(source, watch.due_at - interval '1 ms', true) r
@@ -147,7 +147,7 @@ begin
   )
   insert into alarm_events (action, task_id, kind, message)
   select 'raise', t.id, 'suspended', concat('Suspended by ', t.suspended_by, ' at ',
-    to_char(t.suspended_at at time zone t.timezone, 'YYYY-MM-DD HH24:MI:SS'), ' ', t.timezone, coalesce(': ' || t.suspended_reason, '.'))
+    to_char(local_time(t.suspended_at, t.timezone), 'YYYY-MM-DD HH24:MI:SS'), ' ', t.timezone, coalesce(': ' || t.suspended_reason, '.'))
   from due join tasks t on t.id = due.task_id and t.suspended_at = due.suspended_at;
 end $$;
 

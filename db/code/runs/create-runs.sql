@@ -60,6 +60,6 @@ begin
   return create_runs(array[(
     task.id, task.revision_id, trigger, nextval('request_ids'),
     coalesce(repeated.last_nominal_at, repeated.nominal_at, now), now, null,
-    coalesce(business_date, (now at time zone task.timezone)::date), null, null
+    coalesce(business_date, local_time(now, task.timezone)::date), null, null
   )::new_run], repeated, from_member);
 end $$;

@@ -7,6 +7,7 @@ import { inputError } from '../../model/parse.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import type { Task, TaskDefinition } from '../../model/tasks/task.ts';
 import { localZone } from '../../model/time/time.ts';
+import { offsetsAt } from '../../model/time/zone-offsets.ts';
 import { createCalendars } from '../../schedule/calendars.ts';
 import { completeSchedule } from '../../schedule/complete-schedule.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
@@ -123,6 +124,10 @@ export async function saveChanges(context: OperationContext, changes: Changes): 
   const request = {
     ...Object.fromEntries(lists),
     settings,
+    zoneOffsets: offsetsAt(
+      calendar.now,
+      writes.tasks.map(({ timezone }) => timezone),
+    ),
     calendarVersion: setsChange ? undefined : calendar.version,
   };
   await applyChanges(db, request, { dryRun: changes.dryRun }).catch((error: unknown) => {

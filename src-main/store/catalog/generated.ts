@@ -331,6 +331,12 @@ export interface CatalogFunctions {
     };
     result: undefined;
   };
+  doer_refresh_zones: {
+    args: {
+      items: JsonText | null;
+    };
+    result: undefined;
+  };
   doer_register: {
     args: {
       about: JsonText | null;
