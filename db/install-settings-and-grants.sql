@@ -6,16 +6,25 @@ declare
   routine record;
 begin
   for routine in
-    select oid::regprocedure as signature, proname from pg_proc where pronamespace = 'belfry'::regnamespace and prosecdef
+    select oid::regprocedure as signature, coalesce(proconfig, '{}') as settings,
+      proname like 'doer\_%' or proname = 'request_run' as is_hot
+    from pg_proc where pronamespace = 'belfry'::regnamespace and prosecdef
   loop
-    execute format('alter function %s set search_path = belfry, pg_temp', routine.signature);
+    if 'search_path=belfry, pg_temp' <> all (routine.settings) then
+      execute format('alter function %s set search_path = belfry, pg_temp', routine.signature);
+    end if;
     -- The live tables swing between empty and large faster than statistics follow, and a plan cached
     -- while they were empty must still be right for ten thousand rows. So the hot calls keep to indexes.
     -- For the same reason they join with `lateral (... offset 0)` or `id = any (array[x])`: the planner
     -- cannot turn either into a walk over the table that it takes to be empty.
-    if routine.proname like 'doer\_%' or routine.proname = 'request_run' then
-      execute format('alter function %s set jit = off set plan_cache_mode = force_generic_plan set enable_seqscan = off '
-        'set enable_bitmapscan = off set enable_hashjoin = off set enable_mergejoin = off', routine.signature);
+    if routine.is_hot then
+      execute format('alter function %s
+        set jit = off
+        set plan_cache_mode = force_generic_plan
+        set enable_seqscan = off
+        set enable_bitmapscan = off
+        set enable_hashjoin = off
+        set enable_mergejoin = off', routine.signature);
     end if;
   end loop;
 end $$;

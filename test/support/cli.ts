@@ -14,6 +14,8 @@ export interface CliOptions {
   cwd?: string;
   /** A program that runs the command, such as `['faketime', '-f', '+5m']`. */
   through?: string[];
+  /** The folder of another copy of Belfry. */
+  copy?: string;
 }
 
 export interface CliResult {
@@ -38,8 +40,8 @@ let bundled: Promise<void> | undefined;
 export async function startCli(args: string[], options: CliOptions = {}): Promise<RunningCli> {
   bundled ??= bundle();
   await bundled;
-  const { home = tempFolder('home'), url, stdin, env, cwd, through = [] } = options;
-  const [command = '', ...rest] = [...through, process.execPath, join(root, 'dist', 'cli.js'), ...args];
+  const { home = tempFolder('home'), url, stdin, env, cwd, through = [], copy = root } = options;
+  const [command = '', ...rest] = [...through, process.execPath, join(copy, 'dist', 'cli.js'), ...args];
   const child = spawn(command, rest, {
     cwd,
     env: { ...process.env, BELFRY_HOME: home, BELFRY_DATABASE_URL: url, ...env },

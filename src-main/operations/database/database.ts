@@ -7,6 +7,7 @@ import { readBackup } from '../../store/database/backup/backup-file.ts';
 import { counting, dump, type OnRows } from '../../store/database/backup/dump.ts';
 import { load } from '../../store/database/backup/load.ts';
 import { type Migration, migrate as migrateSchema, migrationSql } from '../../store/database/migrate.ts';
+import { compareCode } from '../../store/database/schema-code.ts';
 import { checkSchema, FORMAT, storedFormat, wrongFormat } from '../../store/database/schema-format.ts';
 import type { Database } from '../../store/database.ts';
 import { openDatabase } from '../../store/open-database.ts';
@@ -30,6 +31,9 @@ export const migrateSql = operation(
   async ({ db }, { from }): Promise<string> => {
     const format = from ?? (db.kind === 'shared' ? await storedFormat(db) : 0);
     if (format > FORMAT) throw wrongFormat(format);
+    if (from === undefined && format === FORMAT && (await compareCode(db)) === 'newer') {
+      return '-- Nothing to run: the database has the functions of a later version.\n';
+    }
     return migrationSql(format);
   },
 );

@@ -22,11 +22,14 @@ const OLDEST_POSTGRES = 15;
 /** Keeps apart any two migrations or restores of one database. The key is "belfry" in ASCII. */
 const LOCK = 'select pg_advisory_xact_lock(108187599729273);';
 
-/** Brings the schema up to this program's format and code, all or nothing. It needs no superuser or extension. */
+/**
+ * Brings the schema up to this program's format and code, all or nothing. It needs no superuser or extension.
+ * The code of a later version stays, since it serves this program too.
+ */
 export function migrate(db: Database): Promise<Migration> {
   return db.transaction(async (transaction) => {
     const from = await lockSchema(transaction);
-    const codeChanged = from < FORMAT || (await compareCode(transaction)) !== 'same';
+    const codeChanged = from < FORMAT || (await compareCode(transaction)) === 'outdated';
     await applyFormats(transaction, { from, to: FORMAT });
     if (codeChanged) await installCode(transaction);
     return { from, to: FORMAT, codeChanged };

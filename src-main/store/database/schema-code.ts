@@ -19,6 +19,7 @@ export interface Definition {
 }
 
 const INSTALL = 'db/install-code.sql';
+const SETTINGS_AND_GRANTS = 'db/install-settings-and-grants.sql';
 const DEFINITION_START = /^create (function|view|trigger|type) (\w+)/;
 const CODE_STAMP = /^Belfry (\S+), code (\w+)$/;
 
@@ -63,7 +64,7 @@ export function readDefinitions(): Definition[] {
 
 function ownCode(): { version: string; hash: string } {
   const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
-  const texts = [...codeFiles(), scriptAt('db/install-settings-and-grants.sql')].map(({ text }) => text);
+  const texts = [...codeFiles(), scriptAt(SETTINGS_AND_GRANTS)].map(({ text }) => text);
   return { version, hash: hashOf(texts.join('')) };
 }
 
@@ -79,13 +80,18 @@ export async function compareCode(db: Queryable): Promise<'same' | 'outdated' | 
 }
 
 function isLaterVersion(one: string, other: string): boolean {
-  const sortable = (version: string): string => version.replaceAll(/\d+/g, (part) => part.padStart(8, '0'));
+  // The last character puts 1.0.0 after 1.0.0-beta.
+  const sortable = (version: string): string =>
+    `${version.replaceAll(/\d+/g, (part) => part.padStart(8, '0'))}~`;
   return sortable(one) > sortable(other);
 }
 
 function installScript(definitions: Definition[]): Script {
+  const settings = scriptAt(SETTINGS_AND_GRANTS).text;
   const rows = definitions.map(({ kind, name, place, text }) => {
-    const about = [kind, name, place, hashOf(text)].map(pg.escapeLiteral).join(', ');
+    // Only making a function again clears a setting that it should no longer get.
+    const hash = hashOf(text.includes('security definer') ? text + settings : text);
+    const about = [kind, name, place, hash].map(pg.escapeLiteral).join(', ');
     return `,\n\n(${about}, $definition$${text}$definition$)`;
   });
   return { name: INSTALL, text: scriptAt(INSTALL).text.replace(' /* definitions */', () => rows.join('')) };
@@ -100,7 +106,7 @@ export function codeScripts(definitions = readDefinitions()): Script[] {
   const { version, hash } = ownCode();
   return [
     installScript(definitions),
-    scriptAt('db/install-settings-and-grants.sql'),
+    scriptAt(SETTINGS_AND_GRANTS),
     { name: "the code's version", text: `comment on schema belfry is 'Belfry ${version}, code ${hash}';` },
   ];
 }
