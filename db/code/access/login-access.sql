@@ -1,22 +1,29 @@
 -- What PostgreSQL lets a login touch. Every login gets the same; its roles decide what that then does.
 
 create view admitted_logins as
-select l.*, r.oid as present_id from logins l join pg_roles r on r.rolname = l.name
-where r.oid in (select grantee from pg_namespace, aclexplode(nspacl) where nspname = 'belfry');
+select logins.*, pg_roles.oid as present_id
+from logins join pg_roles on rolname = logins.name
+where pg_roles.oid in (select grantee from pg_namespace, aclexplode(nspacl) where nspname = 'belfry');
 
 create function grant_access(login name) returns void language plpgsql as $$
+declare
+  views text := (
+    select string_agg(oid::regclass::text, ', ') from pg_class
+    where relnamespace = 'belfry'::regnamespace and 'security_barrier=true' = any (reloptions));
+  -- Views call functions as the login that reads them. Those that are not definers run with that login's
+  -- own grants, so by themselves they reach nothing.
+  functions text := (
+    select string_agg(routine.oid::regprocedure::text, ', ') from pg_proc routine
+    where pronamespace = 'belfry'::regnamespace and prorettype <> 'trigger'::regtype
+      and (prosecdef or provolatile <> 'v' or exists (
+        select from pg_depend
+        where classid = 'pg_rewrite'::regclass and refclassid = 'pg_proc'::regclass
+          and refobjid = routine.oid)));
 begin
   execute format('grant usage on schema belfry to %I', login);
   execute format('grant insert on belfry.run_requests to %I', login);
-  execute format('grant select on %s to %I', (
-    select string_agg(oid::regclass::text, ', ') from pg_class
-    where relnamespace = 'belfry'::regnamespace and 'security_barrier=true' = any (reloptions)), login);
-  -- Views call functions as the login that reads them. Those that are not definers run with that login's
-  -- own grants, so by themselves they reach nothing.
-  execute format('grant execute on function %s to %I', (
-    select string_agg(p.oid::regprocedure::text, ', ') from pg_proc p
-    where pronamespace = 'belfry'::regnamespace and prorettype <> 'trigger'::regtype and (prosecdef or provolatile <> 'v' or exists (
-      select from pg_depend where classid = 'pg_rewrite'::regclass and refclassid = 'pg_proc'::regclass and refobjid = p.oid))), login);
+  execute format('grant select on %s to %I', views, login);
+  execute format('grant execute on function %s to %I', functions, login);
 end $$;
 
 create function revoke_access(login name) returns void language plpgsql as $$
@@ -34,11 +41,6 @@ begin
   delete from logins where name not in (select name from admitted_logins);
 end $$;
 
-create function roles_of(of_login name) returns jsonb language sql stable
-return (
-  select coalesce(jsonb_agg(jsonb_build_object('role', role, 'group', group_name) order by role, group_name nulls first), '[]')
-  from role_grants where login = of_login);
-
 -- Null on a service that hides it.
 create function server_id() returns text language plpgsql as $$
 begin
@@ -54,10 +56,14 @@ begin
   perform revoke_access(pg_get_userbyid(grantee)) from pg_proc, aclexplode(proacl)
   where oid = 'belfry.describe_session'::regproc and grantee not in (0, proowner);
   if not exists (select from logins) then return; end if;
-  perform grant_access(l.name) from logins l join pg_roles r on r.rolname = l.name
-  where (r.oid::bigint = l.role_id or l.server <> server_id()) and not pg_has_role(r.oid, schema_owner(), 'member');
+  perform grant_access(logins.name) from logins join pg_roles present on rolname = logins.name
+  where (present.oid::bigint = logins.role_id or logins.server <> server_id())
+    and not has_owners_rights(present.oid);
   delete from logins where name in (select rolname from pg_roles where oid = schema_owner());
   perform forget_absent_logins();
-  update logins l set made_here = l.made_here and l.server is not distinct from server_id(), server = server_id(), role_id = a.present_id::bigint
-  from admitted_logins a where a.name = l.name;
+  update logins set
+    made_here = logins.made_here and logins.server is not distinct from server_id(),
+    server = server_id(),
+    role_id = admitted.present_id::bigint
+  from admitted_logins admitted where admitted.name = logins.name;
 end $$;

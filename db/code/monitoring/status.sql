@@ -8,9 +8,11 @@ begin
       'changes', (select coalesce(sum(count), 0) from changes),
       'doersAlive', (select count(*) from ready_doers where only_request is null),
       'openAlarms', count_open_alarms(),
-      'pausedSince', utc_text(i.paused_since),
-      'heartbeatMs', extract(epoch from s.heartbeat) * 1000,
+      'pausedSince', utc_text(installation.paused_since),
+      'heartbeatMs', extract(epoch from settings.heartbeat) * 1000,
       'inMaintenance', exists (
-        select from maintenance_windows where ends_at > call_time() and starts_at <= call_time() and (group_name is null or may('view', group_name))))
-    from installation i, settings s);
+        select from maintenance_windows
+        where ends_at > call_time() and starts_at <= call_time()
+          and (group_name is null or may('view', group_name))))
+    from installation, settings);
 end $$;

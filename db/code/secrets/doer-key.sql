@@ -16,11 +16,18 @@ create function describe_keys() returns json language plpgsql stable security de
 begin
   if not may('doer') then perform require_somewhere('secrets'); end if;
   return (
-    select json_build_object('key', doer_key, 'nextKey', next_key, 'doers', array(
-      select json_build_object('name', name, 'hasKey', coalesce(doer_key = any (keys), false),
-        'hasNextKey', coalesce(next_key = any (keys), false))
-      from doers where status in ('alive', 'draining') and last_seen > call_time() - (select lease from settings)
-        and only_request is null order by name))
+    select json_build_object(
+      'key', doer_key,
+      'nextKey', next_key,
+      'doers', array(
+        select json_build_object(
+          'name', name,
+          'hasKey', coalesce(doer_key = any (keys), false),
+          'hasNextKey', coalesce(next_key = any (keys), false))
+        from doers
+        where status in ('alive', 'draining') and only_request is null
+          and last_seen > call_time() - (select lease from settings)
+        order by name))
     from installation);
 end $$;
 
@@ -31,34 +38,43 @@ begin
 end $$;
 
 -- The secrets that the present key opens.
-create function read_secrets_to_reseal() returns table (name text, sealed text) language plpgsql security definer as $$
+create function read_secrets_to_reseal() returns table (name text, sealed text)
+language plpgsql security definer as $$
 begin
   perform require_rights_over_key();
-  return query select s.name collate "default", s.sealed from secrets s, installation i where i.doer_key = any (s.sealed_to);
+  return query
+  select secrets.name collate "default", secrets.sealed from secrets, installation
+  where installation.doer_key = any (secrets.sealed_to);
 end $$;
 
 -- Moves from the keys `expected` to `keys`: the Doers' key, and during a rotation the next. `resealed` lists
 -- { name, was, sealed } for every secret; if it is null, the old key is given up, and with it their values.
-create function change_keys(expected text[], keys text[], resealed jsonb) returns void language plpgsql security definer as $$
+create function change_keys(expected text[], keys text[], resealed jsonb) returns void
+language plpgsql security definer as $$
 begin
   perform require_rights_over_key();
   perform lock_secrets();
   perform require_current_keys(expected);
-  if cardinality(keys) not between 1 and 2 or exists (select from unnest(keys) key where (key ~ '^age1[a-z0-9]{58}$') is not true) then
+  if cardinality(keys) not between 1 and 2
+    or exists (select from unnest(keys) key where (key ~ '^age1[a-z0-9]{58}$') is not true)
+  then
     perform fail('input', 'Expected one or two public age keys.');
   end if;
   if resealed is not null then
-    update secrets s set sealed = r.sealed, sealed_to = keys
-    from jsonb_to_recordset(resealed) r (name text, was text, sealed text) where s.name = r.name and s.sealed = r.was;
+    update secrets set sealed = given.sealed, sealed_to = keys
+    from jsonb_to_recordset(resealed) given (name text, was text, sealed text)
+    where secrets.name = given.name and secrets.sealed = given.was;
     if exists (select from secrets where expected[1] = any (sealed_to) and sealed_to <> keys) then
       perform fail('conflict', 'A secret changed meanwhile, and the key was left as it was. Try again.');
     end if;
   end if;
   lock table doer_turn in exclusive mode;
   update installation set doer_key = keys[1], next_key = keys[2];
-  update doers d set has_key = opens_secrets(d.keys) where has_key <> opens_secrets(d.keys);
+  update doers set has_key = opens_secrets(doers.keys) where has_key <> opens_secrets(doers.keys);
   insert into audit (action, subject, before, after) values (
     case when expected = '{}' then 'key.create' when resealed is null then 'key.replace' else 'key.rotate' end,
-    'key', nullif(to_jsonb(expected), '[]'), to_jsonb(keys));
-  perform secrets_changed();
+    'key',
+    nullif(to_jsonb(expected), '[]'),
+    to_jsonb(keys));
+  perform announce_secret_change();
 end $$;

@@ -1,10 +1,12 @@
 create function count_tasks() returns trigger language plpgsql as $$
 begin
   if tg_op <> 'DELETE' then
-    insert into belfry.task_counts select group_name, status, count(*) from added group by 1, 2;
+    insert into belfry.task_counts (group_name, status, count)
+    select group_name, status, count(*) from added group by group_name, status;
   end if;
   if tg_op <> 'INSERT' then
-    insert into belfry.task_counts select group_name, status, -count(*) from removed group by 1, 2;
+    insert into belfry.task_counts (group_name, status, count)
+    select group_name, status, -count(*) from removed group by group_name, status;
   end if;
   return null;
 end $$;

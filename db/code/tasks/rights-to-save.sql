@@ -3,22 +3,27 @@
 create function runs_code(job jsonb) returns boolean language sql immutable
 return exists (
   select from jsonb_path_query(coalesce(job -> 'composite', job -> 'retry', job), 'lax $[*]') member
-  where member - '{wait,http,soap,sql,email}'::text[] <> '{}' or member @? '$.http.bodyModule'
+  where member - '{wait,flow,http,soap,sql,email}'::text[] <> '{}'
+    or member @? '$.http.bodyModule'
     or member @? '$.email.attachments[*] ? (!exists(@.text) || exists(@.path))'
 );
 
--- The parts of a task that decide what its job does, with which values, where, and who reads its output.
-create function conduct_of(definition jsonb) returns jsonb language sql immutable
-return jsonb_build_array(definition -> 'job', definition -> 'runOn', definition -> 'forEach', definition -> 'group');
+-- Whether a save changes what a task's job does, with which values, where, or who reads its output.
+create function changes_what_runs(new jsonb, old jsonb) returns boolean language sql immutable
+return jsonb_build_array(new -> 'job', new -> 'runOn', new -> 'forEach', new -> 'group')
+  <> jsonb_build_array(old -> 'job', old -> 'runOn', old -> 'forEach', old -> 'group');
 
 -- Checks the rights that saving needs beyond `edit` in the task's old group.
 create function require_rights_to_save(saves task_save[]) returns void language plpgsql as $$
 begin
   perform require(needed, group_name) from (
-    select distinct needed, coalesce(s.definition ->> 'group', '') as group_name
-    from unnest(saves) s, unnest(array['edit', case
-      when runs_code(s.definition -> 'job') and conduct_of(s.definition) <> conduct_of(s.old_definition) then 'edit-code' end]) needed
-    where needed is not null order by 1
+    select distinct needed, coalesce(save.definition ->> 'group', '') as group_name
+    from unnest(saves) save, unnest(array[
+      'edit',
+      case when runs_code(save.definition -> 'job') and changes_what_runs(save.definition, save.old_definition)
+        then 'edit-code' end
+    ]) needed
+    where needed is not null order by needed
   ) rights;
 end $$;
 
@@ -27,25 +32,39 @@ end $$;
 create function link_secrets(saves task_save[]) returns void language plpgsql as $$
 begin
   delete from secret_uses where task_id = any (array(select id from unnest(saves) where not is_new));
-  saves := array(select s from unnest(saves) s where definition @? 'strict $.**.secret' or definition @? '$.job.*.task');
+  saves := array(
+    select save from unnest(saves) save
+    where definition @? 'strict $.**.secret' or definition @? '$.job.*.task');
   if cardinality(saves) = 0 then return; end if;
   lock table secrets in share mode;
-  insert into secret_uses select name, s.id from unnest(saves) s, secrets_in(s.definition) name;
+  insert into secret_uses (name, task_id)
+  select name, save.id from unnest(saves) save, secrets_in(save.definition) name;
 
-  perform require_secret(name, group_name, task) from (
-    select used.name, coalesce(s.definition ->> 'group', '') as group_name, min(s.definition ->> 'name') as task
-    from unnest(saves) s cross join lateral (
-      select secrets_in(s.definition -> 'job')
-      union select secrets_in(r.definition -> 'job')
-      from task_links l join tasks t on t.id = l.needs_id join revisions r on r.id = t.revision_id
-      where l.task_id = s.id and l.kind = 'member'
+  perform require_secret(name, of_group, task) from (
+    -- Those of a job that changed, and of the jobs that it borrows.
+    select used.name, coalesce(save.definition ->> 'group', '') as of_group,
+      min(save.definition ->> 'name') as task
+    from unnest(saves) save cross join lateral (
+      select secrets_in(save.definition -> 'job')
+      union
+      select secrets_in(revisions.definition -> 'job')
+      from task_links link
+      join tasks member on member.id = link.needs_id
+      join revisions on revisions.id = member.revision_id
+      where link.task_id = save.id and link.kind = 'member'
     ) used (name)
-    where conduct_of(s.definition) <> conduct_of(s.old_definition) group by 1, 2
+    where changes_what_runs(save.definition, save.old_definition)
+    group by used.name, of_group
     union all
-    select used.name, coalesce(s.definition ->> 'group', ''), min(s.definition ->> 'name')
-    from unnest(saves) s cross join lateral (
-      select secrets_in(s.definition - 'job')
-      except select secrets_in(s.old_definition - 'job') where s.definition -> 'group' is not distinct from s.old_definition -> 'group'
-    ) used (name) group by 1, 2
+    -- Those outside the job that are new to the task, or to its group.
+    select used.name, coalesce(save.definition ->> 'group', '') as of_group,
+      min(save.definition ->> 'name') as task
+    from unnest(saves) save cross join lateral (
+      select secrets_in(save.definition - 'job')
+      except
+      select secrets_in(save.old_definition - 'job')
+      where save.definition -> 'group' is not distinct from save.old_definition -> 'group'
+    ) used (name)
+    group by used.name, of_group
   ) uses;
 end $$;

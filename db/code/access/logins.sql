@@ -1,0 +1,70 @@
+-- Creates, changes or drops a login. A password arrives only as a SCRAM verifier, which cannot be used to log in.
+create function alter_login(statement text, login name, verifier text default null) returns void
+language plpgsql as $$
+begin
+  if verifier !~ '^SCRAM-SHA-256\$\d+:[A-Za-z0-9+/=]+\$[A-Za-z0-9+/=]{44}:[A-Za-z0-9+/=]{44}$' then
+    perform fail('input', 'A password must be given as a SCRAM-SHA-256 verifier.');
+  end if;
+  execute format(statement, login, verifier);
+exception
+  when insufficient_privilege then
+    perform fail('refused', format('%s, which owns Belfry''s schema, may not create, change or drop logins. '
+      'Ask the database''s administrator to do that for "%s", or to give %1$s CREATEROLE.',
+      current_user, login));
+  when dependent_objects_still_exist then
+    perform fail('refused', format(
+      'The login "%s" cannot be dropped, because it has grants or objects elsewhere on this server.', login));
+end $$;
+
+-- Lets a login in, with no role yet. With `create_login` it must be new.
+create function admit_login(login text, create_login boolean, verifier text) returns void
+language plpgsql as $$
+declare
+  login_id oid := (select oid from pg_roles where rolname = login);
+begin
+  if octet_length(login) not between 1 and 63 then
+    perform fail('input', 'A login has from 1 to 63 bytes.');
+  end if;
+  if create_login then
+    if login_id is not null then
+      perform fail('conflict', format('There is already a login named "%s" on this server.', login));
+    end if;
+    perform alter_login('create role %I login password %L', login, verifier);
+    login_id := (select oid from pg_roles where rolname = login);
+  elsif login_id is null then
+    perform fail('not-found', format(
+      'There is no login named "%s" on this server. To make one, add it with --create.', login));
+  elsif has_owners_rights(login_id) then
+    perform fail('refused', format(
+      '"%s" has the rights of the schema''s owner, so it is always Admin.', login));
+  elsif not (select rolcanlogin from pg_roles where oid = login_id) then
+    perform fail('refused', format(
+      '"%s" cannot log in. Roles are given to logins, and do not pass to members.', login));
+  end if;
+  insert into logins (name, made_here, server, role_id)
+  values (login, create_login, server_id(), login_id::bigint) on conflict do nothing;
+  if found then perform grant_access(login); end if;
+end $$;
+
+create function require_made_here(login name) returns void language plpgsql as $$
+begin
+  if not exists (
+    select from admitted_logins where name = login and made_here and not has_owners_rights(present_id)
+  ) then
+    perform fail('refused', format(
+      'Belfry did not create the login "%s", so it leaves it to the database''s administrator.', login));
+  end if;
+end $$;
+
+-- Anyone may change their own.
+create function set_password(login text, verifier text) returns void language plpgsql security definer as $$
+begin
+  perform require_member();
+  if login is distinct from session_user::text then
+    perform begin_role_change();
+    perform require_rights_of(login);
+    perform require_made_here(login);
+  end if;
+  perform alter_login('alter role %I password %L', login, coalesce(verifier, ''));
+  insert into audit (action, subject) values ('user.password', login);
+end $$;

@@ -1,0 +1,49 @@
+-- The schedules of one page of tasks, for a forecast. Tasks that must have the same times share an entry.
+-- `dueBefore` leaves out those whose plans show that they have no time between now and then.
+-- { names?, group?, status?, search?, system?, dueBefore?, after?: id, limit }
+create function list_schedules(filter jsonb) returns json language plpgsql stable security definer
+-- Enough memory to group a page without the disk.
+set jit = off set work_mem = '32MB' as $$
+declare
+  conditions text := concat_ws(' and ', task_filter_sql(filter), case when filter ? 'dueBefore' then format(
+    'id in (
+       select task_id from plans
+       where closed_at is null and task_id > $1 and (stale or next_at < %L or through > call_time()))',
+    filter ->> 'dueBefore') end);
+  page json;
+begin
+  -- `offset 0` keeps each lookup on its index, where a join would read every revision and plan.
+  -- Schedules are grouped as "C" text, which compares faster than JSON.
+  execute format($page$
+    select json_build_object(
+      'next', case when sum(size) = $2 then max(last_id) end,
+      'alike', coalesce(
+        json_agg(json_build_object('schedule', schedule, 'cursor', cursor, 'names', names, 'groups', groups))
+          filter (where schedule is not null),
+        '[]'))
+    from (
+      select
+        schedule,
+        count(*) as size,
+        max(task.id) as last_id,
+        array_agg(task.name) as names,
+        array_agg(task.group_name) as groups,
+        case when plan.spent is not null then json_build_object(
+          'through', to_ms(min(plan.through)),
+          'spent', plan.spent,
+          'since', to_ms(min(plan.opened_at)),
+          'calendarVersion', plan.calendar_version) end as cursor
+      from (select id, name, group_name, revision_id from tasks where %s and id > $1 order by id limit $2) task
+      cross join lateral (
+        select (definition -> 'schedule')::text collate "C" as schedule, holiday_sets <> '{}' as heeds_holidays
+        from revisions where id = task.revision_id offset 0) revision
+      left join lateral (select * from plans where task_id = task.id and closed_at is null offset 0) plan on true
+      group by schedule, plan.spent, plan.calendar_version,
+        case when heeds_holidays then plan.opened_at end,
+        case when heeds_holidays and plan.calendar_version < (select max(id) from calendar_versions)
+          then plan.through end
+    ) alike
+  $page$, conditions)
+  into page using coalesce((filter ->> 'after')::bigint, 0), (filter -> 'limit')::integer;
+  return page;
+end $$;
