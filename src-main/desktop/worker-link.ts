@@ -1,20 +1,21 @@
+import { type BirpcReturn, createBirpc } from 'birpc';
 import { type UtilityProcess, utilityProcess } from 'electron';
 import type { Reply } from '../../src-preload/bridge.ts';
 import { valueOfReply } from '../../src-preload/reply.ts';
+import { BelfryError } from '../model/errors.ts';
 import { bundledFile } from './bundled-file.ts';
-import type { WorkerCalls, WorkerEvent, WorkerMessage } from './worker-protocol.ts';
+import type { MainCalls, WorkerCalls, WorkerEvent } from './worker-protocol.ts';
 
-const STOPPED: Reply = {
-  failure: { kind: 'unreachable', message: "Belfry's background process stopped before it answered." },
-};
+interface Worker {
+  child: UtilityProcess;
+  calls: BirpcReturn<Record<keyof WorkerCalls, (input: unknown) => Reply>, MainCalls>;
+}
 
 /** The main process's end of the worker. A call after the worker has gone starts a new one. */
 export class WorkerLink {
   private readonly onEvent: (event: WorkerEvent) => void;
   private readonly onCrash: () => void;
-  private readonly waiting = new Map<number, (reply: Reply) => void>();
-  private worker: UtilityProcess | undefined;
-  private lastId = 0;
+  private worker: Worker | undefined;
 
   constructor(onEvent: (event: WorkerEvent) => void, onCrash: () => void) {
     this.onEvent = onEvent;
@@ -26,10 +27,9 @@ export class WorkerLink {
     input?: Parameters<WorkerCalls[Name]>[0],
   ): Promise<ReturnType<WorkerCalls[Name]>> {
     this.worker ??= this.fork();
-    const id = ++this.lastId;
-    this.worker.postMessage({ id, name, input });
-    const reply = await new Promise<Reply>((answer) => this.waiting.set(id, answer));
-    return valueOfReply(reply) as ReturnType<WorkerCalls[Name]>;
+    return valueOfReply(await this.worker.calls.$call<keyof WorkerCalls>(name, input)) as ReturnType<
+      WorkerCalls[Name]
+    >;
   }
 
   async close(): Promise<void> {
@@ -38,27 +38,32 @@ export class WorkerLink {
     await this.call('close').catch(() => {});
     this.forget();
     // It ignores the gentler signals, which a terminal also sends it.
-    if (worker.pid) process.kill(worker.pid, 'SIGKILL');
+    if (worker.child.pid) process.kill(worker.child.pid, 'SIGKILL');
   }
 
-  private fork(): UtilityProcess {
-    const worker = utilityProcess.fork(bundledFile('main/worker.js'), [], { serviceName: 'Belfry worker' });
-    worker.on('message', (message: WorkerMessage) => {
-      if ('event' in message) return this.onEvent(message);
-      this.waiting.get(message.id)?.(message.reply);
-      this.waiting.delete(message.id);
-    });
-    worker.on('exit', () => {
-      if (this.worker !== worker) return;
+  private fork(): Worker {
+    const child = utilityProcess.fork(bundledFile('main/worker.js'), [], { serviceName: 'Belfry worker' });
+    // No time limit: a drain lasts as long as its jobs.
+    const calls: Worker['calls'] = createBirpc(
+      { hear: this.onEvent },
+      {
+        post: (message) => child.postMessage(message),
+        on: (receive) => child.on('message', receive),
+        timeout: -1,
+      },
+    );
+    child.on('exit', () => {
+      if (this.worker?.child !== child) return;
       this.forget();
       this.onCrash();
     });
-    return worker;
+    return { child, calls };
   }
 
   private forget(): void {
+    this.worker?.calls.$close(
+      new BelfryError('unreachable', "Belfry's background process stopped before it answered."),
+    );
     this.worker = undefined;
-    for (const answer of this.waiting.values()) answer(STOPPED);
-    this.waiting.clear();
   }
 }

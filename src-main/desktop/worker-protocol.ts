@@ -1,11 +1,4 @@
-import type {
-  Connection,
-  DesktopEvents,
-  DoerState,
-  Reply,
-  Stopping,
-  Target,
-} from '../../src-preload/bridge.ts';
+import type { Connection, DesktopEvents, DoerState, Stopping, Target } from '../../src-preload/bridge.ts';
 
 export interface Destination extends Target {
   home: string;
@@ -35,13 +28,11 @@ export interface WorkerEvents extends Pick<DesktopEvents, 'pulse' | 'progress'> 
   doerLeft: { restart: boolean };
 }
 
-export interface WorkerRequest {
-  id: number;
-  name: keyof WorkerCalls;
-  input: unknown;
-}
-
 export type WorkerEvent = {
   [Name in keyof WorkerEvents]: { event: Name; data: WorkerEvents[Name] };
 }[keyof WorkerEvents];
-export type WorkerMessage = { id: number; reply: Reply } | WorkerEvent;
+
+/** What the worker calls in the main process. */
+export interface MainCalls {
+  hear(event: WorkerEvent): void;
+}
