@@ -12,5 +12,6 @@ export function taskFileText({ tasks = [], ...sections }: TaskFile): string {
     .filter(([, section]) => section !== undefined)
     .map(([key, section]) => yamlText({ [key]: section }));
   const items = tasks.map((task) => yamlText({ tasks: [task] }).slice('tasks:\n'.length));
+  if (items.length === 0 && sections.flows) return parts.join('\n');
   return [...parts, items.length > 0 ? `tasks:\n${items.join('')}` : 'tasks: []\n'].join('\n');
 }

@@ -1,26 +1,29 @@
 import * as z from 'zod';
 import { BelfryError, type Problem } from '../model/errors.ts';
+import { MOST_STEPS } from '../model/flows/flow.ts';
 import { isKeyed } from '../model/jobs/fields.ts';
-import { type Checked, checkInput, describeProblem, inputError } from '../model/parse.ts';
+import { describeProblem, inputError } from '../model/parse.ts';
 import { quote } from '../model/problem-words.ts';
-import { type Task, taskSchema } from '../model/tasks/task.ts';
+import type { Task } from '../model/tasks/task.ts';
 import { type TaskFile, taskFileSchema } from '../model/tasks/task-file.ts';
-import { inlineJobFiles } from './job-files.ts';
+import { checkAsSpelled } from './check-as-spelled.ts';
 import { checkTaskCount, type SourceFile, textOf } from './source-file.ts';
+import { MOST_PROBLEMS, readFlowItem, readTaskItem, stepsWrittenIn } from './task-file-items.ts';
 import { readYaml } from './yaml-document.ts';
 import { linesOf } from './yaml-lines.ts';
 
 type Path = Problem['path'];
 
-/** Checking stops here: by then the file has one fault many times over. */
-const MOST_PROBLEMS = 1000;
+/** Tasks and flows are checked one by one, after the files that their jobs name have been read. */
+const itemsSchema = z.array(z.unknown()).optional();
+const outlineSchema = taskFileSchema.extend({ flows: itemsSchema, tasks: itemsSchema });
 
-/** Tasks are checked one by one, after the files that their jobs name have been read. */
-const outlineSchema = taskFileSchema.extend({ tasks: z.array(z.unknown()).optional() });
+/** A task file with each flow written out among the tasks, as its own row and one for each step. */
+export type ExpandedTaskFile = Omit<TaskFile, 'flows' | 'tasks'> & { tasks: Task[] };
 
 export interface ReadTaskFile {
-  content: TaskFile;
-  /** An `input` error that gives each problem its file and line. Paths start at the top of the file. */
+  content: ExpandedTaskFile;
+  /** An `input` error that gives each problem its file and line. Paths start at the top of `content`. */
   errorAt(problems: Problem[]): BelfryError;
 }
 
@@ -31,10 +34,15 @@ export async function readTaskFile(
   progress?: (progress: { label: string; done: number; total: number }) => void,
 ): Promise<ReadTaskFile> {
   const text = textOf(file);
-  const errorAt = (problems: Problem[]): BelfryError => locatedError(problems, text, file.name);
   const top = topLevelOf(readYaml(text, file.name), file.name);
-  const written = Array.isArray(top.tasks) ? top.tasks : [];
-  checkTaskCount(written.length, file.name);
+  const listed = (key: string): unknown[] => (Array.isArray(top[key]) ? top[key] : []);
+  const total = listed('flows').reduce<number>(
+    (sum, flow) => sum + 1 + stepsWrittenIn(flow).length,
+    listed('tasks').length,
+  );
+  // A flow that is too long has a message of its own, with its place.
+  if (listed('flows').every((flow) => stepsWrittenIn(flow).length <= MOST_STEPS))
+    checkTaskCount(total, file.name);
 
   let spelled: unknown;
   const spellingAt = (path: Path): unknown => {
@@ -48,28 +56,43 @@ export async function readTaskFile(
   const outline = checkAsSpelled(outlineSchema, top, spellingAt);
   const problems: Problem[] = outline.ok ? [] : outline.problems;
   const tasks: Task[] = [];
-  const names = new Set<string>();
-  for (const [index, item] of written.entries()) {
-    if (problems.length >= MOST_PROBLEMS) break;
-    if (index % 1000 === 999) progress?.({ label: 'Reading tasks', done: index + 1, total: written.length });
-    const checked = await checkTask(item, folder, (path) => spellingAt(['tasks', index, ...path]));
-    const faults = checked.ok ? [] : checked.problems.slice(0, MOST_PROBLEMS);
-    if (checked.ok) {
-      const { name } = checked.value;
-      if (names.has(name))
-        faults.push({ path: ['name'], message: `An earlier task is also called ${quote(name)}.` });
-      names.add(name);
-      tasks.push(checked.value);
+  const pathsByName = new Map<string, Path>();
+  for (const [section, readItem] of [
+    ['tasks', readTaskItem],
+    ['flows', readFlowItem],
+  ] as const) {
+    for (const [index, item] of listed(section).entries()) {
+      if (problems.length >= MOST_PROBLEMS) break;
+      if (index % 1000 === 999) progress?.({ label: 'Reading tasks', done: tasks.length + 1, total });
+      const read = await readItem(item, [section, index], { folder, spellingAt });
+      problems.push(...read.problems);
+      for (const { task, path } of read.rows) {
+        if (pathsByName.has(task.name)) {
+          const which = section === 'tasks' ? 'An earlier task' : 'Another task, flow or step';
+          problems.push({ path: [...path, 'name'], message: `${which} is also called ${quote(task.name)}.` });
+        }
+        pathsByName.set(task.name, path);
+        tasks.push(task);
+      }
     }
-    problems.push(...faults.map(({ path, message }) => ({ path: ['tasks', index, ...path], message })));
   }
-  if (!outline.ok || problems.length > 0) throw errorAt(problems);
-  return { content: { ...outline.value, tasks }, errorAt };
+  if (!outline.ok || problems.length > 0) throw locatedError(problems, text, file.name);
+
+  const inFile = ({ path, message }: Problem): Problem => {
+    const task = path[0] === 'tasks' ? tasks[Number(path[1])] : undefined;
+    const place = task && pathsByName.get(task.name);
+    return { path: place ? [...place, ...path.slice(2)] : path, message };
+  };
+  const { flows: _, ...sections } = outline.value;
+  return {
+    content: { ...sections, tasks },
+    errorAt: (found) => locatedError(found.map(inFile), text, file.name),
+  };
 }
 
 function topLevelOf(document: unknown, fileName: string): Record<string, unknown> {
   if (!isKeyed(document)) {
-    const found = `A task file has the keys tasks, holidaySets or settings, but this holds ${quote(document)}.`;
+    const found = `A task file has the keys tasks, flows, holidaySets or settings, but this holds ${quote(document)}.`;
     const advice = Array.isArray(document) ? ' Put "tasks:" above the list.' : '';
     throw new BelfryError('input', `${fileName}:1: ${found}${advice}`);
   }
@@ -77,52 +100,6 @@ function topLevelOf(document: unknown, fileName: string): Record<string, unknown
   const isContent = ([key, value]: [string, unknown]): boolean =>
     key !== '$schema' && !key.startsWith('x-') && !(value === null && key in taskFileSchema.shape);
   return Object.fromEntries(Object.entries(document).filter(isContent));
-}
-
-async function checkTask(
-  item: unknown,
-  folder: string,
-  spellingAt: (path: Path) => unknown,
-): Promise<Checked<Task>> {
-  if (!isKeyed(item)) return checkInput(taskSchema, item);
-  try {
-    return checkAsSpelled(taskSchema, { ...item, job: await inlineJobFiles(item.job, folder) }, spellingAt);
-  } catch (error) {
-    if (!(error instanceof BelfryError)) throw error;
-    return {
-      ok: false,
-      problems: error.problems.map(({ path, message }) => ({ path: ['job', ...path], message })),
-    };
-  }
-}
-
-/** Where text is wanted and YAML saw something else, as in `name: 007` or `cwd: ~`, takes the text as it is spelled. */
-function checkAsSpelled<Schema extends z.ZodType>(
-  schema: Schema,
-  value: unknown,
-  spellingAt: (path: Path) => unknown,
-): Checked<z.output<Schema>> {
-  const checked = checkInput(schema, value);
-  if (checked.ok) return checked;
-  const respelled = checked.problems.filter(
-    ({ path, wantsText }) => wantsText && respell(value, path, spellingAt),
-  );
-  return respelled.length > 0 ? checkAsSpelled(schema, value, spellingAt) : checked;
-}
-
-function respell(root: unknown, path: Path, spellingAt: (path: Path) => unknown): boolean {
-  let holder = root;
-  for (const key of path) {
-    if (typeof holder !== 'object' || holder === null || !Object.hasOwn(holder, key)) return false;
-    const value: unknown = Reflect.get(holder, key);
-    if (value === null || typeof value === 'number' || typeof value === 'boolean') {
-      const spelling = spellingAt(path);
-      const isText = value !== null || spelling === '' || (spelling === '~' && key === 'cwd');
-      return isText && typeof spelling === 'string' && Reflect.set(holder, key, spelling);
-    }
-    holder = value;
-  }
-  return false;
 }
 
 function locatedError(problems: Problem[], text: string, fileName: string): BelfryError {
@@ -133,9 +110,10 @@ function locatedError(problems: Problem[], text: string, fileName: string): Belf
   const lineOf = new Map(problems.map((problem, index) => [problem, lines[index] ?? 1]));
   const inOrder = problems.toSorted((one, other) => (lineOf.get(one) ?? 0) - (lineOf.get(other) ?? 0));
   return inputError(inOrder, (problem) => {
-    // The line says which task or set it is, so the keys start from there.
+    // The line says which task, step or set it is, so the keys start from there.
     const { path, message } = problem;
-    const keys = typeof path[1] === 'number' ? path.slice(2) : path;
+    const isInStep = path[0] === 'flows' && path[2] === 'steps' && path.length > 3;
+    const keys = path.slice(isInStep ? 4 : typeof path[1] === 'number' ? 2 : 0);
     return `${fileName}:${lineOf.get(problem)}: ${describeProblem({ path: keys, message })}`;
   });
 }

@@ -1,6 +1,9 @@
-import { awaitedTaskOf, type Need } from '../model/flows/need.ts';
-import { listOf, type MonthlySchedule, type Schedule } from '../model/schedules/schedule.ts';
-import { sentenceOfDependent } from '../model/tasks/dependent-sentence.ts';
+import {
+  listOf,
+  type MonthlyDays,
+  type MonthlySchedule,
+  type Schedule,
+} from '../model/schedules/schedule.ts';
 import { longestMonthLength, monthName, WEEKDAY_NAMES, WEEKDAYS, weekdayName } from '../model/time/day.ts';
 import { durationMs, formatDuration } from '../model/time/duration.ts';
 import { simplifyCron } from './cron-forms.ts';
@@ -29,7 +32,7 @@ function intervalWords(every: string): string {
     .join(' ');
 }
 
-function dayInMonth({ day, weekday, nth, businessDay }: MonthlySchedule): string {
+function dayInMonth({ day, weekday, nth, businessDay }: MonthlyDays): string {
   if (weekday && nth) return `${ordinal(nth)} ${weekdayName(weekday)}`;
   if (businessDay === undefined) {
     return joinWords(listOf(day).map((each) => (each === 'last' ? 'last day' : ordinal(each))));
@@ -38,26 +41,39 @@ function dayInMonth({ day, weekday, nth, businessDay }: MonthlySchedule): string
   return businessDay === -1 ? 'last business day' : `${ordinal(-businessDay)}-to-last business day`;
 }
 
+/** `the last business day of every month`. */
+export function monthlyDayWords(monthly: MonthlyDays): string {
+  const months = monthly.months ? joinWords(spans(monthly.months, monthName)) : 'every month';
+  return `the ${dayInMonth(monthly)} of ${months}`;
+}
+
+/** `Monday to Wednesday and Friday`. */
+export function weekdayWords(days: readonly (typeof WEEKDAYS)[number][]): string {
+  const indexes = days.map((day) => WEEKDAYS.indexOf(day));
+  return joinWords(spans(indexes, (index) => WEEKDAY_NAMES[index] ?? ''));
+}
+
+/** `the NY and LDN calendars`. Empty for no sets. */
+export function calendarWords(sets: readonly string[]): string {
+  const names = sets.map((name) => name || 'default');
+  return names.length > 0 ? `the ${joinWords(names)} calendar${names.length > 1 ? 's' : ''}` : '';
+}
+
 function repeating({ every, between, daily, weekly, monthly, cron, dayRule, once }: Schedule): string {
   const at = `at ${joinWords(listOf((daily ?? weekly ?? monthly)?.at))}`;
   if (every)
     return `every ${intervalWords(every)}${between ? ` between ${between[0]} and ${between[1]}` : ''}`;
   if (daily) return `every ${everyCount(daily.every ?? 1, 'day')} ${at}`;
   if (weekly) {
-    const indexes = weekly.days.map((day) => WEEKDAYS.indexOf(day));
-    const days = joinWords(spans(indexes, (index) => WEEKDAY_NAMES[index] ?? ''));
+    const days = weekdayWords(weekly.days);
     return (weekly.every ?? 1) === 1 ? `every ${days} ${at}` : `every ${weekly.every} weeks on ${days} ${at}`;
   }
-  if (monthly) {
-    const months = monthly.months ? joinWords(spans(monthly.months, monthName)) : 'every month';
-    return `on the ${dayInMonth(monthly)} of ${months} ${at}`;
-  }
+  if (monthly) return `on ${monthlyDayWords(monthly)} ${at}`;
   return cron ? describeCron(cron, dayRule) : `once, at ${once}`;
 }
 
 function holidayPolicy({ onHoliday = 'run', holidays, monthly }: Schedule): string | undefined {
-  const names = listOf(holidays).map((name) => name || 'default');
-  const sets = names.length > 0 ? `the ${joinWords(names)} calendar${names.length > 1 ? 's' : ''}` : '';
+  const sets = calendarWords(listOf(holidays));
   if (monthly?.businessDay) return sets ? `by ${sets}` : undefined;
   if (onHoliday === 'run') return undefined;
   const closed = `weekends and holidays${sets && ` of ${sets}`}`;
@@ -65,13 +81,15 @@ function holidayPolicy({ onHoliday = 'run', holidays, monthly }: Schedule): stri
 }
 
 /** One plain sentence, with no full stop, so that it also suits a table cell. */
-export function describeSchedule(schedule: Schedule | undefined, after: readonly Need[] = []): string {
-  if (!schedule)
-    return after.length > 0 ? sentenceOfDependent(after.map(awaitedTaskOf)) : 'Standby: runs only on request';
-  const { timezone, start, end } = schedule;
+export function describeSchedule(schedule: Schedule): string {
+  const { timezone, dayStarts, start, end } = schedule;
   const period = [start && `from ${start}`, end && `until ${end}`].filter(Boolean).join(' ');
   const main = `${repeating(schedule)}${timezone ? ` (${timezone})` : ''}`;
-  return capitalised([main, holidayPolicy(schedule), period].filter(Boolean).join(', '));
+  return capitalised(
+    [main, holidayPolicy(schedule), dayStarts && `with business days starting at ${dayStarts}`, period]
+      .filter(Boolean)
+      .join(', '),
+  );
 }
 
 /** `repeating; holiday policy; end`, always in three parts. */

@@ -4,9 +4,8 @@ import { TextField } from '../parts/fields.tsx';
 import { isSame, isWithin, keyed, type Path, Unreadable, withValue } from './draft.ts';
 import type { Field } from './field-spec.ts';
 import { type Spelling, useForm, useSlot, useTyped } from './form.ts';
-import { TaskInput } from './name-inputs.tsx';
 import { Rows } from './rows.tsx';
-import { asText, SPELLINGS } from './spellings.ts';
+import { SPELLINGS } from './spellings.ts';
 import { TextInput } from './text-input.tsx';
 import { TypedInput } from './typed-input.tsx';
 
@@ -34,7 +33,6 @@ export function ListField({ spec, path }: CollectionProps): ReactNode {
     >
       {({ item, index, name, isNew, set: onChange }) => {
         const props = { label: name, hideLabel: true, autoFocus: isNew, error: errorAt(index), onChange };
-        if (spec.type === 'tasks') return <TaskInput {...props} value={asText(item)} />;
         return <TextInput {...props} value={item} mono={spec.mono} keepEmpty />;
       }}
     </Rows>

@@ -22,6 +22,10 @@ export function keyed(value: unknown): Keyed {
   return isKeyed(value) ? value : {};
 }
 
+export function isFlowDraft(draft: Draft): boolean {
+  return keyed(draft.job).flow === true;
+}
+
 export function valueAt(root: unknown, path: Path): unknown {
   return path.reduce<unknown>(
     (value, key) => (Array.isArray(value) ? value[Number(key)] : keyed(value)[key]),

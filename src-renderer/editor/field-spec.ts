@@ -17,7 +17,8 @@ export type FieldType =
   | 'open-choice'
   | 'flag'
   | 'doer'
-  | 'tasks'
+  | 'zone'
+  | 'needs'
   | 'limits';
 
 export interface Field {
@@ -71,6 +72,16 @@ export function keyedSpecs(specs: Spec[]): Extract<Spec, { key: string }>[] {
   return specs.flatMap((spec) => {
     if ('key' in spec) return [spec];
     return keyedSpecs(spec.type === 'either' ? spec.ways.flatMap(({ fields }) => fields) : spec.fields);
+  });
+}
+
+/** The same form with only the fields for these keys, and no row or fold left empty. */
+export function specsFor(specs: Spec[], keys: readonly string[]): Spec[] {
+  return specs.flatMap((spec): Spec[] => {
+    if (spec.type !== 'row' && spec.type !== 'fold')
+      return keysOf([spec]).every((key) => keys.includes(key)) ? [spec] : [];
+    const fields = specsFor(spec.fields, keys);
+    return fields.length > 0 ? [{ ...spec, fields }] : [];
   });
 }
 

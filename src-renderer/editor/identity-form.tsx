@@ -11,12 +11,19 @@ function useText(key: string): Pick<FieldProps<string>, 'value' | 'onChange' | '
 
 export function IdentityForm({ isNew }: { isNew: boolean }): ReactNode {
   const [name, group, description] = [useText('name'), useText('group'), useText('description')];
+  const isStep = useSlot(['flow']).value !== undefined;
   const suspended = useSlot(['suspended']);
   return (
     <div className="stack">
       <div className="row top field-row">
         <TextField label="Name" {...name} autoFocus={isNew} />
-        <GroupInput label="Group" placeholder="None" width={200} {...group} />
+        <GroupInput
+          label="Group"
+          placeholder="None"
+          width={200}
+          disabled={isStep && !group.error}
+          {...group}
+        />
       </div>
       <TextArea
         label="Description"

@@ -2,15 +2,13 @@ import { type ReactNode, useState } from 'react';
 import { MONTH_NAMES, WEEKDAYS, weekdayName } from '../../src-main/model/time/day.ts';
 import { Select } from '../parts/choices.tsx';
 import { Checkbox } from '../parts/fields.tsx';
-import { type Keyed, keyed, only, withValue } from './draft.ts';
+import { type Keyed, keyed, only, type Path, withValue } from './draft.ts';
 import { field } from './field-spec.ts';
 import { useSlot } from './form.ts';
-import { Picks, TimesField } from './schedule-fields.tsx';
+import { Picks } from './schedule-fields.tsx';
 import { SpecField } from './spec-field.tsx';
 import { WholeProblem } from './spec-form.tsx';
 import { asText } from './spellings.ts';
-
-const MONTHLY = ['schedule', 'monthly'];
 
 /** The ways to name a day of the month, each with the keys that it starts with. */
 const WAYS = {
@@ -50,8 +48,9 @@ const BUSINESS_DAY = field('number', 'businessDay', 'Business day', {
   hint: '3 is the third of the month; -2 is the one before the last.',
 });
 
-export function MonthlyForm(): ReactNode {
-  const { value, set } = useSlot(MONTHLY);
+/** The days of the month at `path`. `children` stand beside the first choice. */
+export function MonthlyForm({ path, children }: { path: Path; children?: ReactNode }): ReactNode {
+  const { value, set } = useSlot(path);
   const monthly = keyed(value);
   const [way, setWay] = useState(() => wayOf(monthly));
 
@@ -70,10 +69,10 @@ export function MonthlyForm(): ReactNode {
           onChange={choose}
           width={260}
         />
-        <TimesField kind="monthly" />
+        {children}
       </div>
-      {way === 'dates' && <Picks label="Dates" path={[...MONTHLY, 'day']} options={DATES} columns={7} />}
-      {way === 'businessDay' && <SpecField spec={BUSINESS_DAY} within={MONTHLY} />}
+      {way === 'dates' && <Picks label="Dates" path={[...path, 'day']} options={DATES} columns={7} />}
+      {way === 'businessDay' && <SpecField spec={BUSINESS_DAY} within={path} />}
       {way === 'weekday' && (
         <div className="row top field-row">
           <Select
@@ -83,17 +82,17 @@ export function MonthlyForm(): ReactNode {
             onChange={(nth) => set({ ...monthly, nth: Number(nth) || nth })}
             width={110}
           />
-          <SpecField spec={WEEKDAY} within={MONTHLY} />
+          <SpecField spec={WEEKDAY} within={path} />
         </div>
       )}
-      <WholeProblem path={MONTHLY} />
+      <WholeProblem path={path} />
       <Checkbox
         label="Only in some months"
         value={monthly.months !== undefined}
         onChange={(on) => set(withValue(monthly, ['months'], on ? [3, 6, 9, 12] : undefined))}
       />
       {monthly.months !== undefined && (
-        <Picks label="Months" path={[...MONTHLY, 'months']} options={MONTHS} columns={6} />
+        <Picks label="Months" path={[...path, 'months']} options={MONTHS} columns={6} />
       )}
     </>
   );

@@ -23,6 +23,12 @@ export function GroupInput(props: FieldProps<string>): ReactNode {
   return <ComboField {...props} options={names} />;
 }
 
+const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone')];
+
+export function ZoneInput(props: FieldProps<string>): ReactNode {
+  return <ComboField {...props} options={ZONES} />;
+}
+
 export function DoerInput(props: FieldProps<string>): ReactNode {
   const { data = [] } = useQuery(() => api.doers.list(), [], ONCE);
   return <ComboField {...props} options={[...new Set(data.flatMap(({ tags }) => tags))].sort()} />;

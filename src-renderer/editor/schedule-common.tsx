@@ -3,7 +3,6 @@ import { listOf } from '../../src-main/model/schedules/schedule.ts';
 import { localZone } from '../../src-main/model/time/time.ts';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
-import { ComboField } from '../parts/choices.tsx';
 import { Checkbox } from '../parts/fields.tsx';
 import { keyed } from './draft.ts';
 import { field, fold, row } from './field-spec.ts';
@@ -27,14 +26,19 @@ const PERIOD = [
       field('word', 'end', 'End', { placeholder: 'Never' }),
     ),
   ),
+  fold(
+    'Business date',
+    field('time', 'dayStarts', 'Business day starts at', {
+      placeholder: '00:00',
+      width: 260,
+      hint: 'A run planned before this time belongs to the date before.',
+    }),
+  ),
 ];
-
-const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone')];
 
 /** What every kind of schedule has: holidays, a zone and a period. */
 export function ScheduleCommon(): ReactNode {
   const { every, monthly, onHoliday } = keyed(useSlot(['schedule']).value);
-  const zone = useSlot(['schedule', 'timezone']);
   const isBusinessDay = keyed(monthly).businessDay !== undefined;
   // An interval cannot be moved to another day.
   const options = POLICIES.filter(
@@ -53,14 +57,12 @@ export function ScheduleCommon(): ReactNode {
             within={['schedule']}
           />
         )}
-        <ComboField
-          label="Time zone"
-          options={ZONES}
-          placeholder={localZone()}
-          value={asText(zone.value)}
-          onChange={(name) => zone.set(name || undefined)}
-          error={zone.error}
-          width={isBusinessDay ? 260 : 200}
+        <SpecField
+          spec={field('zone', 'timezone', 'Time zone', {
+            placeholder: localZone(),
+            width: isBusinessDay ? 260 : 200,
+          })}
+          within={['schedule']}
         />
       </div>
       <HolidaySets matter={isBusinessDay || (onHoliday ?? 'run') !== 'run'} />

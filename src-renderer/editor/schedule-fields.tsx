@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { listOf } from '../../src-main/model/schedules/schedule.ts';
+import { WEEKDAYS, weekdayName } from '../../src-main/model/time/day.ts';
 import { MultiSegments } from '../parts/choices.tsx';
 import type { Path } from './draft.ts';
 import { field } from './field-spec.ts';
@@ -23,6 +24,12 @@ export function CountField({ kind, unit }: { kind: string; unit: string }): Reac
       within={['schedule', kind]}
     />
   );
+}
+
+const DAYS = WEEKDAYS.map((day) => ({ value: day, label: weekdayName(day).slice(0, 3) }));
+
+export function WeekdayPicks({ path }: { path: Path }): ReactNode {
+  return <Picks label="On" path={path} options={DAYS} />;
 }
 
 interface PicksProps {

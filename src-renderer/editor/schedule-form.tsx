@@ -1,6 +1,6 @@
 import { type ReactNode, useRef, useState } from 'react';
 import { listOf } from '../../src-main/model/schedules/schedule.ts';
-import { DAY_MS, WEEKDAYS, weekdayName } from '../../src-main/model/time/day.ts';
+import { DAY_MS } from '../../src-main/model/time/day.ts';
 import { dateInZone } from '../../src-main/model/time/time.ts';
 import { useZone } from '../data/desktop-state.ts';
 import { databaseNow } from '../data/pulse.ts';
@@ -11,7 +11,7 @@ import { field } from './field-spec.ts';
 import { useSlot } from './form.ts';
 import { MonthlyForm } from './monthly-form.tsx';
 import { ScheduleCommon } from './schedule-common.tsx';
-import { CountField, Picks, TimesField } from './schedule-fields.tsx';
+import { CountField, TimesField, WeekdayPicks } from './schedule-fields.tsx';
 import {
   commonOf,
   firstPattern,
@@ -77,7 +77,11 @@ export function ScheduleForm({ cronLine }: { cronLine: string | undefined }): Re
         {tab === 'every' && <EveryForm />}
         {tab === 'daily' && <DailyForm />}
         {tab === 'weekly' && <WeeklyForm />}
-        {tab === 'monthly' && <MonthlyForm />}
+        {tab === 'monthly' && (
+          <MonthlyForm path={[...SCHEDULE, 'monthly']}>
+            <TimesField kind="monthly" />
+          </MonthlyForm>
+        )}
         {tab === 'cron' && <SpecForm specs={CRON} within={SCHEDULE} />}
         {tab === 'once' && <SpecField spec={ONCE} within={SCHEDULE} />}
         <WholeProblem path={SCHEDULE} />
@@ -141,12 +145,10 @@ function DailyForm(): ReactNode {
   );
 }
 
-const DAYS = WEEKDAYS.map((day) => ({ value: day, label: weekdayName(day).slice(0, 3) }));
-
 function WeeklyForm(): ReactNode {
   return (
     <>
-      <Picks label="On" path={[...SCHEDULE, 'weekly', 'days']} options={DAYS} />
+      <WeekdayPicks path={[...SCHEDULE, 'weekly', 'days']} />
       <div className="row top field-row">
         <TimesField kind="weekly" />
         <CountField kind="weekly" unit="weeks" />

@@ -1,17 +1,11 @@
 import { Info } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { listOf } from '../../src-main/model/schedules/schedule.ts';
-import { sentenceOfDependent } from '../../src-main/model/tasks/dependent-sentence.ts';
 import type { SchedulePreview as Preview } from '../../src-main/operations/schedules/forecast.ts';
 import type { Query } from '../data/use-query.ts';
 import { PlannedTimes } from '../parts/planned-times.tsx';
-import { useForm } from './form.ts';
-import { asText } from './spellings.ts';
 
 /** The schedule in words, and its next runs, from the function that the Doer uses. */
 export function SchedulePreview({ query }: { query: Query<Preview> }): ReactNode {
-  const { draft } = useForm();
-  const after = listOf(draft.after).map(asText).filter(Boolean);
   const {
     sentence = '',
     runs = [],
@@ -26,9 +20,7 @@ export function SchedulePreview({ query }: { query: Query<Preview> }): ReactNode
   return (
     <section className="schedule-preview stack" aria-label="Preview" aria-live="polite">
       <div className="stack tight">
-        <p className="sentence prose">
-          {draft.schedule === undefined && after.length > 0 ? sentenceOfDependent(after) : sentence}
-        </p>
+        <p className="sentence prose">{sentence}</p>
         {cronLine && <p className="mono muted prose">{cronLine}</p>}
         {fault && <p className="muted">{fault}</p>}
       </div>

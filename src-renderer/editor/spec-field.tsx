@@ -5,7 +5,8 @@ import { ListField, MapField } from './collection-fields.tsx';
 import { keyed, type Path } from './draft.ts';
 import type { Field } from './field-spec.ts';
 import { useSlot } from './form.ts';
-import { DoerInput } from './name-inputs.tsx';
+import { DoerInput, ZoneInput } from './name-inputs.tsx';
+import { NeedsField } from './needs-field.tsx';
 import { SecretInput } from './secret-input.tsx';
 import { asText, SPELLINGS } from './spellings.ts';
 import { TextInput } from './text-input.tsx';
@@ -39,8 +40,9 @@ export function SpecField({ spec, within }: { spec: Field; within: Path }): Reac
         />
       );
     case 'list':
-    case 'tasks':
       return <ListField {...{ spec, path }} />;
+    case 'needs':
+      return <NeedsField {...{ spec, path }} />;
     case 'map':
     case 'limits':
       return <MapField {...{ spec, path }} />;
@@ -69,6 +71,8 @@ export function SpecField({ spec, within }: { spec: Field; within: Path }): Reac
       );
     case 'flag':
       return <Checkbox {...props} value={Boolean(value ?? usual)} onChange={setUnlessUsual} />;
+    case 'zone':
+      return <ZoneInput {...props} value={asText(value)} onChange={(text) => set(text || undefined)} />;
     case 'doer':
       return <DoerInput {...props} value={asText(value)} onChange={(text) => set(text || undefined)} />;
     default:

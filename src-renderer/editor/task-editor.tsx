@@ -1,6 +1,8 @@
 import { Code } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 
+import { FLOW_KEYS } from '../../src-main/model/flows/flow.ts';
+import { followingSchema } from '../../src-main/model/tasks/task.ts';
 import { api } from '../data/api.ts';
 import { useDebounced } from '../data/use-debounced.ts';
 import { useQuery } from '../data/use-query.ts';
@@ -10,7 +12,8 @@ import { TaskBadge } from '../parts/badges.tsx';
 import { Banner } from '../parts/banner.tsx';
 import { Button } from '../parts/button.tsx';
 import { Body, Screen, Section } from '../parts/screen.tsx';
-import { changeDraft, isSame, type Path } from './draft.ts';
+import { changeDraft, isFlowDraft, isSame, only, type Path } from './draft.ts';
+import { specsFor } from './field-spec.ts';
 import { FormContext } from './form.ts';
 import { IdentityForm } from './identity-form.tsx';
 import { JobForm } from './job-form.tsx';
@@ -22,10 +25,12 @@ import { asText } from './spellings.ts';
 import { StaleSave } from './stale-save.tsx';
 import { TASK_OPTIONS } from './task-options.ts';
 import { TextDialog } from './text-dialog.tsx';
+import { UnscheduledForm } from './unscheduled-form.tsx';
 import { inWords, useProblems } from './use-problems.ts';
 import { useSaving } from './use-saving.ts';
 
 const PROBLEMS_LISTED = 4;
+const FLOW_OPTIONS = specsFor(TASK_OPTIONS, FLOW_KEYS);
 
 interface TaskEditorProps {
   opening: Opening;
@@ -45,9 +50,13 @@ export function TaskEditor({ opening, onRestart }: TaskEditorProps): ReactNode {
   );
 
   const schedule = useDebounced(toSave.schedule, 120);
+  const following = only(useDebounced(toSave, 120), Object.keys(followingSchema.shape));
   const preview = useQuery(
-    async () => ({ ...(await api.forecast.preview({ schedule, task: task?.name })), draft: { schedule } }),
-    [schedule],
+    async () => ({
+      ...(await api.forecast.preview({ schedule, following, task: task?.name })),
+      draft: { schedule },
+    }),
+    [schedule, following],
   );
   const problems = useProblems(toSave, [preview.data, found], refusals > 0);
 
@@ -71,13 +80,14 @@ export function TaskEditor({ opening, onRestart }: TaskEditorProps): ReactNode {
   });
 
   const change = (path: Path, value: unknown): void => setDraft((before) => changeDraft(before, path, value));
+  const isFlow = isFlowDraft(draft);
   const rights = { needs: 'edit', group: asText(draft.group) } as const;
   return (
     <Screen
       title={task ? `Edit ${task.name}` : 'New task'}
       parent={{ title: 'Tasks', route: { screen: 'tasks' } }}
       detail={
-        task && task.status !== 'active' && task.status !== 'inactive' ? (
+        task?.status === 'suspended' || task?.status === 'error' ? (
           <TaskBadge status={task.status} />
         ) : undefined
       }
@@ -112,14 +122,28 @@ export function TaskEditor({ opening, onRestart }: TaskEditorProps): ReactNode {
               )}
               <IdentityForm isNew={!task} />
               <Section title="Schedule">
-                <ScheduleForm cronLine={preview.data?.cronLine} />
+                {draft.flow !== undefined && draft.schedule === undefined ? (
+                  <p className="muted">It is a step of the flow {asText(draft.flow)}, which starts it.</p>
+                ) : (
+                  <ScheduleForm cronLine={preview.data?.cronLine} />
+                )}
+                <UnscheduledForm />
               </Section>
-              <Section title="Job">
-                <JobForm path={['job']} />
-              </Section>
+              {isFlow ? (
+                <Section title="Steps">
+                  <p className="muted">
+                    A flow has no job of its own. Each step is a task in the flow’s group, and has the flow’s
+                    Doer and alarm recipients unless it has its own.
+                  </p>
+                </Section>
+              ) : (
+                <Section title="Job">
+                  <JobForm path={['job']} />
+                </Section>
+              )}
               <Section title="Options">
                 <div className="stack tight">
-                  <SpecForm specs={TASK_OPTIONS} within={[]} />
+                  <SpecForm specs={isFlow ? FLOW_OPTIONS : TASK_OPTIONS} within={[]} />
                 </div>
               </Section>
             </div>

@@ -24,7 +24,8 @@ export const TASK_OPTIONS: Spec[] = [
   ),
   fold(
     'Order and overlap',
-    field('tasks', 'after', 'Run after', { item: 'Task', hint: 'A run waits until each of these is done.' }),
+    field('needs', 'after', 'Run after', { item: 'Task', hint: 'A run waits for each of these.' }),
+    field('flag', 'onAny', 'One of them is enough', { usual: false }),
     row(
       field('choice', 'overlap', 'If an earlier run is still going', {
         usual: 'skip',
@@ -37,6 +38,7 @@ export const TASK_OPTIONS: Spec[] = [
       }),
       field('word', 'lock', 'Lock', { placeholder: 'None', hint: 'Tasks that name one lock take turns.' }),
     ),
+    field('flag', 'oncePerDate', 'Run at most once for each business date', { usual: false }),
   ),
   fold(
     'Attempts after an error',

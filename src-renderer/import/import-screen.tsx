@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { counted } from '../../src-main/model/counted.ts';
 import { MOST_FILE_BYTES } from '../../src-main/model/tasks/file-limits.ts';
 import type { OperationProgress } from '../../src-main/operations/operation.ts';
+import type { FileReport } from '../../src-main/operations/tasks/file-report.ts';
 import type { OpenedFile } from '../../src-preload/bridge.ts';
 import { desktop } from '../data/api.ts';
 import { useDebounced } from '../data/use-debounced.ts';
@@ -112,7 +113,7 @@ function ChosenFiles({ files, chooseAgain }: { files: OpenedFile[]; chooseAgain(
           summary={
             progress
               ? `${progress.label}: ${progress.done.toLocaleString('en-US')}`
-              : whatWillHappen(settled, count, preview.data.moved?.moveCount)
+              : whatWillHappen(settled, count, preview.data)
           }
         />
       ) : (
@@ -122,8 +123,15 @@ function ChosenFiles({ files, chooseAgain }: { files: OpenedFile[]; chooseAgain(
   );
 }
 
-function whatWillHappen({ kind, activate }: ImportChoices, count: number, moves = 0): string {
+function whatWillHappen(
+  { kind, activate }: ImportChoices,
+  count: number,
+  { changes, moved }: FileReport,
+): string {
+  const deleted = changes.filter(({ change }) => change === 'delete').length;
+  const moves = moved?.moveCount ?? 0;
   if (count === 0) return 'There is nothing new to save.';
+  if (deleted > 0) return `It deletes ${counted(deleted, 'step')} that its flows no longer list.`;
   if (moves > 0) return `Its holidays move ${counted(moves, 'planned run')}.`;
   if (kind === 'taskFile') return 'Tasks that the file leaves out are kept.';
   return activate ? 'New tasks start running at their next time.' : 'New tasks arrive suspended.';

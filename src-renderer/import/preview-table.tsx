@@ -7,10 +7,11 @@ import { Time } from '../parts/time.tsx';
 import type { PreviewRow } from './preview-rows.ts';
 
 const CHANGE_WORDS = { create: 'New', update: 'Changed', delete: 'Deleted', none: 'Already here' };
+const CHANGE_TONES = { create: 'info', update: 'info', delete: 'warn', none: 'neutral' } as const;
 
 function Outcome({ row: { change } }: { row: PreviewRow }): ReactNode {
   if (!change) return <Badge tone="warn">No task</Badge>;
-  return <Badge tone={change.change === 'none' ? 'neutral' : 'info'}>{CHANGE_WORDS[change.change]}</Badge>;
+  return <Badge tone={CHANGE_TONES[change.change]}>{CHANGE_WORDS[change.change]}</Badge>;
 }
 
 function Name({ row: { title, change, notes } }: { row: PreviewRow }): ReactNode {

@@ -16,7 +16,7 @@ import './overview.css';
 const MOST_SHOWN = 8;
 
 function taskCounts(groups: Result<typeof api.tasks.groups>): string {
-  return (['active', 'suspended', 'error'] as const)
+  return (['active', 'following', 'suspended', 'error'] as const)
     .map((status) => ({ status, count: groups.reduce((sum, group) => sum + group[status], 0) }))
     .filter(({ status, count }) => count > 0 || status === 'active')
     .map(({ status, count }) =>

@@ -1,4 +1,5 @@
 import { CalendarDays, CirclePlay, Copy, History, Pause, Pencil, Trash2 } from 'lucide-react';
+import { isFlow } from '../../src-main/model/flows/flow.ts';
 import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
 import { api } from '../data/api.ts';
 import { navigate } from '../navigation/navigation.ts';
@@ -44,15 +45,17 @@ export function editTask({ name }: TaskView): void {
 export function actionsOnTask(task: TaskView, onDeleted?: () => void): MenuItem[] {
   const { name, group } = task;
   const chosen = { names: [name] };
+  const duplicate: MenuItem = {
+    label: 'Duplicate',
+    icon: Copy,
+    needs: 'edit',
+    group,
+    onAction: () => navigate({ screen: 'task', copyOf: name }),
+  };
   return [
     { label: 'Edit', icon: Pencil, needs: 'edit', group, onAction: () => editTask(task) },
-    {
-      label: 'Duplicate',
-      icon: Copy,
-      needs: 'edit',
-      group,
-      onAction: () => navigate({ screen: 'task', copyOf: name }),
-    },
+    // A copy of a flow's own row would have no steps.
+    ...(isFlow(task.definition) ? [] : [duplicate]),
     { label: 'History', icon: History, onAction: () => navigate({ screen: 'runs', task: name }) },
     { label: 'Run for a date', icon: CalendarDays, needs: 'run', group, onAction: () => runForDate(task) },
     task.suspension

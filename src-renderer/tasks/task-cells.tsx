@@ -64,7 +64,8 @@ export function ScheduleCell({ task }: CellProps): ReactNode {
   );
 }
 
-export function NextCell({ task: { nextAt, suspension } }: CellProps): ReactNode {
+export function NextCell({ task: { nextAt, suspension, status } }: CellProps): ReactNode {
+  if (status === 'following') return <span className="muted">Follows others</span>;
   if (!nextAt && !suspension) return <span className="muted">–</span>;
   return (
     <span className="two-lines">

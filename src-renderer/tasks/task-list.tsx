@@ -40,6 +40,7 @@ const ALL_GROUPS = '\n';
 const STATUSES = [
   { value: '', label: 'Any status' },
   { value: 'active', label: 'Active' },
+  { value: 'following', label: 'Following' },
   { value: 'inactive', label: 'Inactive' },
   { value: 'suspended', label: 'Suspended' },
   { value: 'error', label: 'In error' },

@@ -70,7 +70,7 @@ function RowActions({ task }: { task: ListedTask }): ReactNode {
   );
 }
 
-/** `12 active · 3 inactive`, and the suspended and those in error if there are any. */
+/** `12 active · 3 inactive`, and each other status that any task has. */
 export function Counts({ groups }: { groups: GroupCounts[] }): ReactNode {
   const tones = {
     active: '',
@@ -83,7 +83,7 @@ export function Counts({ groups }: { groups: GroupCounts[] }): ReactNode {
     <span className="task-counts small muted">
       {TASK_STATUSES.map((status) => {
         const count = groups.reduce((sum, group) => sum + group[status], 0);
-        if (count === 0 && tones[status]) return null;
+        if (count === 0 && status !== 'active' && status !== 'inactive') return null;
         return (
           <span key={status} className={tones[status]}>
             {count.toLocaleString('en')} {status === 'error' ? 'in error' : status}

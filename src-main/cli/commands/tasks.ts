@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { TaskStatus } from '../../model/tasks/task.ts';
+import { withZoneIfNeeded } from '../../model/tasks/effective-zone.ts';
+import { TASK_STATUSES, type TaskStatus } from '../../model/tasks/task.ts';
 import type { TaskView } from '../../operations/tasks/task-view.ts';
 import type { TaskKey } from '../../store/tasks/tasks.ts';
 import { examples, type JsonOption, jsonOption, wholeNumber } from '../options.ts';
@@ -22,14 +23,7 @@ export function addTaskCommands(program: Command): void {
     .command('list')
     .description('list tasks, by group and name')
     .option('--group <group>', 'only this group')
-    .addOption(
-      new Option('--status <status>', 'only this status').choices([
-        'active',
-        'inactive',
-        'suspended',
-        'error',
-      ]),
-    )
+    .addOption(new Option('--status <status>', 'only this status').choices(TASK_STATUSES))
     .option('--search <words>', 'only those with these words in their name or group')
     .option('--system', "include Belfry's own tasks")
     .option('--limit <count>', 'at most this many (default: all)', wholeNumber)
@@ -78,9 +72,9 @@ export function addTaskCommands(program: Command): void {
     );
 }
 
-function taskJson({ definition, status, nextAt, revision, error, suspension }: TaskView): object {
+function taskJson({ definition, timezone, status, nextAt, revision, error, suspension }: TaskView): object {
   return {
-    ...definition,
+    ...withZoneIfNeeded(definition, timezone),
     status,
     nextAt,
     revision,
@@ -125,5 +119,5 @@ async function show(task: TaskView): Promise<void> {
     ['Revision', `${task.revision}, saved by ${task.savedBy} at ${zonedTime(task.savedAt)}`],
   ]);
   const { yamlText } = await import('../../importers/task-file-text.ts');
-  say(`\n${yamlText(task.definition).trimEnd()}`);
+  say(`\n${yamlText(withZoneIfNeeded(task.definition, task.timezone)).trimEnd()}`);
 }

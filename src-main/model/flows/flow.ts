@@ -1,3 +1,5 @@
+import type { Problem } from '../errors.ts';
+import { isKeyed } from '../jobs/fields.ts';
 import type { Job } from '../jobs/job.ts';
 import type { Task } from '../tasks/task.ts';
 
@@ -23,7 +25,8 @@ export const FLOW_KEYS = [
 
 /** A named flow is stored as a task with this job, which no Doer runs. */
 export function isFlow({ job }: { job: Job }): boolean {
-  return 'flow' in job;
+  // The job of a task in error may be anything.
+  return isKeyed(job) && 'flow' in job;
 }
 
 export function stepName(flow: string, shortName: string): string {
@@ -34,4 +37,27 @@ export function stepName(flow: string, shortName: string): string {
 export function shortStepName(flow: string, name: string): string | undefined {
   const prefix = stepName(flow, '');
   return (name.startsWith(prefix) && name.slice(prefix.length)) || undefined;
+}
+
+/** A step has its flow's value of each of these, unless it has its own. */
+const INHERITED_KEYS = ['group', 'runOn', 'alarmTo'] as const;
+
+export function inheritFromFlow(step: Task, flow: Task): Task {
+  const inherited = INHERITED_KEYS.filter((key) => step[key] === undefined && flow[key] !== undefined);
+  return { ...step, ...Object.fromEntries(inherited.map((key) => [key, flow[key]])) };
+}
+
+/** A value that equals the flow's counts as inherited. */
+export function withoutInherited(step: Task, flow: Task): Task {
+  const own = { ...step };
+  for (const key of INHERITED_KEYS)
+    if (JSON.stringify(step[key]) === JSON.stringify(flow[key])) delete own[key];
+  return own;
+}
+
+/** Why this step cannot be in this flow. */
+export function stepProblems(step: Task, flow: Task): Problem[] {
+  if (step.group === flow.group) return [];
+  const which = flow.group === undefined ? 'which has none' : `which is "${flow.group}"`;
+  return [{ path: ['group'], message: `A step is in its flow's group, ${which}.` }];
 }

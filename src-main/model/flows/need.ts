@@ -51,6 +51,17 @@ export function needsOf({
   });
 }
 
+/** The tasks that put this one beneath a starter. */
+export function parentsOf(task: {
+  flow?: string;
+  after?: readonly Need[];
+  schedule?: object;
+}): { task: string; optional: boolean }[] {
+  if (task.schedule) return [];
+  const needs = needsOf(task).filter(({ date }) => date === 'same');
+  return task.flow === undefined ? needs : [{ task: task.flow, optional: false }, ...needs];
+}
+
 export function awaitedTaskOf(need: Need): string {
   return typeof need === 'string' ? need : need.task;
 }

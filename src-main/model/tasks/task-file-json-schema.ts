@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { flowKeysSchema, writtenFlowSchema, writtenTaskSchema } from '../flows/written-flow.ts';
 import { textSchema } from '../jobs/fields.ts';
 import { jobSchema } from '../jobs/job.ts';
 import { SINGLE_KINDS } from '../jobs/kinds.ts';
@@ -7,6 +8,14 @@ import { taskFileSchema } from './task-file.ts';
 type JsonSchema = z.core.JSONSchema.BaseSchema;
 
 const reference = (name: string): JsonSchema => ({ $ref: `#/definitions/${name}` });
+
+/** The schemas that are written once, under `definitions`. */
+const DEFINED = new Map<unknown, string>([
+  [writtenTaskSchema, 'task'],
+  [writtenFlowSchema, 'flow'],
+  [jobSchema, 'job'],
+  [textSchema, 'textOrSecret'],
+]);
 
 /**
  * The task file as JSON Schema, for editors. It offers every key and catches unknown ones, and is looser than
@@ -22,6 +31,8 @@ export function taskFileJsonSchema(): JsonSchema {
     properties: { $schema: { type: 'string' }, ...file.properties },
     patternProperties: { '^x-': {} },
     definitions: {
+      task: converted(writtenTaskSchema),
+      flow: flowWithSteps(),
       // YAML reads some text as a number, a boolean or null. `apply` takes it as it is spelled.
       text: { type: ['string', 'number', 'boolean', 'null'] },
       textOrSecret: { anyOf: [reference('text'), withOnly('secret', reference('text'))] },
@@ -32,6 +43,16 @@ export function taskFileJsonSchema(): JsonSchema {
       ...Object.fromEntries(Object.entries(SINGLE_KINDS).map(([key, kind]) => [key, jobOfKind(key, kind)])),
     },
   } as JsonSchema;
+}
+
+function flowWithSteps(): JsonSchema {
+  const shared = Object.keys(flowKeysSchema.shape).map((key) => [key, reference(`task/properties/${key}`)]);
+  return {
+    type: 'object',
+    required: ['name', 'steps'],
+    properties: { ...Object.fromEntries(shared), steps: { type: 'array', items: reference('task') } },
+    additionalProperties: false,
+  };
 }
 
 function withOnly(key: string, value: JsonSchema): JsonSchema {
@@ -67,7 +88,8 @@ function converted(schema: z.core.$ZodType): JsonSchema {
     io: 'input',
     unrepresentable: 'any',
     override: ({ zodSchema, jsonSchema }) => {
-      const looser = loosened(zodSchema, { ...jsonSchema });
+      const name = zodSchema === schema ? undefined : DEFINED.get(zodSchema);
+      const looser = name ? reference(name) : loosened(zodSchema, { ...jsonSchema });
       for (const key of Object.keys(jsonSchema)) delete jsonSchema[key];
       Object.assign(jsonSchema, looser);
     },
@@ -76,8 +98,6 @@ function converted(schema: z.core.$ZodType): JsonSchema {
 }
 
 function loosened(schema: z.core.$ZodTypes, json: JsonSchema): JsonSchema {
-  if ((schema as unknown) === jobSchema) return reference('job');
-  if ((schema as unknown) === textSchema) return reference('textOrSecret');
   const definition = schema._zod.def;
   if (definition.type === 'string') return reference('text');
   if (definition.type === 'record') return { ...json, propertyNames: undefined };

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { writtenFlowSchema, writtenTaskSchema } from '../flows/written-flow.ts';
 import { holidaySetSchema, setTitle } from '../holidays/holiday-set.ts';
 import { settingsSchema } from '../settings/settings.ts';
-import { taskSchema } from './task.ts';
 
 export const taskFileSchema = z.strictObject({
   settings: settingsSchema.optional(),
@@ -19,6 +19,7 @@ export const taskFileSchema = z.strictObject({
       });
     })
     .optional(),
-  tasks: z.array(taskSchema).optional(),
+  flows: z.array(writtenFlowSchema).optional(),
+  tasks: z.array(writtenTaskSchema).optional(),
 });
 export type TaskFile = z.output<typeof taskFileSchema>;

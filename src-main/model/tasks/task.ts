@@ -73,6 +73,15 @@ export const taskSchema = taskKeysSchema.superRefine(
   { when: ({ issues }) => issues.length === 0 },
 );
 
+/** The keys that say when a task with no schedule runs. */
+export const followingSchema = taskKeysSchema.pick({
+  flow: true,
+  after: true,
+  onAny: true,
+  notBefore: true,
+  onlyOn: true,
+});
+
 export type Task = z.output<typeof taskKeysSchema>;
 export type TaskInput = z.input<typeof taskSchema>;
 export type TaskDefinition = Omit<Task, 'suspended'>;

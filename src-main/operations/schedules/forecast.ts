@@ -3,14 +3,15 @@ import { BelfryError, type Problem } from '../../model/errors.ts';
 import { nameSchema } from '../../model/name.ts';
 import { checkInput, parseInput } from '../../model/parse.ts';
 import { type Schedule, scheduleSchema } from '../../model/schedules/schedule.ts';
+import { followingSchema } from '../../model/tasks/task.ts';
 import { formatDay, parseDay } from '../../model/time/day.ts';
 import { dateSchema, localZone, timezoneSchema } from '../../model/time/time.ts';
 import { zoneNamed } from '../../model/time/zone.ts';
 import { compileSchedule } from '../../schedule/compile-schedule.ts';
 import { completeSchedule } from '../../schedule/complete-schedule.ts';
 import { cronLineOf, simplifyCron } from '../../schedule/cron-forms.ts';
-
 import { describeSchedule, scheduleNotes } from '../../schedule/describe-schedule.ts';
+import { describeTask } from '../../schedule/describe-task.ts';
 import { type DayOutcome, explainDays } from '../../schedule/explain.ts';
 import type { Database } from '../../store/database.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
@@ -91,12 +92,17 @@ async function activeTasks(
 export const preview = operation(
   z.strictObject({
     schedule: z.unknown().optional(),
+    /** With no schedule: the unsaved task's `flow`, `after`, `onAny`, `notBefore` and `onlyOn`. */
+    following: z.unknown().optional(),
     task: z.string().max(1000).optional(),
     count: z.int().min(1).max(100).default(3),
   }),
-  async ({ db }, { schedule: draft, task, count }): Promise<SchedulePreview> => {
+  async ({ db }, { schedule: draft, following, task, count }): Promise<SchedulePreview> => {
     const nothing = { problems: [], sentence: '', runs: [], skipped: [], notes: [] };
-    if (draft === undefined || draft === null) return { ...nothing, sentence: describeSchedule(undefined) };
+    if (draft === undefined || draft === null) {
+      const keys = followingSchema.safeParse(following ?? {}).data;
+      return { ...nothing, sentence: keys ? describeTask(keys) : '' };
+    }
     const checked = checkInput(z.object({ schedule: scheduleSchema }), { schedule: draft });
     if (!checked.ok) return { ...nothing, problems: checked.problems };
     const [calendar, [row]] = await Promise.all([readCalendar(db), readTasksNamed(db, task ? [task] : [])]);

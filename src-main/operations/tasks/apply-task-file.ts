@@ -1,23 +1,25 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ImportNote } from '../../importers/imported.ts';
 import type { SourceFile } from '../../importers/source-file.ts';
-import { readTaskFile } from '../../importers/task-file.ts';
+import { type ExpandedTaskFile, readTaskFile } from '../../importers/task-file.ts';
 import { SYSTEM_GROUP } from '../../model/access/rights.ts';
 import { BelfryError } from '../../model/errors.ts';
+import { isFlow } from '../../model/flows/flow.ts';
 import type { HolidaySet, HolidaySetDefinition } from '../../model/holidays/holiday-set.ts';
 import { inputError } from '../../model/parse.ts';
 import { secretsNamedIn } from '../../model/secrets/secret.ts';
-import type { TaskFile } from '../../model/tasks/task-file.ts';
 import { createCalendars } from '../../schedule/calendars.ts';
 import { resolvePreset } from '../../schedule/presets.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
 import { readUnsetSecrets } from '../../store/secrets/secret-list.ts';
-import { readAllTasks } from '../../store/tasks/tasks.ts';
+import { readSteps } from '../../store/tasks/steps.ts';
+import { readAllTasks, readTasksNamed } from '../../store/tasks/tasks.ts';
 import { runMoves } from '../holidays/save-holiday-set.ts';
 import type { OperationContext } from '../operation.ts';
 import { type FileReport, fileChange, holidaySetChange, taskChange } from './file-report.ts';
 import { saveChanges } from './save-changes.ts';
 import type { Moment } from './task-view.ts';
+import { placeOfTask, unevenJoinNotes } from './uneven-join-notes.ts';
 
 interface ApplyRequest {
   file: SourceFile;
@@ -40,10 +42,10 @@ export async function applyTaskFile(context: OperationContext, request: ApplyReq
 
 async function save(
   context: OperationContext,
-  content: TaskFile,
+  content: ExpandedTaskFile,
   request: ApplyRequest,
 ): Promise<FileReport> {
-  const { settings, holidaySets = [], tasks = [] } = content;
+  const { settings, holidaySets = [], tasks } = content;
   const before = await readCalendar(context.db);
   const sets: HolidaySet[] = [];
   for (const [index, set] of holidaySets.entries()) sets.push(await usableSet(set, index, before));
@@ -53,23 +55,31 @@ async function save(
     before.calendars.sets.some((stored) => isDeepStrictEqual(stored, set));
   const moved = sets.every(isStored) ? undefined : await runMoves(context, before, after.calendars);
 
+  const pruned = request.prune ? await namesLeftOut(context, content, request.pruneOnly) : [];
   const saved = await saveChanges(context, {
     settings,
     holidaySets: sets.map((definition) => ({ definition })),
     tasks: tasks.map((task) => ({ task })),
-    deleteTasks: request.prune ? await namesLeftOut(context, content, request.pruneOnly) : [],
+    deleteTasks: [...new Set([...pruned, ...(await stepsLeftOut(context, content, pruned))])],
     dryRun: request.dryRun,
   });
+  const savedTasks = saved.tasks.flatMap((difference) => difference.after ?? []);
+  const joinNotes = await unevenJoinNotes(context.db, savedTasks, after);
+  const noted = new Set(joinNotes.map(({ where }) => where));
   const changes = [
     ...(saved.settings ? [fileChange('settings', 'The settings', saved.settings)] : []),
     ...saved.holidaySets.map(holidaySetChange),
-    ...saved.tasks.map((difference) => taskChange(difference, request.nextRuns, after)),
+    ...saved.tasks.map((difference) => {
+      const where = placeOfTask(difference.name);
+      return { ...taskChange(difference, request.nextRuns, after), ...(noted.has(where) && { where }) };
+    }),
   ];
-  return { changes, notes: request.dryRun ? [] : await unsetSecretNotes(context, content), moved };
+  const secretNotes = request.dryRun ? [] : await unsetSecretNotes(context, content);
+  return { changes, notes: [...joinNotes, ...secretNotes], moved };
 }
 
 /** A task may be saved before its secret is set, and would otherwise say so only by failing. */
-async function unsetSecretNotes({ db }: OperationContext, content: TaskFile): Promise<ImportNote[]> {
+async function unsetSecretNotes({ db }: OperationContext, content: ExpandedTaskFile): Promise<ImportNote[]> {
   const named = new Set(secretsNamedIn([content.settings, content.tasks]));
   if (named.size === 0) return [];
   const unset = await readUnsetSecrets(db);
@@ -100,9 +110,20 @@ async function usableSet(
   }
 }
 
+/** A flow is replaced whole, so the stored steps that it no longer lists go. So do those of a pruned flow. */
+async function stepsLeftOut(
+  { db }: OperationContext,
+  { tasks }: ExpandedTaskFile,
+  pruned: string[],
+): Promise<string[]> {
+  const kept = new Set(tasks.map(({ name }) => name));
+  const flows = await readTasksNamed(db, [...tasks.filter(isFlow).map(({ name }) => name), ...pruned]);
+  return (await readSteps(db, flows)).map(({ name }) => name).filter((name) => !kept.has(name));
+}
+
 async function namesLeftOut(
   { db }: OperationContext,
-  { tasks = [] }: TaskFile,
+  { tasks }: ExpandedTaskFile,
   only?: string[],
 ): Promise<string[]> {
   const kept = new Set(tasks.map(({ name }) => name));

@@ -2,7 +2,7 @@ import type { ImportNote } from '../../importers/imported.ts';
 import { type HolidaySet, setTitle, withoutSnapshot } from '../../model/holidays/holiday-set.ts';
 import type { Task } from '../../model/tasks/task.ts';
 import { compileSchedule } from '../../schedule/compile-schedule.ts';
-import { describeSchedule } from '../../schedule/describe-schedule.ts';
+import { describeTask } from '../../schedule/describe-task.ts';
 import type { RunMoves } from '../holidays/save-holiday-set.ts';
 import type { Difference } from './save-changes.ts';
 import type { Moment } from './task-view.ts';
@@ -60,5 +60,5 @@ export function taskChange(
   for (let run = timetable?.next(now); run; run = timetable?.next(run.at)) {
     if (nextRuns.push(new Date(run.at).toISOString()) === runCount) break;
   }
-  return { ...change, schedule: describeSchedule(schedule, difference.after.after), nextRuns };
+  return { ...change, schedule: describeTask(difference.after), nextRuns };
 }

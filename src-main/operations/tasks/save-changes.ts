@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { SYSTEM_GROUP } from '../../model/access/rights.ts';
-import { BelfryError, type Problem } from '../../model/errors.ts';
+import { BelfryError, messageOf, type Problem } from '../../model/errors.ts';
+import type { OnlyOn } from '../../model/flows/only-on.ts';
 import type { HolidaySet } from '../../model/holidays/holiday-set.ts';
 import { membersOf } from '../../model/jobs/job.ts';
 import { inputError } from '../../model/parse.ts';
+import { listOf } from '../../model/schedules/schedule.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import type { Task, TaskDefinition } from '../../model/tasks/task.ts';
 import { localZone } from '../../model/time/time.ts';
@@ -16,7 +18,9 @@ import { applyChanges } from '../../store/tasks/change-tasks.ts';
 import type { TaskRow } from '../../store/tasks/tasks.ts';
 import { readTasksNamed } from '../../store/tasks/tasks.ts';
 import type { OperationContext } from '../operation.ts';
+import { referenceProblems } from './check-references.ts';
 import { type Moment, nextPlannedTime, taskOf } from './task-view.ts';
+import { settleZoneKeys } from './zone-keys.ts';
 
 export interface TaskToSave {
   task: Task;
@@ -91,11 +95,17 @@ export async function saveChanges(context: OperationContext, changes: Changes): 
     settings: await settingsDifference(context, changes),
   };
   const problems: Problem[] = [];
-  for (const [index, toSave] of tasks.entries()) {
+  const saves = settleZoneKeys(
+    tasks.map(({ task, base }) => ({
+      task,
+      base,
+      row: base === null ? undefined : stored.get(base?.name ?? task.name),
+    })),
+  );
+  for (const [index, save] of saves.entries()) {
     if (index % 1000 === 999) context.progress({ label: 'Checking tasks', done: index, total: tasks.length });
     try {
-      const row = toSave.base === null ? undefined : stored.get(toSave.base?.name ?? toSave.task.name);
-      saved.tasks.push(planTaskWrites(toSave, row, moment, writes));
+      saved.tasks.push(planTaskWrites(save, moment, writes));
     } catch (error) {
       if (!(error instanceof BelfryError) || error.kind !== 'input') throw error;
       problems.push(
@@ -103,7 +113,8 @@ export async function saveChanges(context: OperationContext, changes: Changes): 
       );
     }
   }
-  if (problems.length > 0) throw inputError(problems);
+  const faults = problems.concat(await referenceProblems(db, saves, deleteTasks));
+  if (faults.length > 0) throw inputError(faults);
   for (const name of deleteTasks) {
     const row = stored.get(name);
     saved.tasks.push({ name, action: 'delete', before: row && taskOf(row) });
@@ -137,8 +148,7 @@ export async function saveChanges(context: OperationContext, changes: Changes): 
 }
 
 function planTaskWrites(
-  { task, base }: TaskToSave,
-  row: TaskRow | undefined,
+  { task, base, row }: TaskToSave & { row: TaskRow | undefined },
   moment: Moment & { zone: string },
   writes: TaskWrites,
 ): SavedChanges['tasks'][number] {
@@ -159,6 +169,7 @@ function planTaskWrites(
   if (task.group !== SYSTEM_GROUP && [task.job, ...membersOf(task.job)].some((job) => 'system' in job)) {
     throw inputError([{ path: ['job'], message: `A "system" job is only for Belfry's own tasks.` }]);
   }
+  if (task.onlyOn) checkHolidaySets(task.onlyOn, moment);
   const { suspended = Boolean(row?.suspendedAt), ...given } = task;
   const zone = row?.timezone ?? moment.zone;
   const schedule =
@@ -175,7 +186,7 @@ function planTaskWrites(
       id: row?.id,
       expectedRevision,
       definition,
-      timezone: schedule?.timezone ?? zone,
+      timezone: definition.timezone ?? schedule?.timezone ?? zone,
       suspended,
       nextAt,
     });
@@ -192,6 +203,14 @@ function planTaskWrites(
     after,
     nextAt: nextAt === undefined ? undefined : new Date(nextAt).toISOString(),
   };
+}
+
+function checkHolidaySets({ holidays = '' }: OnlyOn, { calendars }: Moment): void {
+  try {
+    calendars.calendarFor(listOf(holidays));
+  } catch (error) {
+    throw inputError([{ path: ['onlyOn', 'holidays'], message: messageOf(error) }]);
+  }
 }
 
 function difference<Value>(name: string, before: Value | undefined, after: Value): Difference<Value> {

@@ -6,7 +6,7 @@ import type { Calendars } from '../../schedule/calendars.ts';
 import { compileSchedule } from '../../schedule/compile-schedule.ts';
 import { cronLineOf } from '../../schedule/cron-forms.ts';
 import { remaining } from '../../schedule/cursor.ts';
-import { describeSchedule } from '../../schedule/describe-schedule.ts';
+import { describeTask } from '../../schedule/describe-task.ts';
 import type { Database } from '../../store/database.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
 import { type CurrentCursor, currentCursors } from '../../store/schedules/cursor.ts';
@@ -21,7 +21,7 @@ export interface TaskView {
   revision: number;
   /** The task as the task file spells it. When the status is `error`, it may not be a valid one. */
   definition: Task;
-  /** The schedule as one sentence. */
+  /** The schedule, or what the task follows, as one sentence. */
   sentence: string;
   cronLine: string | null;
   jobSummary: string;
@@ -54,9 +54,18 @@ export async function momentFor(db: Database, rows: TaskRow[]): Promise<Moment> 
   };
 }
 
+function uncheckedTaskOf(row: TaskRow): Task {
+  return { ...row.definition, ...(row.suspendedAt && { suspended: true }) };
+}
+
+/** Those of the stored tasks that can be read. */
+export function validTasksOf(rows: readonly TaskRow[]): Task[] {
+  return rows.flatMap((row) => taskSchema.safeParse(uncheckedTaskOf(row)).data ?? []);
+}
+
 /** A stored task as the task file spells it, with its keys in the file's order where it can be read. */
 export function taskOf(row: TaskRow): Task {
-  const task = { ...row.definition, ...(row.suspendedAt && { suspended: true }) };
+  const task = uncheckedTaskOf(row);
   return taskSchema.safeParse(task).data ?? task;
 }
 
@@ -72,7 +81,7 @@ export function nextPlannedTime(
 }
 
 export function viewOfTask(row: TaskRow, moment: Moment): TaskView {
-  const stored = { ...row.definition, ...(row.suspendedAt && { suspended: true }) };
+  const stored = uncheckedTaskOf(row);
   const view: TaskView = {
     id: row.id,
     name: row.name,
@@ -96,7 +105,7 @@ export function viewOfTask(row: TaskRow, moment: Moment): TaskView {
     const task = parseInput(taskSchema, stored);
     view.definition = task;
     view.jobSummary = summarizeJob(task.job);
-    view.sentence = describeSchedule(task.schedule, task.after);
+    view.sentence = describeTask(task);
     view.cronLine = (task.schedule && cronLineOf(task.schedule)) ?? null;
     const nextAt = nextPlannedTime(task, row, moment);
     if (row.status === 'active' && nextAt !== undefined) view.nextAt = new Date(nextAt).toISOString();

@@ -9,6 +9,7 @@ import { readCalendar } from '../../store/holidays/calendar.ts';
 import { activateTasks, applyChanges, suspendTasks } from '../../store/tasks/change-tasks.ts';
 import { readTaskLinks } from '../../store/tasks/links.ts';
 import { findDefinition, readTaskRevisions } from '../../store/tasks/revisions.ts';
+import { readSteps } from '../../store/tasks/steps.ts';
 import {
   countTasks,
   type RecentRun,
@@ -116,15 +117,16 @@ export const revisions = operation(
   },
 );
 
-/** Saves an earlier revision as the newest. The task keeps its present name and state. */
+/** Saves an earlier revision as the newest. The task keeps its present name, flow and state. */
 export const revert = operation(
   named.extend({ revision: idInput, expectedRevision: idInput.optional() }),
   async (context, { name, revision, expectedRevision }) => {
     const row = await readTask(context.db, name);
     const earlier = await findDefinition(context.db, row.id, revision);
     if (!earlier) throw new BelfryError('not-found', `"${name}" has no revision ${revision}.`);
+    const { flow, group } = row.definition;
     await saveTask(context, {
-      task: parseInput(taskSchema, { ...earlier, name }),
+      task: parseInput(taskSchema, { ...earlier, name, flow, ...(flow !== undefined && { group }) }),
       base: { name, revision: expectedRevision ?? row.revision },
     });
     return readView(context.db, name);
@@ -166,9 +168,10 @@ export const activate = operation(selectionInput, async ({ db }, input) => {
   return { activated, inError, unchanged: rows.length - activated.length - inError.length };
 });
 
-/** Their history stays. */
+/** A flow's steps go with it. Their history stays. */
 const remove = operation(selectionInput, async ({ db }, input) => {
-  const deleted = (await selectTasks(db, input)).map((row) => row.name);
+  const rows = await selectTasks(db, input);
+  const deleted = [...new Set([...rows, ...(await readSteps(db, rows))].map((row) => row.name))];
   await applyChanges(db, { deleteTasks: deleted }, { dryRun: input.dryRun });
   return { deleted };
 });

@@ -26,13 +26,14 @@ export function readTaskLinks(
     .execute();
 }
 
-/** The names of the tasks that run after this one, or have it as a member. */
-export async function readReferrers(db: Database, name: string): Promise<string[]> {
+/** The names of the tasks that run after one of these, or have one as a member. */
+export async function readReferrers(db: Database, names: string[]): Promise<string[]> {
+  if (names.length === 0) return [];
   const links = await read(db)
     .selectFrom('taskLinkList')
     .select('task')
     .distinct()
-    .where('needs', '=', name)
+    .where((where) => where('needs', '=', where.fn.any(where.val(names))))
     .execute();
   return links.map((link) => link.task);
 }
