@@ -9,6 +9,7 @@ import { navigate } from '../navigation/navigation.ts';
 import { RUN_LOOKS, RunBadge, TaskBadge } from '../parts/badges.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { Relative } from '../parts/time.tsx';
+import { drawnLinks } from './drawn-links.ts';
 import { type GraphLayout, layOutFlows, linksNear, NODE, type TaskLink } from './graph-layout.ts';
 import './graph.css';
 
@@ -22,7 +23,8 @@ export function DependencyGraph({ around, group }: { around?: string; group?: st
     const names = [...new Set(near.links.flatMap(({ task, needs }) => [task, needs]))];
     const tasks =
       names.length > 0 ? (await api.tasks.list({ names, recent: 1, limit: names.length })).rows : [];
-    return { ...near, tasks };
+    const definitions = tasks.flatMap(({ error, definition }) => (error ? [] : [definition]));
+    return { ...near, links: drawnLinks(near.links, definitions), tasks };
   }, [around, group]);
   return (
     <Loaded query={query}>
@@ -38,6 +40,8 @@ export function DependencyGraph({ around, group }: { around?: string; group?: st
               An arrow leads to the task that runs after.
               {links.some(({ kind }) => kind === 'member') &&
                 ' A dashed one leads to a task that borrows the job.'}
+              {links.some(({ isBranch }) => isBranch) &&
+                ' A dotted one is taken only on a failure or on certain exit codes.'}
               {isCut && ` Only the nearest ${MOST_TASKS} tasks are drawn; open one to see those around it.`}
             </p>
           </>
@@ -95,11 +99,11 @@ function Flow({
         >
           <path d="M0,0 L6,3 L0,6 Z" />
         </marker>
-        {edges.map(({ task, needs, kind, path }) => (
+        {edges.map(({ task, needs, kind, isBranch, path }) => (
           <path
             key={`${kind}\n${needs}\n${task}`}
             d={path}
-            className={kind}
+            className={isBranch ? 'branch' : kind}
             data-marked={task === marked || needs === marked || undefined}
             markerEnd={`url(#${arrow})`}
           />
@@ -108,10 +112,11 @@ function Flow({
       <ul aria-label="Tasks, in the order in which they run">
         {nodes.map(({ name, left, top }) => {
           const before = edges
-            .filter(({ task, kind }) => task === name && kind === 'after')
+            .filter(({ task, kind }) => task === name && kind !== 'member')
             .map(({ needs }) => needs);
+          const task = tasks.find((each) => each.name === name);
           return (
-            <li key={name} style={{ left, top, ...NODE }} title={name}>
+            <li key={name} style={{ left, top, ...NODE }} title={[name, task?.sentence].join('\n')}>
               <Link
                 className="graph-node"
                 aria-current={name === around ? 'page' : undefined}
@@ -119,7 +124,7 @@ function Flow({
                 onPress={() => navigate({ screen: 'tasks', task: name })}
               >
                 <span className="strong truncate">{name}</span>
-                <Standing task={tasks.find((task) => task.name === name)} />
+                <Standing task={task} />
                 {before.length > 0 && <span className="visually-hidden">after {before.join(', ')}</span>}
               </Link>
             </li>

@@ -2,8 +2,10 @@ import dagre from '@dagrejs/dagre';
 
 export interface TaskLink {
   task: string;
-  kind: 'after' | 'member';
+  kind: 'after' | 'member' | 'flow';
   needs: string;
+  /** It is taken only on a failure or on certain exit codes. */
+  isBranch?: boolean;
 }
 
 export interface GraphLayout {

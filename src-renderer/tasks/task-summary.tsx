@@ -1,6 +1,8 @@
 import { dump } from 'js-yaml';
 import type { ReactNode } from 'react';
+import { isFlow } from '../../src-main/model/flows/flow.ts';
 import { membersOf, summarizeJob } from '../../src-main/model/jobs/job.ts';
+import { needsOwnZone } from '../../src-main/model/tasks/effective-zone.ts';
 import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
@@ -15,6 +17,7 @@ import { Elapsed, Time } from '../parts/time.tsx';
 import { DurationChart } from '../runs/duration-chart.tsx';
 import { remarkOn } from '../runs/run-words.ts';
 import { activateTasks } from './bulk-actions.tsx';
+import { Steps } from './flow-steps.tsx';
 
 const RUNS_LISTED = 6;
 
@@ -52,7 +55,7 @@ export function TaskSummary({ task }: Props): ReactNode {
               </p>
             )}
           </div>
-          {!error && <Job task={task} />}
+          {!error && (isFlow(definition) ? <Steps task={task} /> : <Job task={task} />)}
           <Section title="Why it is or is not running">
             <ul className="reasons">
               {why?.reasons.map((reason) => (
@@ -171,7 +174,7 @@ function Details({ task }: Props): ReactNode {
       )
     );
   };
-  const { runOn, lock, expect, killAfter, deadline, attempts, forEach } = task.error
+  const { runOn, lock, expect, killAfter, deadline, attempts, forEach, oncePerDate } = task.error
     ? ({} as Partial<typeof definition>)
     : definition;
   return (
@@ -179,6 +182,7 @@ function Details({ task }: Props): ReactNode {
       <Facts
         facts={{
           Group: group && <Link to={{ screen: 'tasks', group }}>{group}</Link>,
+          Flow: linked('flow', 'task'),
           'Runs after': linked('after', 'task'),
           'Runs before': linked('after', 'needs'),
           Uses: linked('member', 'task'),
@@ -189,6 +193,8 @@ function Details({ task }: Props): ReactNode {
           'Overdue after': expect,
           'Killed after': killAfter,
           Deadline: deadline,
+          'Time zone': !task.error && needsOwnZone(definition) && task.timezone,
+          Runs: oncePerDate && 'At most once for each date',
           Attempts: attempts?.max,
           'Saved by': task.savedBy,
           'Saved at': <Time at={task.savedAt} />,

@@ -67,7 +67,7 @@ const period = { start: '2090-01-01 00:00:00', end: '2099-01-01T00:00:00+02:00' 
 
 const SCHEDULES = [
   { every: '90m', between: ['08:00', '18:00'], onHoliday: 'skip' },
-  { daily: { at, every: 2 }, ...period, onHoliday: 'run' },
+  { daily: { at, every: 2 }, ...period, onHoliday: 'run', dayStarts: '12:00' },
   { weekly: { days: ['mon', 'tue', 'wed', 'thu', 'fri'], at: '07:30' }, timezone: 'Asia/Kolkata' },
   {
     weekly: { days: ['mon', 'tue', 'wed', 'thu', 'fri'], at, every: 1 },
@@ -117,5 +117,23 @@ export const EVERY_TASK = [
       ],
     },
     ...(index === 0 && OPTIONS),
+  })),
+  { name: 'night', group: 'Every', suspended: true, timezone: 'Asia/Tokyo', job: { flow: true } },
+  ...[
+    { weekly: { days: ['sat'] }, holidays: '' },
+    { monthly: { businessDay: -2, months: [3] }, holidays: ['', 'Exchange'] },
+  ].map((onlyOn, index) => ({
+    name: `night/step ${index}`,
+    flow: 'night',
+    group: 'Every',
+    job: { wait: '0s' },
+    after: [
+      { task: 'lender', on: 'failed', exitCode: [1, 2], date: 'latest', optional: true },
+      { task: 'lender', on: 'done', date: 'same', optional: false },
+    ],
+    onAny: true,
+    notBefore: '18:30',
+    onlyOn,
+    oncePerDate: index === 0,
   })),
 ];

@@ -18,7 +18,18 @@ const tasks = EVERY_TASK.map((task) => taskSchema.parse(task));
 
 describe('everything in the task file has a field, and a case in the round trip', () => {
   test('the keys of a task', () => {
-    const drawnByHand = ['name', 'group', 'description', 'suspended', 'schedule', 'job'];
+    const drawnByHand = [
+      'name',
+      'group',
+      'description',
+      'suspended',
+      'schedule',
+      'job',
+      'flow',
+      'timezone',
+      'notBefore',
+      'onlyOn',
+    ];
     expect([...drawnByHand, ...keysOf(TASK_OPTIONS)].sort()).toEqual(keysIn(taskSchema));
     expect(keysUsed(tasks)).toEqual(keysIn(taskSchema));
     expect(keysUsed(tasks.map(({ schedule }) => schedule))).toEqual(keysIn(scheduleSchema));

@@ -29,16 +29,19 @@ function shortestForm(need: Need): Need {
   return Object.values(conditions).every((value) => value === undefined) ? task : need;
 }
 
+/** The keys of a task that say what it waits for. */
+export interface Waiter {
+  name: string;
+  flow?: string;
+  schedule?: object;
+  after?: readonly Need[];
+  onAny?: boolean;
+}
+
 /** A need with its defaults filled in. With no `exitCode`, any code meets it. */
 export type FullNeed = Required<Omit<NeedKeys, 'exitCode'>> & Pick<NeedKeys, 'exitCode'>;
 
-export function needsOf({
-  after = [],
-  schedule,
-}: {
-  after?: readonly Need[];
-  schedule?: object;
-}): FullNeed[] {
+export function needsOf({ after = [], schedule }: Waiter): FullNeed[] {
   return after.map((need) => {
     const { task, on, exitCode, date, optional }: NeedKeys = typeof need === 'string' ? { task: need } : need;
     return {
@@ -51,14 +54,12 @@ export function needsOf({
   });
 }
 
-/** The tasks that put this one beneath a starter. */
-export function parentsOf(task: {
-  flow?: string;
-  after?: readonly Need[];
-  schedule?: object;
-}): { task: string; optional: boolean }[] {
+/** The tasks that put this one beneath a starter. It can run on a date for which an `optional` one is not planned. */
+export function parentsOf(task: Waiter): { task: string; optional: boolean }[] {
   if (task.schedule) return [];
-  const needs = needsOf(task).filter(({ date }) => date === 'same');
+  const needs = needsOf(task).flatMap(({ task: parent, date, optional }) =>
+    date === 'same' ? [{ task: parent, optional: optional || task.onAny === true }] : [],
+  );
   return task.flow === undefined ? needs : [{ task: task.flow, optional: false }, ...needs];
 }
 

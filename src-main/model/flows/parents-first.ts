@@ -1,8 +1,10 @@
-import type { Task } from '../tasks/task.ts';
-import { parentsOf } from './need.ts';
+import { parentsOf, type Waiter } from './need.ts';
 
 /** These tasks and the `known` ones above them, each after its parents and otherwise in the order given. */
-export function parentsFirst(from: readonly Task[], known: ReadonlyMap<string, Task>): Task[] {
+export function parentsFirst<Task extends Waiter>(
+  from: readonly Task[],
+  known: ReadonlyMap<string, Task>,
+): Task[] {
   const ordered: Task[] = [];
   const seen = new Set<Task>();
   // Without recursion, since a chain may be thousands long.

@@ -18,7 +18,7 @@ import { applyChanges } from '../../store/tasks/change-tasks.ts';
 import type { TaskRow } from '../../store/tasks/tasks.ts';
 import { readTasksNamed } from '../../store/tasks/tasks.ts';
 import type { OperationContext } from '../operation.ts';
-import { referenceProblems } from './check-references.ts';
+import { exitCodeProblems } from './check-exit-codes.ts';
 import { type Moment, nextPlannedTime, taskOf } from './task-view.ts';
 import { settleZoneKeys } from './zone-keys.ts';
 
@@ -113,7 +113,7 @@ export async function saveChanges(context: OperationContext, changes: Changes): 
       );
     }
   }
-  const faults = problems.concat(await referenceProblems(db, saves, deleteTasks));
+  const faults = problems.concat(await exitCodeProblems(db, saves, deleteTasks));
   if (faults.length > 0) throw inputError(faults);
   for (const name of deleteTasks) {
     const row = stored.get(name);

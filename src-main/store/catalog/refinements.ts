@@ -56,7 +56,7 @@ export type ViewRefinements = NarrowingRows<
       tasks: string[];
     };
     taskCountList: { groupName: string; status: TaskStatus; count: number };
-    taskLinkList: { task: string; kind: 'after' | 'member'; needs: string };
+    taskLinkList: { task: string; kind: 'after' | 'member' | 'flow'; needs: string };
     taskList: NotNullIn<
       'taskList',
       'id' | 'name' | 'groupName' | 'revision' | 'timezone' | 'savedBy' | 'savedAt'
