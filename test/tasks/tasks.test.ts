@@ -149,6 +149,7 @@ describeEachDatabase('tasks', (kind) => {
       name: 'Paged',
       system: false,
       active: 3,
+      following: 0,
       inactive: 2,
       suspended: 0,
       error: 0,
