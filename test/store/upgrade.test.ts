@@ -93,6 +93,7 @@ describeEachDatabase('a database of the released format', (kind) => {
       return ended.length > 0 && ended;
     });
     expect(run, doer.output()).toMatchObject({ status: 'done', planned_at: new Date(PLANNED).toISOString() });
+    expect(Date.parse(run.started_at)).toBeGreaterThanOrEqual(PLANNED);
     expect((await runCli(['output', String(run.id)], target)).stdout).toContain('OPEN SESAME');
     await doer.stop();
   });
