@@ -13,6 +13,7 @@ create table alarm_events (
   doer text,
   message text,
   count bigint not null default 1,
+  first_business_date date,
   constraint alarm_events_pkey PRIMARY KEY (id),
   constraint alarm_events_action_check CHECK (action = ANY (ARRAY['raise'::text, 'clear'::text, 'ended'::text, 'drop'::text, 'past'::text]))
 ) with (autovacuum_vacuum_scale_factor=0, autovacuum_vacuum_threshold=500, vacuum_truncate=false);
@@ -53,6 +54,9 @@ create table alarms (
   note text,
   resolved_at timestamp with time zone,
   resolution text,
+  first_business_date date,
+  date_count bigint not null default 1,
+  dates_made_up date[] not null default '{}'::date[],
   constraint alarms_pkey PRIMARY KEY (id)
 );
 CREATE INDEX acknowledged_alarms ON alarms USING btree (id) WHERE resolved_at IS NULL AND acknowledged_at IS NOT NULL;
@@ -60,8 +64,8 @@ CREATE INDEX alarms_group_name_id_idx ON alarms USING btree (group_name, id);
 CREATE INDEX alarms_id_idx ON alarms USING btree (id) WHERE resolved_at IS NULL;
 CREATE INDEX alarms_remind_at_idx ON alarms USING btree (remind_at) WHERE remind_at IS NOT NULL;
 CREATE INDEX alarms_task_id_id_idx ON alarms USING btree (task_id, id);
-CREATE UNIQUE INDEX alarms_task_id_topic_target_idx ON alarms USING btree (task_id, topic, target) WHERE resolved_at IS NULL;
 CREATE INDEX alarms_well_since_idx ON alarms USING btree (well_since) WHERE well_since IS NOT NULL;
+CREATE INDEX open_alarms_by_task ON alarms USING btree (task_id, topic, target) WHERE resolved_at IS NULL;
 CREATE INDEX unacknowledged_alarms ON alarms USING btree (group_name, id) WHERE resolved_at IS NULL AND acknowledged_at IS NULL;
 
 create table audit (
@@ -133,7 +137,7 @@ create table deadline_watch (
   task_id bigint not null,
   rule text not null,
   since timestamp with time zone not null,
-  due_at timestamp with time zone not null,
+  due_at timestamp with time zone,
   constraint deadline_watch_pkey PRIMARY KEY (id)
 );
 CREATE INDEX deadline_watch_due_at_idx ON deadline_watch USING btree (due_at);

@@ -69,4 +69,26 @@ begin
   end loop;
 end $$;
 
+-- Null until a Doer has worked the instant out.
+alter table deadline_watch alter due_at drop not null;
+
+-- A task may have an open alarm for each business date.
+drop index alarms_task_id_topic_target_idx;
+create index open_alarms_by_task on alarms (task_id, topic, target) where resolved_at is null;
+
+-- The alarm of a counted record stands for `date_count` dates, from `first_business_date` through `business_date`.
+alter table alarms
+  add first_business_date date,
+  add date_count bigint not null default 1,
+  add dates_made_up date[] not null default '{}';
+alter table alarm_events add first_business_date date;
+
+update alarms a
+set first_business_date = r.business_date, date_count = least(r.count, a.business_date - r.business_date + 1)
+from runs r
+where r.id = a.run_id and a.topic = 'not-run' and a.resolved_at is null and r.business_date < a.business_date;
+update alarm_events e set first_business_date = r.business_date
+from runs r
+where r.id = e.run_id and e.action = 'raise' and e.count > 1;
+
 -- Flows.

@@ -15,7 +15,7 @@ export interface DoerContext {
   /** It takes no new work. */
   draining: boolean;
   /** A call to the database failed. The part that made it tries again by itself. */
-  failed(error: unknown): void;
+  failed(error: unknown, tookMs?: number): void;
   /** Something that the Doer's administrator should read. */
   warn(message: string): void;
 }

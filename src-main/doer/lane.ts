@@ -4,7 +4,7 @@ const LONGEST_BACKOFF_MS = 2000;
 /** Runs one step at a time, as often as it is asked, and again after a failure. Requests made during a step merge. */
 export class Lane {
   readonly #step: () => Promise<void>;
-  readonly #failed: (error: unknown) => void;
+  readonly #failed: (error: unknown, tookMs: number) => void;
   #running: Promise<void> | undefined;
   #asked = false;
   #closed = false;
@@ -13,7 +13,7 @@ export class Lane {
   #timer: NodeJS.Timeout | undefined;
   #timerDue = Number.POSITIVE_INFINITY;
 
-  constructor(step: () => Promise<void>, failed: (error: unknown) => void) {
+  constructor(step: () => Promise<void>, failed: (error: unknown, tookMs: number) => void) {
     this.#step = step;
     this.#failed = failed;
   }
@@ -55,9 +55,11 @@ export class Lane {
   async #run(): Promise<void> {
     // Lets the caller finish, so that what it asks for in one go is done in one step.
     await undefined;
+    let beganAt = 0;
     try {
       while (this.#asked && !this.#closed) {
         this.#asked = false;
+        beganAt = performance.now();
         await this.#step();
         this.#backoffMs = 0;
       }
@@ -65,7 +67,7 @@ export class Lane {
       this.#backoffMs = Math.min(this.#backoffMs * 2 || FIRST_BACKOFF_MS, LONGEST_BACKOFF_MS);
       this.#isBackingOff = true;
       this.#wait(this.#backoffMs);
-      this.#failed(error);
+      this.#failed(error, performance.now() - beganAt);
     } finally {
       this.#running = undefined;
     }

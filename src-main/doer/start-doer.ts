@@ -151,13 +151,13 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
     lastWarning = message;
   }
 
-  function failed(error: unknown): void {
+  function failed(error: unknown, tookMs?: number): void {
     if (ending.hasBegun) return;
     loop.noteBreak();
+    notifier.callFailed(error, tookMs);
     if (isUnreachable(error)) {
       if (contact !== 'down') onEvent({ type: 'disconnected', message: `${messageOf(error)} Trying again.` });
       contact = 'down';
-      notifier.databaseDown(error);
     } else if (hasJoined) warn(messageOf(error));
     else cutOff(error);
     stopIfDrained();

@@ -64,6 +64,7 @@ function recoverySection(notice: AlarmNotice): Section {
     lead: alarm.resolution ?? undefined,
     facts: factsOf({
       Trouble: `${alarmTitle(alarm)}${alarm.count > 1 ? `, ${times(alarm.count)}` : ''}`,
+      'Business date': alarm.businessDate,
       Cause: alarm.message,
       From: timeIn(alarm.raisedAt, alarm.timezone),
       Until: timeIn(alarm.resolvedAt, alarm.timezone),
@@ -90,10 +91,8 @@ function troubleSection(notice: AlarmNotice, isOver: boolean): Section {
       Planned: timeIn(alarm.plannedAt, alarm.timezone),
       Run: alarm.runId,
       Doer: alarm.doer,
-      [kind === 'reminder' || alarm.kind === 'database' ? 'Since' : 'Raised']: timeIn(
-        alarm.raisedAt,
-        alarm.timezone,
-      ),
+      [kind === 'reminder' || alarm.kind === 'database' || alarm.kind === 'refused' ? 'Since' : 'Raised']:
+        timeIn(alarm.raisedAt, alarm.timezone),
     }),
     output: lastLines(output ?? '') || undefined,
     advice: isOver ? undefined : advice.filter(Boolean).join(' '),

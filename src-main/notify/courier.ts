@@ -4,9 +4,11 @@ import {
   claimDeliveries,
   type DeliveryOutcome,
   recordDelivery,
+  setNoticesAside,
 } from '../store/alarms/deliveries.ts';
 import { storableText } from '../store/storable-text.ts';
 import type { Beat, NotifierContext } from './notifier-context.ts';
+import { findUnfitParts } from './unfit-parts.ts';
 
 const MOST_AT_ONCE = 8;
 
@@ -31,7 +33,7 @@ export class Courier {
     const taken = await claimDeliveries(this.#context.db, beat.doerId, { most: free, hurry });
     for (const delivery of taken) {
       const sending: Promise<void> = this.#send(delivery, beat)
-        .catch(this.#context.failed)
+        .catch(this.#context.callFailed)
         .finally(() => {
           this.#sending.delete(sending);
           this.#context.look();
@@ -43,8 +45,7 @@ export class Courier {
 
   async record(doerId: number): Promise<void> {
     for (const outcome of this.#unrecorded) {
-      await recordDelivery(this.#context.db, doerId, outcome);
-      this.#unrecorded.delete(outcome);
+      if (await recordDelivery(this.#context.db, doerId, outcome)) this.#unrecorded.delete(outcome);
     }
   }
 
@@ -54,11 +55,23 @@ export class Courier {
 
   async #send({ id, recipient, secretGroup, total, notices }: ClaimedDelivery, beat: Beat): Promise<void> {
     const { db, keyring, signal } = this.#context;
-    const { sendParcel } = await import('./send-parcel.ts');
-    const { byMail, failure } = await sendParcel(
-      { key: `${id}.${total}.${beat.installationId}`, database: db.label, notices, total },
-      { recipient, secretGroup, mail: beat.settings.mail, open: keyring.open, signal },
-    );
+    const [{ sendParcel }, { compose }] = await Promise.all([
+      import('./send-parcel.ts'),
+      import('./compose.ts'),
+    ]);
+    const parcel = { key: `${id}.${total}.${beat.installationId}`, database: db.label, notices, total };
+    const unfit = findUnfitParts(notices, (some) => compose({ ...parcel, notices: some }));
+    if (unfit) {
+      const noticeIds = unfit.parts.map((notice) => notice.id);
+      return setNoticesAside(db, beat.doerId, { id, noticeIds, cause: storableText(unfit.cause) });
+    }
+    const { byMail, failure } = await sendParcel(parcel, {
+      recipient,
+      secretGroup,
+      mail: beat.settings.mail,
+      open: keyring.open,
+      signal,
+    });
     const label = recipientLabel(recipient);
     // An outcome that the database refused would hold up every later notice.
     const error = failure && storableText(failure.error);

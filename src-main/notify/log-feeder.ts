@@ -1,11 +1,12 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import type { LogAgent } from '../model/alarms/notice-settings.ts';
-import { claimLog, recordLog } from '../store/log/log.ts';
+import { claimLog, recordLog, setLogPageAside } from '../store/log/log.ts';
 import { ordinaryEnvironment } from '../store/ordinary-environment.ts';
 import { entryCommand } from '../store/package-files.ts';
 import { storableText } from '../store/storable-text.ts';
 
 import type { Beat, NotifierContext } from './notifier-context.ts';
+import { findUnfitParts } from './unfit-parts.ts';
 
 const ANSWER_WITHIN_MS = 30_000;
 const IDLE_FOR_MS = 60_000;
@@ -26,7 +27,7 @@ export class LogFeeder {
   /** Resolves when the agent has had all there is, or has failed. */
   feed(beat: Beat): Promise<void> {
     this.#feeding ??= this.#feed(beat)
-      .catch(this.#context.failed)
+      .catch(this.#context.callFailed)
       .finally(() => {
         this.#feeding = undefined;
       });
@@ -45,6 +46,12 @@ export class LogFeeder {
     while (!signal.aborted) {
       const taken = await claimLog(db, this.#key);
       if (!taken || signal.aborted) return;
+      const unfit = findUnfitParts(taken.entries, (entries) => logEntries({ ...taken, entries }));
+      if (unfit) {
+        for (const page of new Set(unfit.parts.map((entry) => entry.page)))
+          await setLogPageAside(db, this.#key, page, storableText(unfit.cause));
+        continue;
+      }
       const entries = logEntries(taken).map(({ key, ...entry }) => ({
         ...entry,
         database: db.label,

@@ -28,6 +28,8 @@ export interface NotifierContext extends NotifierOptions {
   signal: AbortSignal;
   /** Reports an error, unless it only says that the database is away. */
   failed(error: unknown): void;
+  /** Reports a failed call to the database, which alerts if it keeps failing. */
+  callFailed(error: unknown): void;
   /** Looks for work now, without waiting for a heartbeat. */
   look(): void;
 }

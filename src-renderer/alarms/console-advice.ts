@@ -12,6 +12,8 @@ export const CONSOLE_ADVICE: Partial<Record<Alarm['kind'], string>> = {
   overdue: 'Open the run to follow its output. If it is stuck, click Kill there.',
   waiting: 'Open the run to see what it is waiting for. Clear that, or click Kill to give the run up.',
   deadline: 'Tell those who need its result. Click the name of the task to see what holds it up.',
+  'set-aside':
+    'Everything else goes on, and this is tried again at least every five minutes. Pass the message on to whoever looks after the database.',
   backlog: 'The Active tab of the Runs screen shows what they wait for. Add slots or Doers if all are full.',
   delivery:
     'Unsent notices are kept and tried again, and the Deliveries tab lists them. In Settings, under Mail server, “Save and send a test” shows the step that fails.',

@@ -12,7 +12,8 @@ describeEachDatabase('a streak of failures', (kind) => {
     await office.doer({ name: 'north' });
     const command = 'seq 1 30; echo "Ledger is locked" >&2; test -e mended';
     await office.add({ name: 'close', group: 'Finance', job: { command, cwd: office.folder } });
-    const first = await office.run('close', { date: '2030-03-31' });
+    const runClose = () => office.run('close', { date: '2030-03-31' });
+    const first = await runClose();
     const { text } = await office.mail('close', 1);
     for (const part of [
       'Finance',
@@ -25,22 +26,22 @@ describeEachDatabase('a streak of failures', (kind) => {
       expect(text).toContain(part);
     expect(text).not.toMatch(/\| 5$/m);
 
-    await office.run('close');
-    await office.run('close');
+    await runClose();
+    await runClose();
     await office.quiet();
     await office.age('close', '1 hour');
     await office.mail('close', 2);
-    const { id } = await office.run('close');
+    const { id } = await runClose();
     expect(await office.belfry.status.pulse()).toMatchObject({ openAlarms: 1 });
     await office.belfry.alarms.acknowledge({ run: id, note: 'Looking' });
     expect(await office.belfry.status.pulse()).toMatchObject({ openAlarms: 0 });
-    await office.run('close');
+    await runClose();
     await office.age('close', '2 hours');
     await office.quiet();
 
     office.open('mended');
-    await office.run('close');
-    await office.run('close');
+    await runClose();
+    await runClose();
     await office.quiet();
     expect(office.subjects('close')).toEqual([
       'Alarm: close failed',
@@ -134,9 +135,13 @@ describeShared('alarms', () => {
     for (const name of ['prompt', 'feed']) await office.backdate(name, '2 hours');
     await office.runsWhen('prompt', ([run]) => run?.status === 'done');
     await office.runsWhen('feed', ([run]) => run?.startedAt);
-    const watched = await office.db.query(
-      `select to_char(due_at at time zone t.timezone, 'HH24:MI') as due from belfry.deadline_watch join belfry.tasks t on t.id = task_id`,
-    );
+    const watched = await until(async () => {
+      const rows = await office.db.query(
+        `select to_char(belfry.local_time(due_at, t.timezone), 'HH24:MI') as due
+         from belfry.deadline_watch join belfry.tasks t on t.id = task_id`,
+      );
+      return rows.every(({ due }) => due) && rows;
+    });
     expect(watched).toEqual(Array(4).fill({ due: deadline }));
     await office.db.query('update belfry.deadline_watch set due_at = clock_timestamp()');
     expect((await office.alarmOf('feed', 'deadline')).message).toMatch(/is still running/);

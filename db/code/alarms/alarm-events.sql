@@ -1,3 +1,6 @@
+-- Whatever causes or ends an alarm only inserts an event, so it waits for nobody.
+
+-- Kinds of one topic continue each other's streak.
 create function topic_of(kind text) returns text language sql immutable
 return case
   when kind in ('error', 'killed', 'lost') then 'failed'
@@ -14,42 +17,47 @@ return coalesce(case run.status
   when 'missed' then run.group_name <> system_group()
   when 'skipped' then run.cause = 'overlap' and run.group_name <> system_group() end, false);
 
-create function setting_duration(key text, usual interval) returns interval language sql stable
-return coalesce((select duration(value #>> array['alarms', key]) from settings), usual);
-
-create function remind_every() returns interval language sql stable
-return setting_duration('remindEvery', interval '1 hour');
-
 -- Raises an alert unless it is open, or clears it if it is. For conditions, which are checked again and again.
 create function set_alert(of_kind text, about text, holds boolean, words text) returns void language plpgsql as $$
+declare
+  is_open boolean := coalesce(
+    (select action = 'raise' from alarm_events
+     where task_id = 0 and kind = of_kind and target = about order by id desc limit 1),
+    exists (
+      select from alarms
+      where task_id = 0 and topic = of_kind and target = about and resolved_at is null and well_since is null));
 begin
-  if holds <> coalesce(
-    (select action = 'raise' from alarm_events where task_id = 0 and kind = of_kind and target = about order by id desc limit 1),
-    exists (select from alarms where task_id = 0 and topic = of_kind and target = about and resolved_at is null and well_since is null))
-  then
-    insert into alarm_events (action, kind, target, message) values (case when holds then 'raise' else 'clear' end, of_kind, about, words);
-  end if;
+  if holds = is_open then return; end if;
+  insert into alarm_events (action, kind, target, message)
+  values (case when holds then 'raise' else 'clear' end, of_kind, about, words);
 end $$;
 
--- Called with every run that ends, or ends anew. While nothing is wrong anywhere, it reads the runs once and writes nothing.
+-- Called with every run that ends, or ends anew. While nothing is wrong anywhere, it writes nothing.
 create function note_endings(ended runs[]) returns void language plpgsql as $$
 begin
   if exists (select from unnest(ended) r where r.status <> 'done' or r.was_overdue) then
-    insert into alarm_events (action, task_id, kind, target, run_id, planned_at, business_date, doer, message, count)
+    insert into alarm_events (
+      action, task_id, kind, target, run_id, planned_at, first_business_date, business_date, doer, message, count)
     select 'raise', r.task_id, k.kind, r.target,
       -- Times that were added to an earlier record have no run of their own.
-      coalesce((select id from runs where id = r.id),
-        (select id from runs where task_id = r.task_id and target = r.target order by planned_at desc, id desc limit 1)),
-      coalesce(r.last_planned_at, r.planned_at), coalesce(r.last_business_date, r.business_date), r.doer,
-      case when k.kind = r.status then r.message end, r.count
+      coalesce(
+        (select id from runs where id = r.id),
+        (select id from runs where task_id = r.task_id and target = r.target
+         order by planned_at desc, id desc limit 1)),
+      coalesce(r.last_planned_at, r.planned_at), r.business_date, coalesce(r.last_business_date, r.business_date),
+      r.doer, case when k.kind = r.status then r.message end, r.count
     from unnest(ended) r
-    cross join unnest(array[case when r.was_overdue then 'overdue' end, case when is_alarming(r) then r.status end]) k (kind)
+    cross join unnest(array[
+      case when r.was_overdue then 'overdue' end,
+      case when is_alarming(r) then r.status end]) k (kind)
     where k.kind is not null;
   end if;
   if exists (select from alarm_events) or exists (select from alarms where task_id > 0 and resolved_at is null) then
     insert into alarm_events (action, task_id, kind, target, run_id, planned_at, business_date, message)
-    select 'ended', r.task_id, r.status, r.target, r.id, r.planned_at, r.business_date, case when r.cause = 'marked' then r.message end
+    select 'ended', r.task_id, r.status, r.target, r.id, r.planned_at, r.business_date,
+      case when r.cause = 'marked' then r.message end
     from unnest(ended) r
+    -- With `exists`, the planner may read both tables whole. This probes their indexes for each run.
     where (select true from alarms where task_id = r.task_id and resolved_at is null
            union all select true from alarm_events where task_id = r.task_id limit 1);
   end if;
@@ -65,23 +73,3 @@ end $$;
 
 create trigger note_overdue after update of was_overdue on live_runs
   for each row when (new.was_overdue and not old.was_overdue) execute function note_overdue();
-
-create function note_doer_status() returns trigger language plpgsql set search_path = belfry, pg_temp as $$
-begin
-  if new.status = 'lost' then
-    perform set_alert('doer-lost', new.name, true,
-      format('The Doer on %s stopped answering at %s UTC.', new.host, to_char(new.last_seen at time zone 'UTC', 'YYYY-MM-DD HH24:MI:SS')));
-  end if;
-  -- It may have been started again, under the same name, before its old lease ran out.
-  if exists (select from doers where name = new.name and status = 'alive' and only_request is null and started_at >= new.started_at) then
-    perform set_alert('doer-lost', new.name, false, 'It is answering again.');
-  end if;
-  return null;
-end $$;
-
-create trigger note_new after insert on doers
-  for each row when (new.only_request is null) execute function note_doer_status();
-
-create trigger note_status after update of status on doers
-  for each row when (new.only_request is null and new.status <> old.status and 'lost' in (new.status, old.status))
-  execute function note_doer_status();

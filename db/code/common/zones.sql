@@ -4,7 +4,7 @@
 create function local_time(instant timestamptz, zone text) returns timestamp language plpgsql stable as $$
 begin
   return (instant at time zone 'UTC') + coalesce(
-    (select offsets[width_bucket(instant, changes) + 1] from zones where name = zone), '0');
+    (select offsets[width_bucket(instant, changes) + 1] from belfry.zones where name = zone), '0');
 end $$;
 
 -- Stores the zones of tasks that are being saved. `present_offsets` has milliseconds by name.
@@ -32,7 +32,9 @@ begin
 end $$;
 
 -- Each item is { name, changes, offsets }, in milliseconds. With a name alone, the zone keeps what it has.
-create function doer_refresh_zones(items jsonb) returns void language plpgsql security definer as $$
+create function doer_refresh_zones(items jsonb) returns integer language plpgsql security definer as $$
+declare
+  refreshed integer;
 begin
   perform require('doer');
   update zones z set
@@ -43,4 +45,6 @@ begin
       else array(select ms * interval '1 ms' from unnest(i.offsets) ms) end
   from jsonb_to_recordset(items) i (name text, changes double precision[], offsets double precision[])
   where z.name = i.name and (select true from zones where name = i.name for update skip locked);
+  get diagnostics refreshed = row_count;
+  return refreshed;
 end $$;

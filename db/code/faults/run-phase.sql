@@ -5,6 +5,17 @@
 create function perform_phase(phase text, me doers, ids bigint[], inputs jsonb) returns bigint[] language plpgsql as $$
 begin
   case phase
+    when 'fold-alarm' then perform fold_chosen_events(ids);
+    when 'remind' then perform queue_reminders(ids);
+    when 'resolve-steady' then perform resolve_steady_alarms(ids);
+    when 'time-deadline' then perform store_deadline_instants(inputs);
+    when 'judge-deadline' then return judge_deadlines(ids);
+    when 'watch-suspension' then perform raise_suspension_alarms(ids);
+    when 'watch-waiting' then perform raise_waiting_alarms(ids);
+    when 'claim-delivery' then return claim_deliveries(me, ids);
+    when 'record-delivery' then perform record_delivery(me, inputs -> 0); return ids;
+    when 'claim-log' then return claim_log_page(inputs ->> 0, ids[1]);
+    when 'record-log' then perform forget_log_pages(ids);
     when 'fold-counts' then perform fold_counts();
   end case;
   return '{}';

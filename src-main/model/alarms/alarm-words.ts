@@ -74,6 +74,18 @@ const WORDS: Record<Alarm['kind'], Words> = {
     recovered: (task) => `${task} can run again`,
     advice: () => 'Mend the task and save it. Until then it has no planned times.',
   },
+  'set-aside': {
+    raised: (whose) => `Some work for ${whose} is set aside after an error`,
+    recovered: (whose) => `The work that was set aside for ${whose} goes on`,
+    advice: () =>
+      'Everything else goes on, and this is tried again at least every five minutes. Look for a trigger, constraint or edit that was made in the database by hand. If there is none, report the message as a fault in Belfry.',
+  },
+  refused: {
+    raised: (doer) => `The database keeps refusing the Doer ${doer}`,
+    recovered: (doer) => `The database no longer refuses the Doer ${doer}`,
+    advice: () =>
+      'Until the cause is mended, this Doer may start nothing and send no alarms. If its password was changed, start it with the new one. If its login lost the role Doer, grant that again.',
+  },
   database: {
     raised: (database) => `The database ${database} cannot be reached`,
     recovered: (database) => `The database ${database} is back`,
@@ -120,7 +132,8 @@ const WORDS: Record<Alarm['kind'], Words> = {
   },
 };
 
-function subjectOf({ task, target }: Alarm): string {
+function subjectOf({ kind, task, target }: Alarm): string {
+  if (kind === 'set-aside') return task ?? 'Belfry itself';
   return task === null ? target : target ? `${task} [${target}]` : task;
 }
 

@@ -9,10 +9,20 @@ export type AlarmKind =
   | 'waiting'
   | 'deadline'
   | 'suspended'
-  | 'unusable';
+  | 'unusable'
+  /** Also an alert, for what belongs to no task. */
+  | 'set-aside';
 
 export type AlertKind =
-  'database' | 'doer-lost' | 'no-doer' | 'backlog' | 'holidays' | 'delivery' | 'system-paused' | 'log-agent';
+  | 'database'
+  | 'refused'
+  | 'doer-lost'
+  | 'no-doer'
+  | 'backlog'
+  | 'holidays'
+  | 'delivery'
+  | 'system-paused'
+  | 'log-agent';
 
 /** An alarm about a task, or an alert about the system. Run, time, Doer and message are the latest occurrence's. */
 export interface Alarm {

@@ -3,6 +3,7 @@ import type { LogAgent } from '../../model/alarms/notice-settings.ts';
 import { call } from '../call.ts';
 import type { Database } from '../database.ts';
 import { type PageById, readPageById } from '../pages-by-id.ts';
+import type { UntimedDeadline } from './instants.ts';
 
 export type StoredAlarm = Alarm & {
   /** How its notices fare. `none`: there was nobody to tell. */
@@ -22,9 +23,24 @@ export interface AlarmPageRequest {
 export interface Watched {
   /** There are more events to turn into alarms. */
   more: boolean;
+  now: number;
+  /** Why alerts cannot get out by way of the database. */
+  stuck?: string | null;
+  /** Those whose offsets are to be refreshed. */
+  zones: string[];
+  deadlines: UntimedDeadline[];
   sendInMs?: number | null;
   /** The log agents that have entries waiting. */
   logAgents: Record<string, LogAgent>;
+}
+
+/** A time in which the database was away, or refused a Doer's calls. */
+export interface Outage {
+  kind: 'database' | 'refused';
+  /** The database, or the Doer. */
+  about: string;
+  since: number;
+  cause: string;
 }
 
 export function readAlarmPage(db: Database, request: AlarmPageRequest): Promise<PageById<StoredAlarm>> {
@@ -47,7 +63,11 @@ export function watchForAlarms(db: Database, doerId: number): Promise<Watched> {
 export function reportOutage(
   db: Database,
   doerId: number,
-  { since, cause }: { since: number; cause: string },
+  { kind, about, since, cause }: Outage,
 ): Promise<void> {
-  return call(db, 'doer_report_outage', { doer: doerId, since, label: db.label, cause });
+  return call(db, 'doer_report_outage', { doer: doerId, kind, about, since, cause });
+}
+
+export function reportRefusal(db: Database, doerName: string, cause: string): Promise<void> {
+  return call(db, 'doer_report_refusal', { doer_name: doerName, cause });
 }

@@ -71,6 +71,16 @@ export function claimDeliveries(
   return call(db, 'doer_claim_deliveries', { doer: doerId, most, hurry });
 }
 
-export function recordDelivery(db: Database, doerId: number, outcome: DeliveryOutcome): Promise<void> {
+/** False if the outcome is set aside, and must be offered again. */
+export function recordDelivery(db: Database, doerId: number, outcome: DeliveryOutcome): Promise<boolean> {
   return call(db, 'doer_record_delivery', { doer: doerId, outcome: json(outcome) });
+}
+
+/** Gives back a claimed delivery, less the notices that could not be put into words. */
+export function setNoticesAside(
+  db: Database,
+  doerId: number,
+  { id, noticeIds, cause }: { id: number; noticeIds: number[]; cause: string },
+): Promise<void> {
+  return call(db, 'doer_set_notices_aside', { doer: doerId, delivery: id, notice_ids: noticeIds, cause });
 }

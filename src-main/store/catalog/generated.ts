@@ -321,7 +321,7 @@ export interface CatalogFunctions {
       doer: number | null;
       outcome: JsonText | null;
     };
-    result: undefined;
+    result: boolean | null;
   };
   doer_record_log: {
     args: {
@@ -335,7 +335,7 @@ export interface CatalogFunctions {
     args: {
       items: JsonText | null;
     };
-    result: undefined;
+    result: number | null;
   };
   doer_register: {
     args: {
@@ -346,8 +346,16 @@ export interface CatalogFunctions {
   doer_report_outage: {
     args: {
       doer: number | null;
+      kind: string | null;
       since: number | null;
-      label: string | null;
+      about: string | null;
+      cause: string | null;
+    };
+    result: undefined;
+  };
+  doer_report_refusal: {
+    args: {
+      doer_name: string | null;
       cause: string | null;
     };
     result: undefined;
@@ -361,6 +369,23 @@ export interface CatalogFunctions {
   doer_send_summary: {
     args: Record<string, never>;
     result: number | null;
+  };
+  doer_set_log_page_aside: {
+    args: {
+      of_agent: string | null;
+      page: number | null;
+      cause: string | null;
+    };
+    result: undefined;
+  };
+  doer_set_notices_aside: {
+    args: {
+      doer: number | null;
+      delivery: number | null;
+      notice_ids: number[] | null;
+      cause: string | null;
+    };
+    result: undefined;
   };
   doer_store_output: {
     args: {
@@ -376,6 +401,12 @@ export interface CatalogFunctions {
       request: JsonText | null;
     };
     result: unknown;
+  };
+  doer_time_deadlines: {
+    args: {
+      items: JsonText | null;
+    };
+    result: undefined;
   };
   doer_watch: {
     args: {

@@ -110,6 +110,8 @@ export type ResultRefinements = Narrowing<
     doer_prune_rest: PruningStep;
     doer_prune_runs: PruningStep;
     doer_read_due_plans: DuePlans;
+    doer_record_delivery: boolean;
+    doer_refresh_zones: number;
     doer_send_summary: number;
     doer_sync: SyncAnswer | null;
     doer_watch: Watched;

@@ -1,4 +1,4 @@
-import { BelfryError, type ErrorKind, messageOf } from '../../model/errors.ts';
+import { BelfryError, type ErrorKind, isUnreachable, messageOf } from '../../model/errors.ts';
 
 export const WRONG_PASSWORD = '28P01';
 
@@ -12,12 +12,19 @@ const RAISED_BY_SCHEMA: Record<string, ErrorKind> = {
 
 /** Broken connections, shutdowns, timeouts, full disks, a missing database, and a read-only standby. */
 const OUT_OF_SERVICE = /^(08|53|57|58|3D000|25006|25P03)/;
+/** Of those, what a server says that is there: a full disk, a timeout, a failing file, or a standby. */
+const CANNOT_WORK = /^(53[^3]|57014|58|25006)/;
 const NUL_CHARACTER = /0x00|\\u0000/;
 
 /** PostgreSQL's five-character code for a failure, if the server gave one. */
 export function sqlStateOf(error: unknown): string | undefined {
   const cause = error instanceof BelfryError ? error.cause : error;
   return cause instanceof Error && 'severity' in cause && 'code' in cause ? String(cause.code) : undefined;
+}
+
+/** True if there is no connection to be had, as against a server that takes a call and fails it. */
+export function isAway(error: unknown): boolean {
+  return isUnreachable(error) && !CANNOT_WORK.test(sqlStateOf(error) ?? '');
 }
 
 /** True if asking the user for a password might help. */

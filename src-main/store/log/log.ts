@@ -45,3 +45,8 @@ export function claimLog(db: Database, agent: string): Promise<Results['doer_cla
 export function recordLog(db: Database, agent: string, ids: number[], error?: string): Promise<void> {
   return call(db, 'doer_record_log', { of_agent: agent, ids, error: error ?? null });
 }
+
+/** Gives back what was claimed, less one page. */
+export function setLogPageAside(db: Database, agent: string, page: number, cause: string): Promise<void> {
+  return call(db, 'doer_set_log_page_aside', { of_agent: agent, page, cause });
+}

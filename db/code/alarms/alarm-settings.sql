@@ -1,0 +1,8 @@
+create function alarm_setting(key text, usual interval) returns interval language sql stable
+return coalesce((select duration(value #>> array['alarms', key]) from settings), usual);
+
+create function remind_every() returns interval language sql stable
+return alarm_setting('remindEvery', interval '1 hour');
+
+create function longest_quiet_suspension() returns interval language sql stable
+return alarm_setting('suspendedFor', interval '24 hours');

@@ -1,0 +1,56 @@
+-- Why nobody can be told of what is set aside, if that is so. The Doer then alerts from its disk.
+create function find_stuck_alerts() returns text language plpgsql stable as $$
+begin
+  return (
+    select s.error from set_aside s
+    where s.phase = 'fold-alarm'
+        and (select task_id = 0 and kind = 'set-aside' from alarm_events where id = s.item_id)
+      or s.phase in ('claim-delivery', 'compose-notice') and (
+        select true from notices
+        where delivery_id = s.item_id and kind = 'raised' and content @> '{"kind": "set-aside", "task": null}' limit 1)
+      -- The alert may have been told long ago, about another delivery. So two that fail with none sent since count too.
+      or s.phase = 'claim-delivery'
+        and (select true from deliveries where id > s.item_id and sent_at is not null limit 1) is null
+        and exists (select from set_aside o where o.phase = s.phase and o.item_id > s.item_id)
+    limit 1);
+end $$;
+
+-- A Doer's one regular call about notices. It looks for what time alone has made due, and says what there is to do.
+create function doer_watch(doer bigint) returns json language plpgsql security definer as $$
+declare
+  me doers;
+  now timestamptz;
+  more boolean;
+begin
+  perform require('doer');
+  select * into me from doers where id = doer;
+  if not found or (select paused_since is not null from installation) then
+    return json_build_object(
+      'more', false, 'now', to_ms(clock()),
+      'zones', zones_to_refresh(clock()), 'deadlines', '[]'::json, 'logAgents', '{}'::json);
+  end if;
+  lock table watch_turn in exclusive mode;
+  now := precise_clock();
+  more := watch_deadlines(me, now);
+  perform watch_suspensions(me, now);
+  perform watch_waiting_runs(me, now);
+  perform watch_flapping_alarms(me, now);
+  perform watch_reminders(me, now);
+  perform retry_log_records(me);
+  if exists (select from set_aside where retry_at < now) then
+    perform take_turn();
+    perform forget_vanished_items();
+  end if;
+  if exists (select from alarm_events) then
+    perform take_turn();
+    more := fold_alarm_events(100) or more;
+  end if;
+  return json_build_object(
+    'more', more,
+    'now', to_ms(now),
+    'stuck', find_stuck_alerts(),
+    'zones', zones_to_refresh(now),
+    'deadlines', deadlines_to_time(),
+    'sendInMs', (select to_ms(min(due_at)) - to_ms(now) from deliveries_for(me, now)),
+    'logAgents', log_agents_to_feed(me, now));
+end $$;

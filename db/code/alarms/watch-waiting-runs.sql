@@ -1,0 +1,24 @@
+create function raise_waiting_alarms(run_ids bigint[]) returns void language plpgsql as $$
+begin
+  insert into alarm_events (action, task_id, kind, target, run_id, planned_at, business_date, message)
+  select 'raise', l.task_id, 'waiting', l.target, l.id, l.planned_at, l.business_date,
+    (select message from live_run_rows where id = l.id)
+  from live_runs l where l.id = any (run_ids) order by l.id;
+end $$;
+
+-- A run that is making up for lost time is expected to be behind.
+create function watch_waiting_runs(me doers, now timestamptz) returns void language plpgsql as $$
+begin
+  perform run_phase('watch-waiting', me, array(
+    select l.id
+    -- Each half has an index of its own.
+    from (select * from live_runs where state = 'waiting' and hold is null and due_at <= now
+          union all select * from live_runs where hold is not null) l
+    where l.following_at <= now and l.attempt = 1 and not l.catching_up and l.group_name <> system_group()
+      and l.id <> all ((select resting_items('watch-waiting'))::bigint[])
+      -- With `not exists`, the planner may read these tables whole. This probes their indexes for each run.
+      and (select true from alarm_runs where run_id = l.id and topic = 'waiting') is null
+      and (select true from alarm_events where task_id = l.task_id and run_id = l.id and kind = 'waiting' limit 1) is null
+      and (select true from maintenance_at(l.group_name, now) limit 1) is null
+    limit 500));
+end $$;
