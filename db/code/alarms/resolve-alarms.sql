@@ -41,8 +41,11 @@ end $$;
 -- A task has one alarm for all its waiting, which is over when none of its runs is left.
 create function ends_waiting_alarm(alarm alarms, ended alarm_events) returns boolean language plpgsql stable as $$
 begin
-  if exists (select from live_runs l, alarm_runs r
-             where l.task_id = alarm.task_id and r.run_id = l.id and r.alarm_id = alarm.id) then
+  -- As a join, this may walk all live runs. A subquery probes the alarm's for each of the task's.
+  if exists (
+    select from live_runs l where l.task_id = alarm.task_id
+      and (select alarm_id from alarm_runs where run_id = l.id and topic = 'waiting') = alarm.id)
+  then
     return false;
   end if;
   return exists (select from alarm_runs where run_id = ended.run_id and alarm_id = alarm.id)
