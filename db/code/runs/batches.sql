@@ -48,8 +48,10 @@ begin
   wait_ms := instant - to_ms(precise_clock());
   if wait_ms between 0 and 250 then
     perform pg_sleep((wait_ms - 1.5) / 1000);
-    -- It also ends if the clock is set back meanwhile.
-    while instant - to_ms(precise_clock()) between 0 and 250 loop end loop;
+    -- The turns are counted, since the clock may be set back or stopped meanwhile.
+    for turn in 1..10000 loop
+      exit when to_ms(precise_clock()) > instant;
+    end loop;
   end if;
   now := precise_clock();
   -- A time that this Doer was not there for is left to the `missed` policy.
