@@ -61,6 +61,8 @@ describeShared("a Doer's query plans", () => {
       { name: 'borrowing', job: { composite: [{ task: 'dependent' }] } },
     ];
     for (const task of tasks) await firm.add(task);
+    // On a slow machine, `once` may have passed before they were saved.
+    for (const name of ['batched', 'planned after', 'failing']) await firm.backdate(name, '1 minute');
     await firm.backdate('idle', '1 hour');
     // Leaves the live runs with many pages and no rows, as a burst does.
     await firm.db.query("select belfry.request_run('borrowing') from generate_series(1, 500)");

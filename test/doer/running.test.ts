@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { describeEachDatabase } from '../support/each-database.ts';
-import { createFirm, type Firm, secondsAhead, timesIn } from '../support/firm.ts';
+import { createFirm, type Firm, timesIn } from '../support/firm.ts';
 import { until } from '../support/until.ts';
 
 const job = { wait: '0s' };
@@ -14,12 +14,13 @@ describeEachDatabase('a Doer', (kind) => {
   afterAll(() => expect(firm.problems).toEqual([]));
 
   test('runs a command at its time, and records its output and result', async () => {
-    const at = secondsAhead(2);
+    const { at, reach } = await firm.nextInstant();
     await firm.add({
       name: 'once',
       schedule: { once: at },
       job: { command: 'echo "$BELFRY_TASK $BELFRY_PLANNED_AT"; exit 3' },
     });
+    await reach();
     const [run] = await firm.runsWhen('once', (runs) => runs[0]?.endedAt);
     expect(run).toMatchObject({
       status: 'error',
@@ -39,7 +40,9 @@ describeEachDatabase('a Doer', (kind) => {
     await firm.runsWhen('quick', (runs) => runs.length >= 15);
     await firm.belfry.tasks.suspend({ names: ['quick'] });
     const { now } = await firm.belfry.status.pulse();
-    await firm.add({ name: 'later', schedule: { once: secondsAhead(1) }, job });
+    const once = new Date(Math.ceil(Date.parse(now) / 1000 + 1) * 1000).toISOString();
+    await firm.add({ name: 'later', schedule: { once }, job });
+    await firm.backdate('later', '1 minute');
     await firm.runsWhen('later', (runs) => runs[0]?.endedAt);
     const runs = await firm.runsWhen('quick', (all) => all.every((run) => run.endedAt));
     const last = runs.at(-1).lastPlannedAt ?? runs.at(-1).plannedAt;
@@ -48,7 +51,7 @@ describeEachDatabase('a Doer', (kind) => {
   });
 
   test('a suspend, edit or delete before the instant wins over what was staged', async () => {
-    const at = secondsAhead(5);
+    const { at, reach } = await firm.nextInstant();
     const names = ['kept', 'suspended', 'edited', 'deleted'];
     for (const name of names)
       await firm.add({
@@ -63,6 +66,7 @@ describeEachDatabase('a Doer', (kind) => {
     await firm.belfry.tasks.suspend({ names: ['suspended'] });
     await firm.edit('edited', { job: { command: 'echo mended >> staged', cwd: firm.folder } });
     await firm.belfry.tasks.delete({ names: ['deleted'] });
+    await reach();
     for (const name of ['kept', 'edited']) await firm.runsWhen(name, (runs) => runs[0]?.status === 'done');
     expect(firm.lines('staged').sort()).toEqual(['kept', 'mended']);
   });

@@ -1,6 +1,7 @@
 import { afterEach, beforeEach, expect, test } from 'vitest';
+import { advanceClock } from '../support/clock.ts';
 import { describeShared } from '../support/each-database.ts';
-import { createFirm, type Firm, secondsAhead, timesIn } from '../support/firm.ts';
+import { createFirm, type Firm, timesIn } from '../support/firm.ts';
 import { cleanUpNow } from '../support/scratch.ts';
 import { until } from '../support/until.ts';
 
@@ -19,11 +20,23 @@ describeShared('runs that wait', () => {
   const twoDoers = () => Promise.all([firm.doer({ name: 'one' }), firm.doer({ name: 'two' })]);
 
   test('a full Doer takes note, so runs wait for a slot and are not missed', async () => {
+    await firm.belfry.settings.save({ lease: '10m' });
     await firm.doer({ slots: 2 });
-    const once = secondsAhead(2);
+    const { at: once, reach } = await firm.nextInstant();
     for (const name of 'abcde')
-      await firm.add({ name, schedule: { once }, missedAfter: '1s', job: firm.gated('slot') });
-    await firm.add({ name: 'later', schedule: { once: secondsAhead(4) }, job });
+      await firm.add({ name, schedule: { once }, missedAfter: '1m', job: firm.gated('slot') });
+    const later = new Date(Date.parse(once) + 120_000).toISOString();
+    await firm.add({ name: 'later', schedule: { once: later }, missedAfter: '1h', job });
+    await reach();
+    await until(
+      async () =>
+        (
+          await firm.db.query("select from belfry.live_runs where state = 'waiting' and planned_at = $1", [
+            once,
+          ])
+        ).length === 3,
+    );
+    await advanceClock(firm.db, 120_000);
     await firm.runsWhen('later', (runs) => runs.some(waitsFor('free slot')));
     expect(await firm.runs(undefined, { status: 'started' })).toHaveLength(2);
     firm.open('slot');
@@ -43,11 +56,13 @@ describeShared('runs that wait', () => {
 
   test('a request that starts just before a staged time keeps that time from overlapping it', async () => {
     await twoDoers();
-    await firm.add({ name: 'staged', schedule: { once: secondsAhead(4) }, job: firm.gated('never') });
+    const { at, reach } = await firm.nextInstant();
+    await firm.add({ name: 'staged', schedule: { once: at }, job: firm.gated('never') });
     await until(
       async () => (await firm.db.query("select from belfry.live_runs where group_name = ''")).length === 1,
     );
     await firm.started(await firm.request('staged'));
+    await reach();
     const runs = await firm.runsWhen('staged', (all) => all.length === 2 && all[1].status !== 'waiting');
     expect(runs.map((run) => run.status)).toEqual(['started', 'skipped']);
   });
@@ -122,7 +137,7 @@ describeShared('runs that wait', () => {
 
   test("a person's open transaction holds up its own task and no other", async () => {
     await firm.doer();
-    const once = secondsAhead(4);
+    const { at: once, reach } = await firm.nextInstant();
     const tasks = ['held', 'free'].map((name) => ({ name, schedule: { once }, job }));
     await firm.belfry.files.apply({
       file: { name: 'tasks.json', bytes: Buffer.from(JSON.stringify({ tasks })) },
@@ -130,6 +145,7 @@ describeShared('runs that wait', () => {
     await until(async () => (await firm.db.query('select from belfry.batches where size = 2')).length === 1);
     const rolledBack = firm.db.transaction(async (transaction) => {
       await transaction.query("select belfry.set_task_status('held', 'suspended')");
+      await reach();
       await firm.runsWhen('free', (runs) => runs[0]?.status === 'done');
       expect(await firm.runs('held', { status: 'done' })).toEqual([]);
       throw new Error('changed my mind');

@@ -5,6 +5,7 @@ import { createClient } from '../../src-main/model/client.ts';
 import { isLive } from '../../src-main/model/runs/run.ts';
 import { invoke } from '../../src-main/operations/invoke.ts';
 import type { Operations } from '../../src-main/operations/table.ts';
+import { readClock, setClock } from './clock.ts';
 import { createTestDatabase, type DatabaseKind } from './database.ts';
 import { cleanUpLater, tempFolder } from './scratch.ts';
 import { until } from './until.ts';
@@ -75,6 +76,15 @@ export async function createFirm(kind: DatabaseKind = 'shared', options = {}) {
     open: (gate) => writeFileSync(join(folder, gate), ''),
     lines: (file) =>
       existsSync(join(folder, file)) ? readFileSync(join(folder, file), 'utf8').split('\n').slice(0, -1) : [],
+    /**
+     * Stops the clock so shortly before a whole second, `at`, that Doers stage what is planned for it.
+     * However slow the machine, that instant comes only with `reach`, which lets the clock run on.
+     */
+    async nextInstant() {
+      const instant = Math.ceil((await readClock(db)) / 1000) * 1000 + 3000;
+      await setClock(db, instant - 3000, { stopped: true });
+      return { at: new Date(instant).toISOString(), reach: () => setClock(db, instant - 300) };
+    },
     /** As if a task had been saved this much earlier, with no Doer there since. */
     async backdate(task, interval) {
       await db.query(
