@@ -1,12 +1,40 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-export default defineConfig({
+/** They start first, so that none is left to run alone at the end. */
+const LONGEST = /faults\/(trial|results)|notify\/(outages|silent-database)|editor\/examples/;
+
+/** What `npm run test:quick` leaves out: faults, and whatever takes long to set up. */
+const SLOW = [
+  'test/faults/**',
+  'test/notify/{outages,silent-database}.test.ts',
+  'test/store/{embedded,shared}.test.ts',
+  'test/cli/package.test.ts',
+  'test/editor/examples.test.ts',
+  'test/jobs/java.test.ts',
+];
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => (LONGEST.test(moduleId) ? 0 : 1);
+    return (await super.sort(files)).sort((one, other) => rank(one) - rank(other));
+  }
+}
+
+export default defineConfig(({ mode }) => ({
   test: {
     include: ['test/**/*.test.{ts,tsx}'],
-    globalSetup: 'test/support/global-setup.ts',
+    exclude: mode === 'quick' ? SLOW : [],
+    globalSetup: ['test/support/global-setup.ts', 'test/support/quick-children.ts'],
     setupFiles: 'test/support/file-setup.ts',
+    // A worker loads the sources once, for all its files.
+    isolate: false,
+    // More than there are cores, since a test spends most of its time waiting for other processes.
+    maxWorkers: Math.min(availableParallelism() + 3, 8),
+    sequence: { sequencer: LongestFirst },
     // Generous, since tests wait on conditions: these only end one that hangs.
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },
-});
+}));

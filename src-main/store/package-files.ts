@@ -23,7 +23,9 @@ export function packageFile(...parts: string[]): string {
 
 /** How to run `NAME.entry.ts` as a process of its own, on Node or on the Node inside Electron. */
 export function entryCommand(name: string, args: readonly string[] = []): EntryCommand {
-  const script = import.meta.url.endsWith('.ts') ? fromSource(name) : [packageFile('dist', `${name}.js`)];
+  // The tests run from source, but start the built entries, which load in a fraction of the time.
+  const isBuilt = !import.meta.url.endsWith('.ts') || process.env.BELFRY_ENTRIES_BUILT;
+  const script = isBuilt ? [packageFile('dist', `${name}.js`)] : fromSource(name);
   return {
     command: process.execPath,
     args: [...script, ...args],

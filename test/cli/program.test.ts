@@ -4,6 +4,7 @@ import { harmlessOutput } from '../../src-main/cli/harmless.ts';
 import { buildProgram } from '../../src-main/cli/program.ts';
 import { csvText } from '../../src-main/operations/csv.ts';
 import { runCli, startCli } from '../support/cli.ts';
+import { isPosix } from '../support/conditions.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { describeShared } from '../support/each-database.ts';
 import { freePort } from '../support/postgres.ts';
@@ -122,7 +123,7 @@ describeShared('the command line', () => {
     expect((await belfry('show', 'renamed')).stdout).toMatch(/Status +suspended\n.*\nReason +Bank is down/);
   });
 
-  test.skipIf(process.platform === 'win32')('bash completes commands, options and task names', async () => {
+  test.runIf(isPosix())('bash completes commands, options and task names', async () => {
     const script = (await belfry('completion', 'bash')).stdout;
     const complete = (line) =>
       spawnSync(

@@ -1,5 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { runCli, startCli } from '../support/cli.ts';
+import { readClock, setClock } from '../support/clock.ts';
+import { isPosix } from '../support/conditions.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { describeEachDatabase, describeShared } from '../support/each-database.ts';
 import { until } from '../support/until.ts';
@@ -79,23 +81,6 @@ describeEachDatabase('running from the command line', (kind) => {
     expect((await belfry('runs', '--task', 'quiet')).stdout).toContain('nothing to do');
   });
 
-  test.runIf(kind === 'embedded')(
-    '--wait outlasts a delay between attempts that is longer than missedAfter',
-    async () => {
-      const { stdout } = await belfry('run', 'patient', '--wait', '--json');
-      expect(JSON.parse(stdout)).toMatchObject({ status: 'error', attempt: 2 });
-    },
-  );
-
-  test.runIf(kind === 'embedded')(
-    '--wait says why it does not run a task that is kept for another Doer',
-    async () => {
-      const { status, stderr } = await belfry('run', 'elsewhere', '--wait');
-      expect(status).toBe(1);
-      expect(stderr).toMatch(/^No Doer that may run "elsewhere" is alive.*ledger-hosts/s);
-    },
-  );
-
   test('a run that is killed from elsewhere ends its waiter with 1', async () => {
     const waiter = await startCli(['run', 'endless', '--wait'], database);
     await waiter.waitFor('working');
@@ -104,15 +89,31 @@ describeEachDatabase('running from the command line', (kind) => {
     expect(await waiter.ended).toMatchObject({ status: 1, stderr: expect.stringContaining('killed') });
   });
 
-  test.runIf(kind === 'embedded' && process.platform !== 'win32')(
-    'Ctrl-C kills a job that the command runs itself',
-    async () => {
-      const waiter = await startCli(['run', 'endless', '--wait'], database);
-      await waiter.waitFor('working');
-      expect((await waiter.stop('SIGINT')).status).toBe(1);
-      expect((await json('runs', '--task', 'endless'))[0].status).toBe('killed');
-    },
-  );
+  if (kind === 'shared') return;
+
+  test('--wait outlasts a delay between attempts that is longer than missedAfter', async () => {
+    // The clock stands until the first attempt has been made, which a slow start would otherwise miss.
+    const { db } = database;
+    const now = await readClock(db);
+    await setClock(db, now, { stopped: true });
+    const waiter = belfry('run', 'patient', '--wait', '--json');
+    await until(async () => (await db.query('select from belfry.live_runs where attempt = 2')).length > 0);
+    await setClock(db, now);
+    expect(JSON.parse((await waiter).stdout)).toMatchObject({ status: 'error', attempt: 2 });
+  });
+
+  test('--wait says why it does not run a task that is kept for another Doer', async () => {
+    const { status, stderr } = await belfry('run', 'elsewhere', '--wait');
+    expect(status).toBe(1);
+    expect(stderr).toMatch(/^No Doer that may run "elsewhere" is alive.*ledger-hosts/s);
+  });
+
+  test.runIf(isPosix())('Ctrl-C kills a job that the command runs itself', async () => {
+    const waiter = await startCli(['run', 'endless', '--wait'], database);
+    await waiter.waitFor('working');
+    expect((await waiter.stop('SIGINT')).status).toBe(1);
+    expect((await json('runs', '--task', 'endless'))[0].status).toBe('killed');
+  });
 });
 
 describeShared('with no Doer', () => {

@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import { XMLParser } from 'fast-xml-parser';
 import { expect, test } from 'vitest';
 import { runCli } from '../support/cli.ts';
+import { isLinux } from '../support/conditions.ts';
 import { requireProgram } from '../support/programs.ts';
 import { tempFolder } from '../support/scratch.ts';
 
-const onLinux = process.platform === 'linux';
+const onLinux = isLinux();
 const analyze = onLinux && requireProgram('systemd-analyze', 'apt-get install systemd');
 const AWKWARD = '50% <of> $HOME & co';
 

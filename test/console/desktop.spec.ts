@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { electronCommand } from '../../src-main/cli/electron-command.ts';
 import { connect } from '../../src-main/library/connect.ts';
 import { startCli } from '../support/cli.ts';
+import { isLinux } from '../support/conditions.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { cleanUpLater } from '../support/scratch.ts';
 import { heldUntil, runUntil, saveTasks } from './support/arrange.ts';
@@ -165,7 +166,7 @@ test('settings are checked in place and saved, and the palette leads anywhere by
 });
 
 test('with no display, the desktop program and the console command each run a Doer', async () => {
-  test.skip(process.platform !== 'linux', 'Only Linux can be without a display.');
+  test.skip(!isLinux(), 'Only Linux can be without a display.');
   const { url, home, api, doerStatuses } = await arrange();
   const desktop = await startDesktop(home, ['--headless', '--database', url], { DISPLAY: undefined });
   await runUntil(api, 'quick', 'done');

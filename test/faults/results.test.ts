@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Spool } from '../../src-main/doer/spool.ts';
 import { runCli, startCli } from '../support/cli.ts';
+import { isLinux } from '../support/conditions.ts';
 import { describeShared } from '../support/each-database.ts';
 import { signalHost } from '../support/embedded.ts';
 import { createFirm } from '../support/firm.ts';
@@ -111,7 +112,7 @@ describeShared('results', () => {
     expect(await firm.ended(id)).toMatchObject({ status: 'error', exitCode: 0xc0000005 });
   });
 
-  test.runIf(process.platform === 'linux')(
+  test.runIf(isLinux())(
     "a job that prints 1 GB leaves the Doer's memory flat",
     async () => {
       const firm = await createSetting();
@@ -129,18 +130,22 @@ describeShared('results', () => {
         });
         return id;
       };
-      await printing('some', 50_000_000);
+      const expectEndsKept = async (id, bytes) => {
+        const pieces = [];
+        for (let page = { more: true, next: undefined }; page.more; pieces.push(...page.pieces))
+          page = await firm.belfry.runs.output({ id, from: page.next });
+        const kept = pieces.map((piece) => piece.text).join('');
+        expect([kept.slice(0, 6), kept.slice(-6)]).toEqual(['head\nx', 'xtail\n']);
+        expect(kept.length).toBeLessThan(10_200_000);
+        expect(kept.length + pieces.reduce((sum, piece) => sum + piece.omitted, 0)).toBe(bytes + 10);
+      };
+      await expectEndsKept(await printing('some', 50_000_000), 50_000_000);
       const before = peakMb();
+      // The tail is stored anew five times a second, which at the usual limit takes most of this test's time.
+      await firm.belfry.settings.save({ outputLimitMb: 1 });
       const id = await printing('much', 1_000_000_000);
       expect(peakMb() - before).toBeLessThan(250);
-
-      const pieces = [];
-      for (let page = { more: true, next: undefined }; page.more; pieces.push(...page.pieces))
-        page = await firm.belfry.runs.output({ id, from: page.next });
-      const kept = pieces.map((piece) => piece.text).join('');
-      expect([kept.slice(0, 6), kept.slice(-6)]).toEqual(['head\nx', 'xtail\n']);
-      expect(kept.length).toBeLessThan(10_200_000);
-      expect(kept.length + pieces.reduce((sum, piece) => sum + piece.omitted, 0)).toBe(1_000_000_010);
+      await expectEndsKept(id, 1_000_000_000);
     },
     400_000,
   );

@@ -3,6 +3,7 @@ import { chmodSync, writeFileSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import { describe, expect, test, vi } from 'vitest';
 import { shellInvocation } from '../../src-main/jobs/processes/shell-invocation.ts';
+import { isRoot } from '../support/conditions.ts';
 import { tempFolder } from '../support/scratch.ts';
 import { isRunning, jobRunnerForTests, pidsIn } from './harness.ts';
 
@@ -131,7 +132,7 @@ test("naming the Doer's own user needs no privilege", async () => {
   expect((await run({ command: 'id -un', user: username })).output).toBe(`${username}\n`);
 });
 
-describe.runIf(process.getuid() === 0)('as root', () => {
+describe.runIf(isRoot())('as root', () => {
   const accounts = execFileSync('getent', ['passwd'], { encoding: 'utf8' })
     .trim()
     .split('\n')

@@ -17,7 +17,10 @@ const activemq = '/usr/share/activemq/lib/*';
 const jar = `${folder}/echo.jar`;
 const [rmiPort, brokerPort] = [await freePort(), await freePort()];
 const jndi = (factory, url) => ({ 'java.naming.factory.initial': factory, 'java.naming.provider.url': url });
+/** Each JVM lives for a moment, which it would mostly spend on optimising. */
+const jvmOptions = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC'];
 const broker = (port) => ({
+  jvmOptions,
   classpath: activemq,
   jndi: jndi('org.apache.activemq.jndi.ActiveMQInitialContextFactory', `tcp://127.0.0.1:${port}`),
 });
@@ -31,6 +34,7 @@ describe.skipIf(!installed)('with a JDK', () => {
   beforeAll(async () => {
     const classes = `${folder}/classes`;
     execFileSync('javac', [
+      ...jvmOptions.map((option) => `-J${option}`),
       '-cp',
       activemq,
       '-d',
@@ -40,7 +44,7 @@ describe.skipIf(!installed)('with a JDK', () => {
     execFileSync('jar', ['cfe', jar, 'Counterparts$Echo', '-C', classes, '.']);
     counterparts = await launch(
       'java',
-      ['-cp', `${classes}:${activemq}`, 'Counterparts', rmiPort, brokerPort],
+      [...jvmOptions, '-cp', `${classes}:${activemq}`, 'Counterparts', rmiPort, brokerPort],
       brokerPort,
     );
     await until(() => counterparts.said().includes('ready'));
@@ -95,7 +99,15 @@ describe.skipIf(!installed)('with a JDK', () => {
   test('an MBean is read and called, with a password', async () => {
     const call = (options, pw = 'jmx-pw') =>
       run(
-        { jmx: { url: `127.0.0.1:${rmiPort}`, user: 'ops', password: { secret: 'pw' }, ...options } },
+        {
+          jmx: {
+            url: `127.0.0.1:${rmiPort}`,
+            user: 'ops',
+            password: { secret: 'pw' },
+            jvmOptions,
+            ...options,
+          },
+        },
         { secrets: { pw } },
       );
     const mbean = 'java.lang:type=Threading';
@@ -114,6 +126,7 @@ describe.skipIf(!installed)('with a JDK', () => {
       name: 'Ledger',
       method: 'close',
       classpath: jar,
+      jvmOptions,
       jndi: jndi('com.sun.jndi.rmi.registry.RegistryContextFactory', `rmi://127.0.0.1:${rmiPort}`),
     };
     const call = (book) => run({ ejb, arguments: ['${BELFRY_BUSINESS_DATE}', book] });

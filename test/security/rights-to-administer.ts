@@ -39,7 +39,12 @@ export const ADMINISTRATION: Record<string, Row> = {
     needs: ['secrets', 'doer'],
     whole: true,
     audited: true,
-    arrange: async ({ belfry }) => belfry.keys.rotate().then(() => belfry.keys.status()),
+    async arrange({ belfry, db }) {
+      // Each rotation would seal again the hundred that the rows above have left.
+      await db.query("delete from belfry.secrets where name like 'secret\\_%'");
+      await belfry.keys.rotate();
+      return belfry.keys.status();
+    },
     operations: {
       'keys.rotate': () => ({}),
       'keys.finishRotation': () => ({}),

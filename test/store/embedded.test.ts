@@ -7,13 +7,14 @@ import { checkSchema } from '../../src-main/store/database/schema-format.ts';
 import { hostFiles, readHostAddress } from '../../src-main/store/embedded/host-files.ts';
 import { openDatabase } from '../../src-main/store/open-database.ts';
 import { entryCommand } from '../../src-main/store/package-files.ts';
+import { isLinux, isPosix } from '../support/conditions.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { copyEmbeddedInto, hostEnded, signalHost } from '../support/embedded.ts';
 import { requireProgram } from '../support/programs.ts';
 import { cleanUpLater, tempFolder } from '../support/scratch.ts';
 import { until } from '../support/until.ts';
 
-const strace = process.platform === 'linux' && requireProgram('strace', 'apt-get install strace');
+const strace = isLinux() && requireProgram('strace', 'apt-get install strace');
 const hostOf = (home) => readHostAddress(hostFiles(home));
 
 async function withNotes() {
@@ -85,7 +86,7 @@ test("a killed client's transaction rolls back, and frees the others", async () 
   expect(await db.query('select n from notes')).toEqual([]);
 });
 
-test.skipIf(process.platform === 'win32')('signals do not stop the host while it has a client', async () => {
+test.runIf(isPosix())('signals do not stop the host while it has a client', async () => {
   const { db, home } = await withNotes();
   const { pid } = hostOf(home);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) signalHost(home, signal);

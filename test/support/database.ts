@@ -73,7 +73,8 @@ export async function createTestDatabase(
 }
 
 async function createOn(server: PostgresServer, name: string, { migrated = true }: Options): Promise<void> {
-  if (migrated) await exclusively(join(runFolder(), 'template.lock'), () => createTemplate(server));
+  if (migrated)
+    await exclusively(join(runFolder(), `template-${server.port}.lock`), () => createTemplate(server));
   await server.admin(`create database ${name} owner owner template ${migrated ? TEMPLATE : 'template0'}`);
 }
 

@@ -1,13 +1,11 @@
 import { cpSync, existsSync, mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fingerprint } from '../../scripts/bundle.js';
-import { readJson, root } from '../../scripts/project.js';
+import { readJson } from '../../scripts/project.js';
 import { migrate } from '../../src-main/store/database/migrate.ts';
 import { connectToEmbedded } from '../../src-main/store/embedded/embedded-database.ts';
 import { hostFiles, readHostAddress } from '../../src-main/store/embedded/host-files.ts';
-import { exclusively, tempFolder } from './scratch.ts';
-
-const CACHE = join(root, 'node_modules', '.cache', 'belfry-test');
+import { CACHE, exclusively, tempFolder } from './scratch.ts';
 
 /** Sends a signal to the host of the embedded database in `home`. False if there is none. */
 export function signalHost(home: string, signal: NodeJS.Signals | 0): boolean {

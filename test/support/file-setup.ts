@@ -1,4 +1,11 @@
-import { afterAll } from 'vitest';
+import { afterAll, vi } from 'vitest';
 import { cleanUpNow } from './scratch.ts';
 
-afterAll(cleanUpNow);
+// The next file runs in the same process.
+afterAll(async () => {
+  vi.useRealTimers();
+  vi.restoreAllMocks();
+  vi.unstubAllEnvs();
+  vi.unstubAllGlobals();
+  await cleanUpNow();
+});

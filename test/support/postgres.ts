@@ -1,5 +1,4 @@
 import { execFile, execFileSync, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
 import {
   appendFileSync,
   chownSync,
@@ -10,12 +9,14 @@ import {
   realpathSync,
   writeFileSync,
 } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { openSharedDatabase } from '../../src-main/store/connections/shared-database.ts';
+import { freePort } from './free-port.ts';
 import { findProgram, requireProgram } from './programs.ts';
 import { cleanUpLater, exclusively, runFolder, tempFolder } from './scratch.ts';
+
+export { freePort };
 
 export interface PostgresServer {
   port: number;
@@ -57,14 +58,6 @@ export function serverUser(): { uid?: number; gid?: number } {
 export function giveToServerUser(path: string): void {
   const { uid, gid } = serverUser();
   if (uid !== undefined && gid !== undefined) chownSync(path, uid, gid);
-}
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
 
 /** A server of the test's own, to crash or reconfigure. `settings` are lines of postgresql.conf. */

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import { announceSkip } from './conditions.ts';
 
 export function findProgram(name: string): string | undefined {
   if (isAbsolute(name)) return existsSync(name) ? name : undefined;
@@ -17,6 +18,6 @@ export function requireProgram(name: string, installCommand: string): string | u
   if (path) return path;
   const message = `${name} is not installed. Install it with: ${installCommand}`;
   if (process.env.CI === 'true') throw new Error(message);
-  process.stderr.write(`\nSKIPPING TESTS: ${message}\n`);
+  announceSkip(message);
   return undefined;
 }

@@ -2,7 +2,11 @@ import { chmodSync, closeSync, mkdtempSync, openSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { tryLock } from 'fs-native-extensions';
+import { root } from '../../scripts/project.js';
 import { until } from './until.ts';
+
+/** For what outlives a test run. */
+export const CACHE = join(root, 'node_modules', '.cache', 'belfry-test');
 
 /** Makes the folder that all processes of one test run share. */
 export function createRunFolder(): string {

@@ -6,7 +6,7 @@ import { electronCommand } from '../../../src-main/cli/electron-command.ts';
 import { createClient } from '../../../src-main/model/client.ts';
 import type { Operations } from '../../../src-main/operations/table.ts';
 import { valueOfReply } from '../../../src-preload/reply.ts';
-import { copyEmbeddedInto } from '../../support/embedded.ts';
+import { createTestDatabase } from '../../support/database.ts';
 import { cleanUpNow, tempFolder } from '../../support/scratch.ts';
 
 export { expect };
@@ -102,7 +102,7 @@ export class Console {
 }
 
 export function consoleEnvironment(home: string) {
-  const { BELFRY_DATABASE_URL, ELECTRON_RUN_AS_NODE, ...inherited } = process.env;
+  const { BELFRY_DATABASE_URL, ELECTRON_RUN_AS_NODE, NODE_OPTIONS, ...inherited } = process.env;
   return { ...inherited, BELFRY_HOME: home, XDG_CONFIG_HOME: join(home, 'xdg') } as Record<string, string>;
 }
 
@@ -131,15 +131,20 @@ export async function launchConsole({
   return opened;
 }
 
+/** This costs far less than leaving the console to create its embedded database, and to start the host. */
+async function homeWithOpenDatabase() {
+  const { db, home } = await createTestDatabase('embedded');
+  await new Promise<void>((listening) => db.listen('keep_open', { notified() {}, listening }));
+  return home;
+}
+
 /** `launch` opens a console, which is closed after the test. A fault in its page fails the test. */
 export const test = base.extend<{ launch(options?: LaunchOptions): Promise<Console> }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   launch: async ({}, use) => {
     const consoles: Console[] = [];
     await use(async (options) => {
-      const home = options?.home ?? tempFolder('home');
-      // A copy opens much sooner than a new database.
-      if (!options?.home && !options?.database) await copyEmbeddedInto(home, {});
+      const home = options?.home ?? (options?.database ? tempFolder('home') : await homeWithOpenDatabase());
       const opened = await launchConsole({ ...options, home });
       consoles.push(opened);
       return opened;
