@@ -79,7 +79,7 @@ export function NeedsField({ spec, path }: { spec: Field; path: Path }): ReactNo
                 onChange={(codes) => change('exitCode', codes)}
               />
               <Checkbox
-                label="Only if planned"
+                label="Ignore when not planned"
                 value={need.optional === true}
                 onChange={(on) => change('optional', on || undefined)}
               />
