@@ -3,12 +3,12 @@ import { listOf } from '../../src-main/model/schedules/schedule.ts';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
 import { Select } from '../parts/choices.tsx';
-import { Checkbox } from '../parts/fields.tsx';
 import { keyed, only, type Path } from './draft.ts';
 import { useSlot } from './form.ts';
 import { MonthlyForm } from './monthly-form.tsx';
 import { WeekdayPicks } from './schedule-fields.tsx';
 import { MONDAY_TO_FRIDAY } from './schedule-tabs.ts';
+import { SetTicks } from './set-ticks.tsx';
 import { asText } from './spellings.ts';
 
 const PATTERNS = [
@@ -52,28 +52,11 @@ function ClosedDays({ path }: { path: Path }): ReactNode {
   const chosen = listOf(value).map(asText);
   const names = [...new Set([...sets.map(({ name }) => name), ...chosen])];
 
-  function tick(name: string, on: boolean): void {
-    const ticked = names.filter((each) => (each === name ? on : chosen.includes(each)));
-    set(ticked.length > 0 ? ticked : undefined);
-  }
-
-  const label = 'Leave out the weekends and holidays of';
   return (
-    <fieldset className="field" aria-label={label}>
-      <span className="field-label" aria-hidden>
-        {label}
-      </span>
-      <div className="row wrap field-row">
-        {names.map((name) => (
-          <Checkbox
-            key={name}
-            label={name || 'Default'}
-            value={chosen.includes(name)}
-            onChange={(on) => tick(name, on)}
-          />
-        ))}
-      </div>
-      {error && <span className="field-error">{error}</span>}
-    </fieldset>
+    <SetTicks
+      {...{ names, chosen, error }}
+      label="Leave out the weekends and holidays of"
+      onChange={(ticked) => set(ticked.length > 0 ? ticked : undefined)}
+    />
   );
 }

@@ -3,10 +3,10 @@ import { listOf } from '../../src-main/model/schedules/schedule.ts';
 import { localZone } from '../../src-main/model/time/time.ts';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
-import { Checkbox } from '../parts/fields.tsx';
 import { keyed } from './draft.ts';
 import { field, fold, row } from './field-spec.ts';
 import { useSlot } from './form.ts';
+import { SetTicks } from './set-ticks.tsx';
 import { SpecField } from './spec-field.tsx';
 import { SpecForm } from './spec-form.tsx';
 import { asText } from './spellings.ts';
@@ -91,29 +91,12 @@ function HolidaySets({ matter }: { matter: boolean }): ReactNode {
     );
   }
 
-  function tick(name: string, on: boolean): void {
-    const ticked = names.filter((each) => (each === name ? on : chosen.includes(each)));
-    set(ticked.some(Boolean) ? ticked : undefined);
-  }
-
   return (
-    <fieldset className="field" aria-label="Holiday sets">
-      <span className="field-label" aria-hidden>
-        Holiday sets
-      </span>
-      <div className="row wrap field-row">
-        {names.map((name) => (
-          <Checkbox
-            key={name}
-            label={name || 'Default'}
-            value={chosen.includes(name)}
-            onChange={(on) => tick(name, on)}
-          />
-        ))}
-      </div>
-      <span className={error ? 'field-error' : 'field-hint'}>
-        {error ?? 'A business day is one that is open in every ticked set.'}
-      </span>
-    </fieldset>
+    <SetTicks
+      {...{ names, chosen, error }}
+      label="Holiday sets"
+      hint="A business day is one that is open in every ticked set."
+      onChange={(ticked) => set(ticked.some(Boolean) ? ticked : undefined)}
+    />
   );
 }
