@@ -163,16 +163,6 @@ create table deliveries (
 CREATE INDEX deliveries_address_id_idx ON deliveries USING btree (address, id) WHERE sent_at IS NULL;
 CREATE INDEX deliveries_address_sent_at_idx ON deliveries USING btree (address, sent_at) WHERE sent_at IS NOT NULL;
 
-create table dependency_marks (
-  task_id bigint not null,
-  business_date date not null,
-  needs_id bigint not null,
-  fresh boolean not null default true
-);
-CREATE INDEX dependency_marks_task_id_business_date_idx ON dependency_marks USING btree (task_id, business_date);
-CREATE INDEX dependency_marks_task_id_idx ON dependency_marks USING btree (task_id) WHERE fresh;
-alter table dependency_marks replica identity full;
-
 create table doer_turn (
 
 );
@@ -202,6 +192,69 @@ create table doers (
   constraint doers_status_check CHECK (status = ANY (ARRAY['alive'::text, 'draining'::text, 'stopped'::text, 'lost'::text])),
   constraint doers_stop_request_check CHECK (stop_request = ANY (ARRAY['drain'::text, 'force'::text]))
 ) with (fillfactor=50);
+
+create table flow_events (
+  id bigint not null generated always as identity,
+  kind text not null,
+  task_id bigint not null,
+  business_date date,
+  step_id bigint,
+  run_id bigint,
+  trigger text,
+  request_id bigint,
+  nominal_at timestamp with time zone,
+  planned_at timestamp with time zone,
+  target text,
+  outcome text,
+  exit_code bigint,
+  constraint flow_events_pkey PRIMARY KEY (id),
+  constraint flow_events_kind_check CHECK (kind = ANY (ARRAY['edit'::text, 'adopt'::text, 'run'::text, 'review'::text]))
+) with (autovacuum_vacuum_scale_factor=0, autovacuum_vacuum_threshold=500, vacuum_truncate=false);
+CREATE INDEX flow_events_kind_task_id_id_idx ON flow_events USING btree (kind, task_id, id);
+
+create table flow_runs (
+  id bigint not null generated always as identity,
+  starter_id bigint not null,
+  business_date date not null,
+  planned_at timestamp with time zone not null,
+  trigger text not null,
+  unfinished integer not null default 1,
+  has_had_trouble boolean not null default false,
+  closed_as text,
+  is_open boolean not null generated always as (unfinished > 0 AND closed_as IS NULL) stored,
+  constraint flow_runs_pkey PRIMARY KEY (id),
+  constraint flow_runs_closed_as_check CHECK (closed_as = ANY (ARRAY['skipped'::text, 'superseded'::text])),
+  constraint flow_runs_trigger_check CHECK (trigger = ANY (ARRAY['schedule'::text, 'request'::text]))
+) with (fillfactor=70);
+CREATE INDEX flow_runs_business_date_id_idx ON flow_runs USING btree (business_date, id);
+CREATE INDEX flow_runs_starter_id_business_date_id_idx ON flow_runs USING btree (starter_id, business_date, id);
+CREATE INDEX open_flow_runs ON flow_runs USING btree (starter_id, business_date, id) WHERE is_open;
+
+create table flow_steps (
+  flow_run_id bigint not null,
+  task_id bigint not null,
+  step_id bigint not null,
+  serves boolean not null default true,
+  constraint flow_steps_pkey PRIMARY KEY (flow_run_id, task_id)
+);
+CREATE INDEX flow_steps_step_id_flow_run_id_idx ON flow_steps USING btree (step_id, flow_run_id);
+
+create table flow_tasks (
+  starter_id bigint not null,
+  task_id bigint not null,
+  depth integer not null,
+  is_required boolean not null,
+  constraint flow_tasks_pkey PRIMARY KEY (starter_id, task_id),
+  constraint flow_tasks_starter_id_fkey FOREIGN KEY (starter_id) REFERENCES tasks(id) ON DELETE CASCADE,
+  constraint flow_tasks_task_id_fkey FOREIGN KEY (task_id) REFERENCES tasks(id) ON DELETE CASCADE
+);
+CREATE INDEX flow_tasks_task_id_idx ON flow_tasks USING btree (task_id);
+
+create table flow_turn (
+  only_row boolean not null default true,
+  constraint flow_turn_pkey PRIMARY KEY (only_row),
+  constraint flow_turn_only_row_check CHECK (only_row)
+) with (fillfactor=10);
 
 create table held_locks (
   name text not null,
@@ -252,7 +305,6 @@ create table live_runs (
   from_member integer,
   state text not null default 'staged'::text,
   hold text,
-  hold_reason text,
   due_at timestamp with time zone not null,
   expires_at timestamp with time zone,
   catching_up boolean not null default false,
@@ -270,9 +322,12 @@ create table live_runs (
   was_overdue boolean not null default false,
   killed_by text,
   report jsonb,
+  has_step boolean not null default false,
+  step_id bigint,
+  is_again boolean not null default false,
   constraint live_runs_pkey PRIMARY KEY (id),
   constraint live_runs_task_id_nominal_at_target_request_id_key UNIQUE (task_id, nominal_at, target, request_id),
-  constraint live_runs_hold_check CHECK (hold = ANY (ARRAY['earlier'::text, 'dependency'::text])),
+  constraint live_runs_hold_check CHECK (hold = ANY (ARRAY['earlier'::text, 'step'::text])),
   constraint live_runs_state_check CHECK (state = ANY (ARRAY['staged'::text, 'waiting'::text, 'started'::text])),
   constraint live_runs_trigger_check CHECK (trigger = ANY (ARRAY['schedule'::text, 'request'::text, 'rerun'::text, 'dependency'::text]))
 ) with (autovacuum_vacuum_scale_factor=0, autovacuum_vacuum_threshold=1000, vacuum_truncate=false);
@@ -282,6 +337,8 @@ CREATE INDEX live_runs_due_at_id_idx ON live_runs USING btree (due_at, id) WHERE
 CREATE INDEX live_runs_expires_at_idx ON live_runs USING btree (expires_at) WHERE expires_at IS NOT NULL;
 CREATE INDEX live_runs_hold_idx ON live_runs USING btree (hold) WHERE hold IS NOT NULL;
 CREATE INDEX live_runs_planned_at_id_idx ON live_runs USING btree (planned_at, id) WHERE state = 'staged'::text AND batch_id IS NULL;
+CREATE INDEX live_runs_step_id_hold_state_idx ON live_runs USING btree (step_id, hold, state) WHERE step_id IS NOT NULL;
+CREATE INDEX queued_runs ON live_runs USING btree (task_id, target) WHERE hold = 'earlier'::text;
 
 create table log_pages (
   id bigint not null generated always as identity,
@@ -326,6 +383,22 @@ create table maintenance_windows (
   constraint maintenance_windows_check CHECK (ends_at >= starts_at)
 );
 CREATE INDEX maintenance_windows_ends_at_idx ON maintenance_windows USING btree (ends_at);
+
+create table needs (
+  task_id bigint not null,
+  "position" integer not null,
+  needs_id bigint not null,
+  outcome text not null,
+  exit_codes bigint[],
+  date_rule text not null,
+  is_optional boolean not null,
+  is_inside boolean not null,
+  constraint needs_pkey PRIMARY KEY (task_id, "position"),
+  constraint needs_task_id_fkey FOREIGN KEY (task_id) REFERENCES tasks(id) ON DELETE CASCADE,
+  constraint needs_date_rule_check CHECK (date_rule = ANY (ARRAY['same'::text, 'latest'::text, 'previous'::text])),
+  constraint needs_outcome_check CHECK (outcome = ANY (ARRAY['done'::text, 'failed'::text, 'ended'::text, 'started'::text]))
+);
+CREATE INDEX needs_needs_id_idx ON needs USING btree (needs_id);
 
 create table notices (
   id bigint not null generated always as identity,
@@ -390,6 +463,11 @@ CASE
     WHEN definition @? '$."schedule"?(@."onHoliday" != "run" || exists (@."monthly"."businessDay"))'::jsonpath THEN '{""}'::text[]
     ELSE '{}'::text[]
 END) stored,
+  is_flow boolean not null generated always as ((definition -> 'job'::text) ? 'flow'::text) stored,
+  flow_name text generated always as (definition ->> 'flow'::text) stored,
+  on_any boolean not null generated always as (definition @> '{"onAny": true}'::jsonb) stored,
+  once_per_date boolean not null generated always as (definition @> '{"oncePerDate": true}'::jsonb) stored,
+  has_day_rules boolean not null generated always as (definition ?| '{notBefore,onlyOn}'::text[]) stored,
   constraint revisions_pkey PRIMARY KEY (id),
   constraint revisions_task_id_number_key UNIQUE (task_id, number),
   constraint revisions_check CHECK (char_length(name) >= 1 AND char_length(name) <= 200 AND char_length(group_name) <= 200),
@@ -495,6 +573,7 @@ create table runs (
   constraint runs_task_id_nominal_at_target_request_id_key UNIQUE (task_id, nominal_at, target, request_id),
   constraint runs_status_check CHECK (status = ANY (ARRAY['done'::text, 'error'::text, 'killed'::text, 'lost'::text, 'missed'::text, 'skipped'::text, 'expired'::text]))
 );
+CREATE INDEX runs_business_date_idx ON runs USING brin (business_date);
 CREATE INDEX runs_doer_planned_at_id_idx ON runs USING btree (doer, planned_at, id) WHERE doer IS NOT NULL;
 CREATE INDEX runs_group_name_planned_at_id_idx ON runs USING btree (group_name, planned_at, id);
 CREATE INDEX runs_in_trouble_by_group ON runs USING btree (group_name, status, planned_at, id) WHERE status <> 'done'::text;
@@ -546,6 +625,106 @@ create table settings (
   constraint settings_only_row_check CHECK (only_row)
 );
 
+create table step_marks (
+  task_id bigint not null,
+  business_date date not null,
+  planned_at timestamp with time zone not null,
+  mark text not null,
+  marked_by text not null default actor(),
+  mark_reason text not null,
+  constraint step_marks_pkey PRIMARY KEY (task_id, business_date, planned_at),
+  constraint step_marks_task_id_fkey FOREIGN KEY (task_id) REFERENCES tasks(id) ON DELETE CASCADE,
+  constraint step_marks_mark_check CHECK (mark = ANY (ARRAY['hold'::text, 'skip'::text]))
+);
+
+create table step_needs (
+  step_id bigint not null,
+  "position" integer not null,
+  needs_id bigint not null,
+  outcome text not null,
+  exit_codes bigint[],
+  date_rule text not null,
+  is_optional boolean not null,
+  is_inside boolean not null,
+  awaited_step_id bigint,
+  plan text,
+  awaited_date date,
+  awaited_from timestamp with time zone,
+  expected_at timestamp with time zone,
+  is_listening boolean not null,
+  constraint step_needs_pkey PRIMARY KEY (step_id, "position"),
+  constraint step_needs_plan_check CHECK (plan = ANY (ARRAY['planned'::text, 'no-date'::text, 'holiday'::text, 'none'::text, 'first'::text]))
+);
+CREATE INDEX listening_needs ON step_needs USING btree (needs_id, awaited_date) WHERE is_listening;
+CREATE INDEX step_needs_awaited_step_id_idx ON step_needs USING btree (awaited_step_id) WHERE awaited_step_id IS NOT NULL;
+
+create table step_runs (
+  id bigint not null generated always as identity,
+  step_id bigint not null,
+  run_id bigint not null,
+  target text not null,
+  outcome text not null,
+  exit_code bigint,
+  is_superseded boolean not null default false,
+  constraint step_runs_pkey PRIMARY KEY (id)
+);
+CREATE INDEX step_runs_run_id_idx ON step_runs USING btree (run_id);
+CREATE INDEX step_runs_step_id_idx ON step_runs USING btree (step_id);
+
+create table steps (
+  id bigint not null generated always as identity,
+  task_id bigint not null,
+  business_date date not null,
+  planned_at timestamp with time zone not null,
+  nominal_at timestamp with time zone not null,
+  trigger text not null,
+  request_id bigint not null,
+  depth integer not null,
+  is_start boolean not null default false,
+  is_flow boolean not null,
+  flow_step_id bigint,
+  queues boolean not null,
+  is_stray boolean not null default false,
+  status text not null default 'waiting'::text,
+  cause text default 'need'::text,
+  exit_code bigint,
+  is_settled boolean not null default false,
+  has_started boolean not null default false,
+  was_done boolean not null default false,
+  is_closed boolean not null default false,
+  changed_at timestamp with time zone not null default clock(),
+  is_asked boolean not null default false,
+  is_forced boolean not null default false,
+  is_again boolean not null default false,
+  mark text,
+  marked_by text,
+  mark_reason text,
+  needs_times boolean not null default false,
+  times_version integer not null default 0,
+  not_before timestamp with time zone,
+  is_off_day boolean not null default false,
+  has_outside_needs boolean not null default false,
+  alarm_at timestamp with time zone,
+  is_alarmed boolean not null default false,
+  constraint steps_pkey PRIMARY KEY (id),
+  constraint steps_mark_check CHECK (mark = ANY (ARRAY['hold'::text, 'skip'::text])),
+  constraint steps_status_check CHECK (status = ANY (ARRAY['waiting'::text, 'blocked'::text, 'running'::text, 'done'::text, 'failed'::text, 'skipped'::text]))
+) with (autovacuum_vacuum_scale_factor=0.02);
+CREATE INDEX open_steps ON steps USING btree (task_id, business_date, id) WHERE status = ANY (ARRAY['waiting'::text, 'blocked'::text, 'running'::text]);
+CREATE INDEX steps_alarm_at_idx ON steps USING btree (alarm_at) WHERE alarm_at IS NOT NULL AND NOT is_alarmed;
+CREATE INDEX steps_flow_step_id_status_idx ON steps USING btree (flow_step_id, status) WHERE flow_step_id IS NOT NULL;
+CREATE INDEX steps_task_id_business_date_planned_at_idx ON steps USING btree (task_id, business_date, planned_at);
+CREATE INDEX stray_steps ON steps USING btree (business_date) WHERE is_stray;
+CREATE INDEX untimed_steps ON steps USING btree (id) WHERE needs_times;
+
+create table steps_to_judge (
+  step_id bigint not null,
+  depth integer not null,
+  due_at timestamp with time zone not null default '-infinity'::timestamp with time zone
+) with (autovacuum_vacuum_scale_factor=0, autovacuum_vacuum_threshold=500, vacuum_truncate=false);
+CREATE INDEX steps_to_judge_due_at_depth_step_id_idx ON steps_to_judge USING btree (due_at, depth, step_id);
+alter table steps_to_judge replica identity full;
+
 create table suspension_watch (
   task_id bigint not null,
   suspended_at timestamp with time zone not null
@@ -569,7 +748,7 @@ create table task_links (
   constraint task_links_pkey PRIMARY KEY (task_id, kind, needs_id),
   constraint task_links_needs_id_fkey FOREIGN KEY (needs_id) REFERENCES tasks(id) DEFERRABLE INITIALLY DEFERRED,
   constraint task_links_task_id_fkey FOREIGN KEY (task_id) REFERENCES tasks(id) ON DELETE CASCADE,
-  constraint task_links_kind_check CHECK (kind = ANY (ARRAY['after'::text, 'member'::text]))
+  constraint task_links_kind_check CHECK (kind = ANY (ARRAY['after'::text, 'member'::text, 'flow'::text]))
 );
 CREATE INDEX task_links_needs_id_idx ON task_links USING btree (needs_id);
 
@@ -586,10 +765,14 @@ create table tasks (
   suspended_reason text,
   suspended_while_active boolean not null default false,
   error text,
+  follows boolean not null default false,
+  planned_since timestamp with time zone not null default clock(),
+  steps_since timestamp with time zone,
   status text not null generated always as (
 CASE
     WHEN error IS NOT NULL THEN 'error'::text
     WHEN suspended_at IS NOT NULL THEN 'suspended'::text
+    WHEN follows THEN 'following'::text
     WHEN has_future THEN 'active'::text
     ELSE 'inactive'::text
 END) stored,

@@ -22,7 +22,6 @@ alter table suspension_watch replica identity full;
 alter table link_turn replica identity full;
 alter table doer_turn replica identity full;
 alter table watch_turn replica identity full;
-alter table dependency_marks replica identity full;
 
 -- A Doer of format 1 that is still running takes nothing more, and leaves at its next heartbeat.
 update doers set status = 'draining', stop_request = coalesce(stop_request, 'drain') where status = 'alive';
@@ -92,3 +91,286 @@ from runs r
 where r.id = e.run_id and e.action = 'raise' and e.count > 1;
 
 -- Flows.
+
+update roles set rights = array_append(rights, 'override') where name in ('Admin', 'Manager') and built_in;
+
+alter table revisions
+  -- A named flow is a task whose run lasts as long as its steps do.
+  add is_flow boolean not null generated always as (definition -> 'job' ? 'flow') stored,
+  add flow_name text generated always as (definition ->> 'flow') stored,
+  add on_any boolean not null generated always as (definition @> '{"onAny": true}') stored,
+  add once_per_date boolean not null generated always as (definition @> '{"oncePerDate": true}') stored,
+  add has_day_rules boolean not null generated always as (definition ?| '{notBefore,onlyOn}') stored;
+
+-- A deadline keeps the zone that it had, though a follower's is now its starter's by default.
+with zoned as (
+  insert into revisions (task_id, number, saved_by, definition)
+  select t.id, t.revision + 1, 'Belfry', r.definition || jsonb_build_object('timezone', t.timezone)
+  from tasks t join revisions r on r.id = t.revision_id
+  where r.definition ? 'deadline' and r.has_after and not r.scheduled
+  returning id, task_id, number
+)
+update tasks t set revision_id = zoned.id, revision = zoned.number from zoned where t.id = zoned.task_id;
+
+alter table tasks
+  drop status,
+  -- It has no schedule, and others start it.
+  add follows boolean not null default false,
+  -- Since when it has had its present schedule, or its present starters.
+  add planned_since timestamptz not null default clock(),
+  -- Since when each of its runs has belonged to a step. Null for a task that has nothing to do with flows.
+  add steps_since timestamptz;
+update tasks t set follows = r.has_after and not r.scheduled,
+  planned_since = coalesce(
+    (select opened_at from plans where task_id = t.id and closed_at is null),
+    (select min(saved_at) from revisions where task_id = t.id and number > coalesce((
+      select max(number) from revisions
+      where task_id = t.id and definition -> 'schedule' is distinct from r.definition -> 'schedule'), 0))),
+  steps_since = case when exists (select from task_links where kind = 'after' and t.id in (task_id, needs_id)) then clock() end
+from revisions r where r.id = t.revision_id;
+alter table tasks add status text not null generated always as (case
+  when error is not null then 'error' when suspended_at is not null then 'suspended'
+  when follows then 'following' when has_future then 'active' else 'inactive' end) stored;
+create index on tasks (status, group_name, name) where status <> 'active';
+delete from task_counts;
+insert into task_counts (group_name, status, count) select group_name, status, count(*) from tasks group by 1, 2;
+
+alter table task_links drop constraint task_links_kind_check, add check (kind in ('after', 'member', 'flow'));
+
+-- The items of `after`, with their defaults. A step of a named flow also needs that flow to have started.
+create table needs (
+  task_id bigint not null references tasks on delete cascade,
+  position integer not null,
+  needs_id bigint not null,
+  outcome text not null check (outcome in ('done', 'failed', 'ended', 'started')),
+  exit_codes bigint[],
+  date_rule text not null check (date_rule in ('same', 'latest', 'previous')),
+  is_optional boolean not null,
+  -- It puts the task beneath the starters of the one that it names.
+  is_inside boolean not null,
+  primary key (task_id, position)
+);
+create index on needs (needs_id);
+insert into needs
+select l.task_id, row_number() over (partition by l.task_id order by l.needs_id), l.needs_id, 'done', null,
+  case when t.follows then 'same' else 'latest' end, false, t.follows
+from task_links l join tasks t on t.id = l.task_id where l.kind = 'after';
+
+-- Each starter's flow: itself, and the followers beneath it.
+create table flow_tasks (
+  starter_id bigint not null references tasks on delete cascade,
+  task_id bigint not null references tasks on delete cascade,
+  -- Greater than that of everything above it.
+  depth integer not null,
+  -- The task is planned only on dates on which this starter is.
+  is_required boolean not null,
+  primary key (starter_id, task_id)
+);
+create index on flow_tasks (task_id);
+with recursive walk (starter_id, task_id, depth) as (
+  select t.id, t.id, 0 from tasks t
+  where t.steps_since is not null and not exists (select from needs where task_id = t.id and is_inside)
+  union
+  select w.starter_id, n.task_id, w.depth + 1 from walk w join needs n on n.needs_id = w.task_id and n.is_inside
+)
+insert into flow_tasks select starter_id, task_id, max(depth), true from walk group by 1, 2;
+
+-- One pass through a flow, for one business date.
+create table flow_runs (
+  id bigint generated always as identity primary key,
+  starter_id bigint not null,
+  business_date date not null,
+  planned_at timestamptz not null,
+  trigger text not null check (trigger in ('schedule', 'request')),
+  -- How many of its steps are neither done nor skipped for good.
+  unfinished integer not null default 1,
+  has_had_trouble boolean not null default false,
+  -- skipped: by a person. superseded: by a later pass for the same date.
+  closed_as text check (closed_as in ('skipped', 'superseded')),
+  is_open boolean not null generated always as (unfinished > 0 and closed_as is null) stored
+) with (fillfactor = 70);
+create index on flow_runs (starter_id, business_date, id);
+create index on flow_runs (business_date, id);
+create index open_flow_runs on flow_runs (starter_id, business_date, id) where is_open;
+
+-- One task's place in a flow run, or in several if it has several starters. A follower that is run alone has one too.
+create table steps (
+  id bigint generated always as identity primary key,
+  task_id bigint not null,
+  business_date date not null,
+  -- The planned time, trigger and request of the pass that opened it.
+  planned_at timestamptz not null,
+  nominal_at timestamptz not null,
+  trigger text not null,
+  request_id bigint not null,
+  depth integer not null,
+  is_start boolean not null default false,
+  is_flow boolean not null,
+  -- The step of the named flow that it belongs to.
+  flow_step_id bigint,
+  -- It waits for an earlier run of its task, where a scheduled pass might be passed over.
+  queues boolean not null,
+  -- An edit took it from beneath its starter. The next pass of a new starter takes it over.
+  is_stray boolean not null default false,
+
+  -- running: its runs were let go, though they may still wait for a lock or a slot.
+  status text not null default 'waiting' check (status in ('waiting', 'blocked', 'running', 'done', 'failed', 'skipped')),
+  -- waiting: need, outside, stopped, timing, time, held, suspended, once or earlier. blocked: need or outside.
+  -- failed: error, missed, lost or killed. skipped: left-out, not-taken, unplanned, passed-over, killed, superseded or removed.
+  cause text default 'need',
+  exit_code bigint,
+  -- It is blocked, and nothing above it can still run.
+  is_settled boolean not null default false,
+  has_started boolean not null default false,
+  was_done boolean not null default false,
+  -- It is not judged again, unless a person reruns something above it.
+  is_closed boolean not null default false,
+  changed_at timestamptz not null default clock(),
+
+  -- A person asked for it, so suspension and `onlyOn` do not hold it. `run` also passes its needs, and `--again` oncePerDate.
+  is_asked boolean not null default false,
+  is_forced boolean not null default false,
+  is_again boolean not null default false,
+  mark text check (mark in ('hold', 'skip')),
+  marked_by text,
+  mark_reason text,
+
+  -- What only TypeScript can work out. A Doer fills it in for the version that it read.
+  needs_times boolean not null default false,
+  times_version integer not null default 0,
+  not_before timestamptz,
+  is_off_day boolean not null default false,
+  has_outside_needs boolean not null default false,
+  -- When its wait becomes worth an alarm.
+  alarm_at timestamptz,
+  is_alarmed boolean not null default false
+) with (autovacuum_vacuum_scale_factor = 0.02);
+create index on steps (task_id, business_date, planned_at);
+create index open_steps on steps (task_id, business_date, id) where status in ('waiting', 'blocked', 'running');
+create index on steps (flow_step_id, status) where flow_step_id is not null;
+create index untimed_steps on steps (id) where needs_times;
+create index stray_steps on steps (business_date) where is_stray;
+create index on steps (alarm_at) where alarm_at is not null and not is_alarmed;
+
+create table flow_steps (
+  flow_run_id bigint not null,
+  task_id bigint not null,
+  step_id bigint not null,
+  -- False if the step had started before this pass, which so only shows it.
+  serves boolean not null default true,
+  primary key (flow_run_id, task_id)
+);
+create index on flow_steps (step_id, flow_run_id);
+
+create table step_needs (
+  step_id bigint not null,
+  position integer not null,
+  needs_id bigint not null,
+  outcome text not null,
+  exit_codes bigint[],
+  date_rule text not null,
+  is_optional boolean not null,
+  is_inside boolean not null,
+  -- Set for a need that looks into the flow run. Any other looks for a step of `awaited_date`, from `awaited_from` on.
+  awaited_step_id bigint,
+  -- planned. no-date, holiday: it is not planned for that date. none: there is no such date yet. first: any run will do.
+  plan text check (plan in ('planned', 'no-date', 'holiday', 'none', 'first')),
+  awaited_date date,
+  awaited_from timestamptz,
+  expected_at timestamptz,
+  is_listening boolean not null,
+  primary key (step_id, position)
+);
+create index on step_needs (awaited_step_id) where awaited_step_id is not null;
+create index listening_needs on step_needs (needs_id, awaited_date) where is_listening;
+
+-- How a step's runs ended. Several steps may name one counted record.
+create table step_runs (
+  id bigint generated always as identity primary key,
+  step_id bigint not null,
+  run_id bigint not null,
+  target text not null,
+  -- `done`, or the cause that it would give the step.
+  outcome text not null,
+  exit_code bigint,
+  -- A person had it repeated, so it no longer counts.
+  is_superseded boolean not null default false
+);
+create index on step_runs (step_id);
+create index on step_runs (run_id);
+
+-- Holds and skips of steps that do not exist yet.
+create table step_marks (
+  task_id bigint not null references tasks on delete cascade,
+  business_date date not null,
+  -- '-infinity' is whichever pass comes.
+  planned_at timestamptz not null,
+  mark text not null check (mark in ('hold', 'skip')),
+  marked_by text not null default actor(),
+  mark_reason text not null,
+  primary key (task_id, business_date, planned_at)
+);
+
+-- Anyone may add to the next two tables without waiting. Whoever holds this row works them off, and alone changes steps.
+create table flow_turn (only_row boolean primary key default true check (only_row)) with (fillfactor = 10);
+insert into flow_turn default values;
+
+create table flow_events (
+  id bigint generated always as identity primary key,
+  -- edit: the task's needs or starters changed. adopt: its history for a date needs steps.
+  -- run: a run of it has no step yet. review: one of its flow runs may close others.
+  kind text not null check (kind in ('edit', 'adopt', 'run', 'review')),
+  task_id bigint not null,
+  business_date date,
+  step_id bigint,
+  run_id bigint,
+  trigger text,
+  request_id bigint,
+  nominal_at timestamptz,
+  planned_at timestamptz,
+  target text,
+  -- Null while the run is live.
+  outcome text,
+  exit_code bigint
+) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 500, vacuum_truncate = false);
+create index on flow_events (kind, task_id, id);
+
+create table steps_to_judge (
+  step_id bigint not null,
+  depth integer not null,
+  due_at timestamptz not null default '-infinity'
+) with (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 500, vacuum_truncate = false);
+alter table steps_to_judge replica identity full;
+create index on steps_to_judge (due_at, depth, step_id);
+
+alter table live_runs
+  drop constraint live_runs_hold_check,
+  drop hold_reason,
+  -- It belongs to a step, though `step_id` is null until that is found or made.
+  add has_step boolean not null default false,
+  add step_id bigint,
+  add is_again boolean not null default false;
+update live_runs set has_step = true, hold = case hold when 'dependency' then 'step' else hold end
+where task_id in (select id from tasks where steps_since is not null);
+-- A run whose Doer has yet to take note of it would be missed, which a follower no longer is.
+update live_runs set state = 'waiting', hold = 'step' where trigger = 'dependency' and state = 'staged';
+alter table live_runs add check (hold in ('earlier', 'step'));
+create index on live_runs (step_id, hold, state) where step_id is not null;
+create index queued_runs on live_runs (task_id, target) where hold = 'earlier';
+create index on runs using brin (business_date);
+
+-- What was under way gets its steps from history, at the first chance. `outcome` marks a join that was about to start.
+insert into flow_events (kind, task_id, business_date, outcome)
+select 'adopt', task_id, business_date, case when bool_or(fresh) then 'due' else 'joining' end
+from dependency_marks group by task_id, business_date
+union all
+select distinct 'adopt', task_id, business_date, null from (
+  select task_id, business_date from live_runs where has_step and (state <> 'staged' or batch_id is not null)
+  union all
+  select task_id, business_date from runs
+  where status = 'lost' and cause = 'silence' and planned_at > clock() - interval '7 days'
+    and task_id in (select id from tasks where steps_since is not null)
+) under_way;
+insert into flow_events (kind, task_id, business_date, run_id)
+select 'run', task_id, business_date, id from live_runs where has_step and state <> 'staged';
+drop table dependency_marks;

@@ -6,7 +6,7 @@ import { BelfryError, messageOf } from '../model/errors.ts';
 import type { Run } from '../model/runs/run.ts';
 import { DEFAULT_MISSED_AFTER } from '../model/tasks/task.ts';
 import { durationMs } from '../model/time/duration.ts';
-import type { Requested } from '../operations/runs/runs.ts';
+import type { Requested } from '../operations/runs/request.ts';
 import type { Operations } from '../operations/table.ts';
 import { outputOf, printOutput } from './follow-output.ts';
 import { printJson, say, warn } from './print.ts';

@@ -102,12 +102,12 @@ export class BatchClaimer {
     );
     const members = new Map(rows.map(({ batch, runs }) => [batch, runs]));
     const definitionOf = await this.#definitions.load(
-      rows.flatMap(({ runs }) => runs.map(([, , revisionId]) => revisionId)),
+      rows.flatMap(({ runs }) => runs.map(({ revisionId }) => revisionId)),
     );
     this.#unread.splice(0, wanted.length);
     for (const batch of wanted) {
       const runs: ReadBatch['runs'] = new Array(batch.size).fill(undefined);
-      for (const [position, id, revisionId, nominalAt, businessDate] of members.get(batch.id) ?? []) {
+      for (const { position, id, revisionId, nominalAt, businessDate } of members.get(batch.id) ?? []) {
         const claim = {
           id,
           attempt: 1,
@@ -168,7 +168,7 @@ export class BatchClaimer {
     );
     clock.observe(sentAt, answer);
     const byId = new Map(due.map((batch) => [batch.id, batch]));
-    const claimed = answer.claims.flatMap((claim) => take(byId.get(claim[0]), claim));
+    const claimed = answer.claims.flatMap((claim) => take(byId.get(claim.batch), claim));
     if (isFresh()) this.#supervisor.start(claimed);
 
     for (const batch of answer.held.flatMap((held) => byId.get(held) ?? [])) {
@@ -190,7 +190,7 @@ export class BatchClaimer {
 
 function take(
   batch: ReadBatch | undefined,
-  [, first, end, size, withdrawn]: BatchAnswer['claims'][number],
+  { first, end, size, withdrawn }: BatchAnswer['claims'][number],
 ): PreparedRun[] {
   if (!batch) return [];
   [batch.taken, batch.size, batch.lockedSince] = [end, size, undefined];

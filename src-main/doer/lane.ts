@@ -3,7 +3,7 @@ const LONGEST_BACKOFF_MS = 2000;
 
 /** Runs one step at a time, as often as it is asked, and again after a failure. Requests made during a step merge. */
 export class Lane {
-  readonly #step: () => Promise<void>;
+  readonly #step: () => Promise<unknown>;
   readonly #failed: (error: unknown, tookMs: number) => void;
   #running: Promise<void> | undefined;
   #asked = false;
@@ -13,7 +13,7 @@ export class Lane {
   #timer: NodeJS.Timeout | undefined;
   #timerDue = Number.POSITIVE_INFINITY;
 
-  constructor(step: () => Promise<void>, failed: (error: unknown, tookMs: number) => void) {
+  constructor(step: () => Promise<unknown>, failed: (error: unknown, tookMs: number) => void) {
     this.#step = step;
     this.#failed = failed;
   }

@@ -1,6 +1,12 @@
 import { join } from 'node:path';
 import { messageOf } from '../model/errors.ts';
-import { type Attempt, type RunChunk, type RunResult, storeOutput } from '../store/doers/doer-calls.ts';
+import {
+  type Attempt,
+  type RunChunk,
+  type RunResult,
+  type SyncAnswer,
+  storeOutput,
+} from '../store/doers/doer-calls.ts';
 import type { DoerContext } from './doer-context.ts';
 import { outputLimitBytes } from './job-requests.ts';
 import { Lane } from './lane.ts';
@@ -11,6 +17,8 @@ const OUTPUT_CHARACTERS_AT_A_TIME = 2_000_000;
 const OUTPUT_EVERY_MS = 200;
 /** A result that the database has not taken in this time goes to disk. */
 const SPOOL_AFTER_MS = 200;
+/** How long a run rests after its result or output met an error of its own, so that the others go on. */
+const REST_MS = 2000;
 
 interface SpoolFile {
   name: string;
@@ -39,6 +47,7 @@ export class Outbox {
   readonly #entries = new Map<number, Entry>();
   readonly #chunks = new Map<number, RunChunk[]>();
   readonly #files = new Set<string>();
+  readonly #resting = new Set<number>();
   readonly #outputLane: Lane;
   readonly #spoolLane: Lane;
   #spool: Spool | undefined;
@@ -87,21 +96,23 @@ export class Outbox {
   ready(): RunResult[] {
     const results: RunResult[] = [];
     for (const [key, { result }] of this.#entries) {
-      if (!this.#chunks.has(key) && results.push(result) === RESULTS_AT_A_TIME) break;
+      if (this.#chunks.has(key) || this.#resting.has(result.id)) continue;
+      if (results.push(result) === RESULTS_AT_A_TIME) break;
     }
     return results;
   }
 
   /** Returns whether a full load was sent, so that more may be ready. */
-  sent(results: RunResult[], busy: number[]): boolean {
-    const refused = new Set(busy);
+  sent(results: RunResult[], { busy, setAside }: Pick<SyncAnswer, 'busy' | 'setAside'>): boolean {
+    this.#rest(setAside);
+    const refused = new Set([...busy, ...setAside]);
     for (const result of results) {
       const entry = this.#entries.get(keyOf(result));
       if (!entry || refused.has(result.id)) continue;
       this.#entries.delete(keyOf(result));
       if (entry.file && --entry.file.unsent === 0) void this.#discard(entry.file.name);
     }
-    return results.length === RESULTS_AT_A_TIME && refused.size < results.length;
+    return results.length === RESULTS_AT_A_TIME && busy.length < results.length;
   }
 
   /** Takes up the results that an earlier or neighbouring Doer left on disk. */
@@ -143,6 +154,17 @@ export class Outbox {
     );
   }
 
+  #rest(runIds: number[]): void {
+    const fresh = runIds.filter((id) => !this.#resting.has(id));
+    if (fresh.length === 0) return;
+    for (const id of fresh) this.#resting.add(id);
+    setTimeout(() => {
+      for (const id of fresh) this.#resting.delete(id);
+      this.#outputLane.ask();
+      this.#parts.changed();
+    }, REST_MS).unref();
+  }
+
   #queue(chunks: RunChunk[]): void {
     for (const chunk of chunks) {
       const queued = this.#chunks.get(keyOf(chunk));
@@ -154,12 +176,13 @@ export class Outbox {
   async #sendOutput(): Promise<void> {
     const { doer, takeOutput, changed } = this.#parts;
     // Output left with its job is held within the limit, so none is taken while some is unsent.
-    if (this.#chunks.size === 0) this.#queue(takeOutput());
+    const isResting = (chunks: RunChunk[]): boolean => this.#resting.has(chunks[0]?.id ?? 0);
+    if ([...this.#chunks.values()].every(isResting)) this.#queue(takeOutput());
     const load: RunChunk[] = [];
     const counts = new Map<number, number>();
     let characters = 0;
     for (const [key, chunks] of this.#chunks) {
-      for (const chunk of chunks) {
+      for (const chunk of isResting(chunks) ? [] : chunks) {
         if (characters >= OUTPUT_CHARACTERS_AT_A_TIME) break;
         characters += chunk.text.length;
         load.push(chunk);
@@ -167,16 +190,18 @@ export class Outbox {
       }
     }
     if (load.length === 0) return;
-    await storeOutput(doer.db, doer.id, load, outputLimitBytes(doer.settings));
+    const setAside = await storeOutput(doer.db, doer.id, load, outputLimitBytes(doer.settings));
+    this.#rest(setAside);
     for (const [key, count] of counts) {
-      const rest = this.#chunks.get(key)?.slice(count) ?? [];
+      const queued = this.#chunks.get(key) ?? [];
+      const rest = setAside.includes(queued[0]?.id ?? 0) ? queued : queued.slice(count);
       // Setting it anew sends it to the back, so one loud job does not hold up the others.
       this.#chunks.delete(key);
       if (rest.length > 0) this.#chunks.set(key, rest);
     }
     if (this.#entries.size > 0) changed();
-    if (this.#chunks.size > 0) this.#outputLane.ask();
-    else this.outputSoon();
+    if ([...this.#chunks.values()].every(isResting)) this.outputSoon();
+    else this.#outputLane.ask();
   }
 
   async #writeSpool(): Promise<void> {

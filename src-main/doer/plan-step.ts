@@ -1,8 +1,6 @@
-import { SYSTEM_GROUP } from '../model/access/rights.ts';
-import { DEFAULT_MISSED_AFTER, type Task } from '../model/tasks/task.ts';
-import { durationMs } from '../model/time/duration.ts';
+import { lastOfEachDate, MOST_DATES } from '../schedule/business-dates.ts';
 import type { Occurrence, Times } from '../schedule/timetable.ts';
-import type { DuePlan, DuePlans, PlanStep } from '../store/doers/doer-calls.ts';
+import type { DuePlan, Lateness, PlanStep } from '../store/doers/doer-calls.ts';
 
 /** Longer than a heartbeat, so that every Doer learns of a run before its instant, even with no NOTIFY. */
 const LONGEST_LEAD_MS = 5000;
@@ -19,13 +17,8 @@ export type PlannedTimes = Pick<PlanStep, 'through' | 'nextAt' | 'planAt' | 'run
  * What one look at a plan yields: runs to stage, and times that get none. A stretch of times is counted
  * and never listed, so a week of missed 200 ms runs costs no more than one.
  */
-export function planTimes(
-  plan: DuePlan,
-  task: Task,
-  times: Times,
-  page: Omit<DuePlans, 'plans'>,
-): PlannedTimes {
-  const { now } = page;
+export function planTimes(plan: DuePlan, times: Times, now: number): PlannedTimes {
+  const { behind, closedAt } = plan;
   const passed: PlanStep['passed'] = [];
   const runs: PlanStep['runs'] = [];
   let through = plan.cursor.through;
@@ -33,16 +26,20 @@ export function planTimes(
 
   while (next) {
     const stretch =
-      next.at <= (plan.closedAt ?? now) ? passedStretch(next, plan, task, times, page) : undefined;
+      behind && next.at <= (closedAt ?? now) ? passedStretch(next, behind, closedAt, times, now) : undefined;
     const lead = runs.length === 0 ? LONGEST_LEAD_MS + SHORTEST_LEAD_MS : 2 * SHORTEST_LEAD_MS;
-    if (!stretch && (plan.closedAt !== null || next.at > now + lead)) break;
-    if (!stretch && runs.length + plan.backlog >= MOST_STAGED) {
+    if (!stretch && (closedAt !== null || next.at > now + lead)) break;
+    if (!stretch && runs.length + (behind?.backlog ?? 0) >= MOST_STAGED) {
       return { through, nextAt: next.at, planAt: now + CATCH_UP_PAUSE_MS, runs, passed };
     }
     const { at, nominalAt, businessDate } = next;
     through = stretch?.last.at ?? at;
     next = times.next(through);
-    if (stretch) passed.push(stretch);
+    if (stretch)
+      passed.push({
+        ...stretch,
+        dates: behind?.hasSteps ? lastOfEachDate(times, at, through, MOST_DATES) : undefined,
+      });
     else runs.push({ at, nominalAt, businessDate, followingAt: next?.at });
   }
 
@@ -56,34 +53,26 @@ export function planTimes(
   return { through, nextAt: next.at, planAt: Math.floor(next.at - lead), runs, passed };
 }
 
-/** The past times, from `first` on, that a maintenance window covered or that no Doer was there for. */
+/** Counts the past times, from `first` on, that the database says get no run. */
 function passedStretch(
   first: Occurrence,
-  { closedAt }: DuePlan,
-  task: Task,
+  { missedThrough, windows: allWindows }: Lateness,
+  closedAt: number | null,
   times: Times,
-  { now, presentSince, windows: allWindows }: Omit<DuePlans, 'plans'>,
+  now: number,
 ): PlanStep['passed'][number] | undefined {
-  const group = task.group ?? '';
-  const windows = allWindows.filter(
-    (window) =>
-      window.endsAt > first.at && (window.group === null ? group !== SYSTEM_GROUP : window.group === group),
-  );
+  const windows = allWindows.filter((window) => window.endsAt > first.at);
   const covering = windows.find((window) => window.startsAt <= first.at);
   if (covering) {
     const skipped = times.summarize(first.at - 1, Math.min(covering.endsAt - 1, closedAt ?? now));
     return skipped && { ...skipped, windowId: covering.id };
   }
-  if (closedAt === null && task.missed === 'run-all') return undefined;
-
-  const absentUntil =
-    closedAt ?? Math.max(presentSince ?? now, now - durationMs(task.missedAfter ?? DEFAULT_MISSED_AFTER));
+  if (missedThrough === null) return undefined;
   const missed = times.summarize(
     first.at - 1,
-    Math.min(absentUntil, ...windows.map((window) => window.startsAt - 1)),
+    Math.min(missedThrough, ...windows.map((window) => window.startsAt - 1)),
   );
-  if (!missed || closedAt !== null || (times.next(missed.last.at)?.at ?? Number.POSITIVE_INFINITY) <= now)
-    return missed;
+  if (!missed || closedAt !== null || (times.next(missed.last.at)?.at ?? Infinity) <= now) return missed;
   // The latest is staged like any other. Whether it still runs is decided when a Doer that may run it takes note.
   return times.summarize(first.at - 1, missed.last.at - 1);
 }

@@ -16,6 +16,7 @@ import type { Definition, Definitions } from './definitions.ts';
 import type { DoerContext } from './doer-context.ts';
 import { Lane } from './lane.ts';
 import { planTimes } from './plan-step.ts';
+import { timeSteps } from './step-timer.ts';
 
 /** Other Doers wait for their turn while a page is written, so it is kept short. */
 const PLANS_AT_A_TIME = 500;
@@ -31,17 +32,23 @@ export class Planner {
   readonly #definitions: Definitions;
   readonly #planned: () => void;
   readonly #lane: Lane;
+  readonly #stepLane: Lane;
   readonly #timer: ClockTimer;
   #calendar: Calendar | undefined;
   #pageSize = PLANS_AT_A_TIME;
   #notBefore = 0;
   #spreadMs = 0;
+  #stepPauseMs = 0;
 
   constructor(doer: DoerContext, definitions: Definitions, planned: () => void) {
     this.#doer = doer;
     this.#definitions = definitions;
     this.#planned = planned;
     this.#lane = new Lane(() => this.step(), doer.failed);
+    this.#stepLane = new Lane(async () => {
+      this.#stepPauseMs = (await timeSteps(doer.db)) > 0 ? 0 : PAUSE_WHEN_BEATEN_MS;
+      planned();
+    }, doer.failed);
     this.#timer = new ClockTimer(doer.clock, this.#lane.ask);
   }
 
@@ -51,7 +58,13 @@ export class Planner {
     this.#timer.set(isWanted ? Math.max(instant + this.#spreadMs, this.#notBefore) : null);
   }
 
-  async step(): Promise<void> {
+  /** Some steps of flows wait for their times. */
+  timeSteps(): void {
+    this.#stepLane.askWithin(this.#stepPauseMs);
+  }
+
+  /** One look at the plans that are due. Gives how many it advanced. */
+  async step(): Promise<number> {
     const { db, clock, peers } = this.#doer;
     const page = await readDuePlans(db, this.#pageSize);
     const steps = page.plans.length > 0 ? await this.#stepsFor(page) : [];
@@ -62,11 +75,12 @@ export class Planner {
     if (advanced > 0 && (isCutShort || page.plans.length === this.#pageSize)) this.#lane.ask();
     this.#pageSize = Math.min(isCutShort ? steps.length + 1 : this.#pageSize * 2, PLANS_AT_A_TIME);
     this.#planned();
+    return advanced;
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.#timer.set(null);
-    return this.#lane.close();
+    await Promise.all([this.#lane.close(), this.#stepLane.close()]);
   }
 
   async #stepsFor(page: DuePlans): Promise<PlanStep[]> {
@@ -116,12 +130,12 @@ function stepFor(
     const { spent, missed } = current(schedule, cursor);
     const planned = planTimes(
       plan,
-      definition.task,
       remaining(compileSchedule(schedule, calendar.calendars), { spent }),
-      page,
+      page.now,
     );
     const moved = summaryOf(missed);
-    if (moved) planned.passed.push({ ...moved, moved: true });
+    if (moved)
+      planned.passed.push({ ...moved, moved: true, dates: plan.behind?.hasSteps ? missed : undefined });
     return { ...idle, ...planned, spent };
   } catch (error) {
     return { ...idle, error: messageOf(error) };

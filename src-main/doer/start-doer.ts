@@ -13,6 +13,7 @@ import { DatabaseClock } from './database-clock.ts';
 import { Definitions } from './definitions.ts';
 import type { DoerContext } from './doer-context.ts';
 import { type DoerChoices, newIdentity } from './identity.ts';
+import { Lease } from './lease.ts';
 import { memoryRelease } from './memory-release.ts';
 import { Outbox } from './outbox.ts';
 import { Planner } from './planner.ts';
@@ -129,6 +130,7 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
   });
   const claimer = new BatchClaimer(doer, supervisor, definitions, () => loop.ask());
   const planner = new Planner(doer, definitions, () => loop.ask());
+  const lease = new Lease({ doer, register, renewed: () => loop.beatNow() });
   const loop: SyncLoop = new SyncLoop({
     doer,
     supervisor,
@@ -137,7 +139,7 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
     planner,
     definitions,
     keyring,
-    register,
+    lease,
     answered,
   });
 
@@ -153,7 +155,7 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
 
   function failed(error: unknown, tookMs?: number): void {
     if (ending.hasBegun) return;
-    loop.noteBreak();
+    lease.noteBreak();
     notifier.callFailed(error, tookMs);
     if (isUnreachable(error)) {
       if (contact !== 'down') onEvent({ type: 'disconnected', message: `${messageOf(error)} Trying again.` });
@@ -203,7 +205,7 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
   function cutOff(error: unknown): void {
     [ending.isCutOff, ending.error, doer.draining] = [true, error, true];
     outbox.stopSending();
-    void Promise.all([loop.close(), planner.close(), claimer.close()]).then(stopIfDrained);
+    void Promise.all([lease.close(), loop.close(), planner.close(), claimer.close()]).then(stopIfDrained);
   }
 
   function drain(restart: boolean): void {
@@ -250,7 +252,7 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
     };
   }).then(async () => {
     clearTimeout(farewell);
-    const closed = Promise.all([loop.close(), planner.close(), claimer.close()]);
+    const closed = Promise.all([lease.close(), loop.close(), planner.close(), claimer.close()]);
     await Promise.all([outbox.close(), runner.close()]);
     // A Doer with unsent results leaves its lease to run out, so that a restart can still send them in time.
     const retires = contact !== 'down' && !ending.isCutOff && outbox.isEmpty;

@@ -12,6 +12,7 @@ import { ClockTimer } from './database-clock.ts';
 import type { Definitions } from './definitions.ts';
 import { type DoerContext, timeClaim } from './doer-context.ts';
 import { Lane } from './lane.ts';
+import type { Lease } from './lease.ts';
 import { type Outbox, RESULTS_AT_A_TIME } from './outbox.ts';
 import type { Planner } from './planner.ts';
 import type { Supervisor } from './supervisor.ts';
@@ -30,24 +31,20 @@ export interface SyncParts {
   planner: Planner;
   definitions: Definitions;
   keyring: Keyring;
-  /** Makes the database know this Doer. Called until it succeeds. */
-  register(): Promise<void>;
+  lease: Lease;
   /** After each answer. Null if the database no longer knows this Doer. */
   answered(answer: SyncAnswer | null): void;
 }
 
-/** The Doer's regular call: it hands in results, takes waiting runs, and every heartbeat renews the lease. */
+/** The Doer's regular call: it hands in results, takes waiting runs, and after each renewal of the lease does the upkeep. */
 export class SyncLoop {
   readonly #parts: SyncParts;
   readonly #lane: Lane;
   readonly #wakeTimer: ClockTimer;
   readonly #stopListening: () => void;
-  #heartbeatTimer: NodeJS.Timeout | undefined;
-  #isRegistered = false;
   #isHeartbeatDue = true;
   #isReviewDue = false;
   #isLookDue = false;
-  #isAfterBreak = false;
   #isClosed = false;
   #settingsVersion: number | undefined;
   #lastOfferAt = 0;
@@ -81,26 +78,18 @@ export class SyncLoop {
     this.#lane.ask();
   }
 
-  /** Some call failed, so what this Doer and the database each believe must be compared. */
-  noteBreak(): void {
-    this.#isAfterBreak = true;
-    this.#isHeartbeatDue = true;
-    this.#lane.askWithin(RETRY_BUSY_MS);
-  }
-
   close(): Promise<void> {
     this.#isClosed = true;
     this.#stopListening();
     this.#wakeTimer.set(null);
-    clearTimeout(this.#heartbeatTimer);
     return this.#lane.close();
   }
 
   async step(): Promise<void> {
     const { doer, supervisor, outbox, claimer, definitions } = this.#parts;
     if (this.#standsAside()) return this.#lane.askWithin(2);
-    if (!this.#isRegistered) await this.#parts.register();
-    this.#isRegistered = true;
+    // After a break, the lease goes first, and then a heartbeat compares what this Doer and the database believe.
+    if (!this.#parts.lease.isCurrent) return;
 
     const request = this.#request(this.#isHeartbeatDue ? await this.#parts.keyring.publicKeys() : undefined);
     const { sentAt, isFresh } = timeClaim(doer);
@@ -119,7 +108,7 @@ export class SyncLoop {
     for (const revision of answer.definitions ?? []) definitions.add(revision);
     if (isFresh()) supervisor.startClaims(answer.claimed);
     else this.beatNow();
-    if (outbox.sent(request.results ?? [], answer.busy)) this.#lane.ask();
+    if (outbox.sent(request.results ?? [], answer)) this.#lane.ask();
     if (answer.busy.length > 0) {
       supervisor.resendProgress(answer.busy);
       this.#lane.askWithin(RETRY_BUSY_MS);
@@ -140,6 +129,7 @@ export class SyncLoop {
     if (!outlook) return;
     claimer.learn(outlook.batches);
     planner.lookAt(outlook.planAt);
+    if (outlook.hasUntimedSteps) planner.timeSteps();
     this.#wakeTimer.set(outlook.wakeAt);
     for (const { id, by } of outlook.kills) supervisor.kill(id, by);
   }
@@ -171,17 +161,10 @@ export class SyncLoop {
     };
     this.#isReviewDue = false;
     if (!keys) return request;
-    const afterBreak = this.#isAfterBreak;
-    [this.#isHeartbeatDue, this.#isAfterBreak] = [false, false];
+    this.#isHeartbeatDue = false;
     return {
       ...request,
-      heartbeat: {
-        skewMs: doer.clock.skewMs,
-        keys,
-        draining: doer.draining,
-        afterBreak,
-        settingsVersion: this.#settingsVersion,
-      },
+      heartbeat: { keys, draining: doer.draining, settingsVersion: this.#settingsVersion },
     };
   }
 
@@ -208,8 +191,7 @@ export class SyncLoop {
     definitions.age();
     // An extra beat at the moment a lease runs out loses that Doer on time.
     const untilLeaseEnds = Math.max((beat.nextLeaseEnd ?? Number.POSITIVE_INFINITY) - now + 5, 50);
-    clearTimeout(this.#heartbeatTimer);
-    this.#heartbeatTimer = setTimeout(() => this.beatNow(), Math.min(beat.heartbeatMs, untilLeaseEnds));
+    this.#parts.lease.renewWithin(Math.min(beat.heartbeatMs, untilLeaseEnds));
   }
 
   /**

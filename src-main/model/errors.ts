@@ -4,6 +4,8 @@ export type ErrorKind =
   | 'input'
   /** The input is well formed, but cannot be carried out now. */
   | 'refused'
+  /** A person should decide first, and nothing changed. The message says what; call again with the answer. */
+  | 'question'
   | 'not-found'
   /** The login lacks a right. */
   | 'forbidden'

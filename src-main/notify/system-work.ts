@@ -5,6 +5,7 @@ import { runningOut } from '../schedule/running-out.ts';
 import type { Database } from '../store/database.ts';
 import {
   checkBacklog,
+  pruneFlows,
   pruneLog,
   pruneOtherRecords,
   pruneOutput,
@@ -15,6 +16,7 @@ import { readCalendar } from '../store/holidays/calendar.ts';
 
 const PRUNING_STEPS = [
   { prune: pruneRuns, what: 'Runs' },
+  { prune: pruneFlows, what: 'Flow runs' },
   { prune: pruneOutput, what: "Runs' outputs" },
   { prune: pruneLog, what: 'Pages of the log' },
   { prune: pruneOtherRecords, what: 'Alarms, deliveries and other records' },

@@ -36,7 +36,7 @@ export type WrongRefinements = [
   // @ts-expect-error: no such function
   Narrowing<CatalogResults, { pulses: object }>,
   // @ts-expect-error: it returns a number
-  Narrowing<CatalogResults, { rerun: string }>,
+  Narrowing<CatalogResults, { request_run: string }>,
   // @ts-expect-error: no such view
   NarrowingRows<CatalogViews, { calendars: { version: number } }>,
   // @ts-expect-error: no such column

@@ -15,7 +15,7 @@ end $$;
 -- The same, as conditions that between them match each visible row of `only_group`, or of any group, once.
 -- An index gives one group's rows in order, but not a list's. So a few groups are each read alone, and
 -- the pages merged.
-create function group_strands(needed text, only_group text) returns text[] language plpgsql stable as $$
+create function group_conditions(needed text, only_group text) returns text[] language plpgsql stable as $$
 declare
   groups jsonb := scope(needed);
 begin

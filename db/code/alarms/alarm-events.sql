@@ -4,13 +4,14 @@
 create function topic_of(kind text) returns text language sql immutable
 return case
   when kind in ('error', 'killed', 'lost') then 'failed'
-  when kind in ('missed', 'skipped', 'expired') then 'not-run'
+  when kind in ('missed', 'skipped', 'expired', 'unplanned') then 'not-run'
   else kind end;
 
 -- What a person did on purpose raises no alarm, and nor does a system task's time that passed with no Doer.
 create function is_alarming(run runs) returns boolean language sql immutable
 return coalesce(case run.status
-  when 'error' then true
+  -- A flow's failure is its step's, which has the alarm.
+  when 'error' then run.cause is distinct from 'steps'
   when 'expired' then true
   when 'killed' then run.cause = 'time-limit'
   when 'lost' then run.cause = 'silence'

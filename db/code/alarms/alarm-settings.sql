@@ -6,3 +6,6 @@ return alarm_setting('remindEvery', interval '1 hour');
 
 create function longest_quiet_suspension() returns interval language sql stable
 return alarm_setting('suspendedFor', interval '24 hours');
+
+create function longest_quiet_wait() returns interval language sql stable
+return alarm_setting('waitingFor', interval '12 hours');

@@ -5,7 +5,7 @@ return topic in ('failed', 'not-run', 'deadline');
 
 -- Whether two of a task's latest planned times, or its latest and its next, share a date.
 -- Several are read, because the last time of one day is followed by the first of another.
-create function is_planned_more_than_daily(of_task bigint) returns boolean language plpgsql stable as $$
+create function is_scheduled_more_than_daily(of_task bigint) returns boolean language plpgsql stable as $$
 declare
   task record;
   later record;
@@ -38,6 +38,10 @@ begin
   end loop;
   return false;
 end $$;
+
+-- A follower runs again on a date only when all its starters have.
+create function is_planned_more_than_daily(of_task bigint) returns boolean language sql stable
+return coalesce((select bool_and(is_scheduled_more_than_daily(id)) from scheduled_starters(of_task)), false);
 
 -- Whether a run is one that raised an alarm, or a rerun of one at any remove.
 create function descends_from_alarm(of_run bigint, alarm alarms) returns boolean language plpgsql stable as $$

@@ -34,6 +34,7 @@ begin
   more := watch_deadlines(me, now);
   perform watch_suspensions(me, now);
   perform watch_waiting_runs(me, now);
+  perform watch_stalled_steps(me, now);
   perform watch_flapping_alarms(me, now);
   perform watch_reminders(me, now);
   perform retry_log_records(me);

@@ -42,7 +42,7 @@ end $$;
 create function ends_waiting_alarm(alarm alarms, ended alarm_events) returns boolean language plpgsql stable as $$
 begin
   -- As a join, this may walk all live runs. A subquery probes the alarm's for each of the task's.
-  if exists (
+  if has_alarmed_step(alarm.task_id) or exists (
     select from live_runs l where l.task_id = alarm.task_id
       and (select alarm_id from alarm_runs where run_id = l.id and topic = 'waiting') = alarm.id)
   then

@@ -60,7 +60,7 @@ begin
   for watch in select * from deadline_watch where id = any (watch_ids) order by due_at loop
     if is_current_watch(watch) then
       select * into task from tasks where id = watch.task_id;
-      continue when task.status in ('active', 'inactive') and not judge_deadline(task, watch);
+      continue when task.status in ('active', 'inactive', 'following') and not judge_deadline(task, watch);
       -- Of the deadlines that passed with no Doer, the first and the latest are judged.
       perform watch_deadline(task.id, watch.rule, greatest(watch.due_at, now - interval '24 hours'));
     end if;

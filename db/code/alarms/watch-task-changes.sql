@@ -23,7 +23,7 @@ create function watch_changed_task() returns trigger language plpgsql set search
 declare
   rule text;
 begin
-  if new.revision_id <> old.revision_id then
+  if new.revision_id <> old.revision_id or new.timezone <> old.timezone then
     rule := deadline_rule(new.revision_id, new.timezone);
     if rule is not null and rule is distinct from deadline_rule(old.revision_id, old.timezone) then
       perform watch_deadline(new.id, rule, precise_clock());
@@ -41,7 +41,7 @@ begin
   return null;
 end $$;
 
-create trigger watch_updated after update of revision_id, error, suspended_at on tasks
+create trigger watch_updated after update of revision_id, timezone, error, suspended_at on tasks
   for each row execute function watch_changed_task();
 
 create function watch_deleted_tasks() returns trigger language plpgsql set search_path = belfry, pg_temp as $$

@@ -11,10 +11,13 @@ create function watch_waiting_runs(me doers, now timestamptz) returns void langu
 begin
   perform run_phase('watch-waiting', me, array(
     select l.id
-    -- Each half has an index of its own.
+    -- Each part has an index of its own.
     from (select * from live_runs where state = 'waiting' and hold is null and due_at <= now
-          union all select * from live_runs where hold is not null) l
-    where l.following_at <= now and l.attempt = 1 and not l.catching_up and l.group_name <> system_group()
+          union all select * from live_runs where hold is not null
+          union all select * from live_runs where state = 'staged' and batch_id is null and step_id is not null) l
+    -- A step that holds its run back is watched itself.
+    where (l.following_at <= now or l.hold is distinct from 'step' and l.due_at <= now - (select longest_quiet_wait()))
+      and l.attempt = 1 and not l.catching_up and l.group_name <> system_group()
       and l.id <> all ((select resting_items('watch-waiting'))::bigint[])
       -- With `not exists`, the planner may read these tables whole. This probes their indexes for each run.
       and (select true from alarm_runs where run_id = l.id and topic = 'waiting') is null

@@ -50,7 +50,7 @@ begin
 
   -- An index gives one value's records in order, but not a list's. So each is read alone, and the pages merged.
   if by_group then
-    alternatives := group_strands('audit', filter ->> 'group');
+    alternatives := group_conditions('audit', filter ->> 'group');
   elsif filter ? 'subject' then
     -- Unlike `task_ids_named`, this keeps the name's former owners even when a task has it now.
     alternatives := array(

@@ -6,3 +6,7 @@ return to_timestamp(ms / 1000);
 
 create function utc_text(instant timestamptz) returns text language sql stable
 return to_char(instant at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"');
+
+-- Whatever the session's DateStyle.
+create function date_text(day date) returns text language sql stable
+return to_char(day, 'YYYY-MM-DD');

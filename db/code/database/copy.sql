@@ -1,3 +1,13 @@
+-- The original may have run any step that was waiting, so a person must say whether the copy does.
+create function hold_all_steps() returns void language plpgsql as $$
+begin
+  with held as (
+    update steps set mark = 'hold', marked_by = 'Belfry', mark_reason = 'It was waiting when the database was backed up or copied.'
+    where status in ('waiting', 'blocked') and mark is null returning id, depth
+  )
+  insert into steps_to_judge (step_id, depth) select id, depth from held;
+end $$;
+
 -- Makes a restored or copied database one of its own: paused, with nothing in flight.
 create function start_as_copy() returns void language plpgsql as $$
 begin
@@ -5,15 +15,18 @@ begin
   update installation set id = gen_random_uuid(), paused_since = clock();
   delete from live_runs l where state = 'staged' and trigger = 'schedule'
     and not exists (select from batches where id = l.batch_id and taken > l.batch_position);
+  perform hold_all_steps();
   perform end_runs(array(
     select case when state = 'started' or batch_id is not null
       then ending(id, 'lost', 'copied', 'It was running when the database was backed up or copied.')
       else ending(id, 'skipped', 'copied', 'It was waiting when the database was backed up or copied.') end
     from live_runs));
+  perform catch_up_flows();
+  perform hold_all_steps();
   delete from batches;
   delete from batch_claims;
   delete from held_locks;
-  delete from dependency_marks where fresh;
+  delete from set_aside;
   delete from plans where closed_at is not null;
   delete from doers;
   perform forget_notices();
@@ -29,6 +42,7 @@ begin
   update installation set paused_since = null where paused_since is not null;
   if not found then perform fail('refused', 'Scheduling is not paused.'); end if;
   update plans set opened_at = clock(), through = clock(), stale = true, version = version + 1;
+  update tasks set planned_since = clock() where steps_since is not null;
   insert into audit (action, subject) values ('database.resume', 'database');
   perform changed(), wake_doers('review');
 end $$;

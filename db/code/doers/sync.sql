@@ -1,31 +1,44 @@
 create function claim_json(run live_runs) returns json language sql stable
-return json_build_object('id', run.id, 'revisionId', run.revision_id, 'plannedAt', to_ms(run.planned_at),
-  'nominalAt', to_ms(run.nominal_at), 'businessDate', run.business_date, 'attempt', run.attempt, 'target', run.target,
+return json_build_object(
+  'id', run.id,
+  'revisionId', run.revision_id,
+  'plannedAt', to_ms(run.planned_at),
+  'nominalAt', to_ms(run.nominal_at),
+  'businessDate', run.business_date,
+  'attempt', run.attempt,
+  'target', run.target,
   'fromMember', run.from_member);
 
 -- What this Doer should kill, and get ready for, and when it should call again if nothing tells it to sooner.
-create function outlook(me doers, after_batch bigint, now timestamptz) returns json language plpgsql as $$
+create function describe_next_work(me doers, after_batch bigint, now timestamptz) returns json language plpgsql as $$
+declare
+  -- Work that is due already was more than this call takes, or is locked.
+  soon timestamptz := now + interval '20 ms';
+  flows_at timestamptz := flows_due_at();
 begin
   return json_build_object(
-    'kills', array(select json_build_object('id', id, 'by', killed_by) from live_runs
-                   where doer_id = me.id and state = 'started' and killed_by is not null),
+    'kills', array(
+      select json_build_object('id', id, 'by', killed_by) from live_runs
+      where doer_id = me.id and state = 'started' and killed_by is not null),
     'batches', array(
       select json_build_object('id', id, 'dueAt', to_ms(due_at), 'size', size) from batches
       where id > after_batch and taken < size and may_run(me, run_on, needs_key, 0) order by id limit 1000),
     'wakeAt', to_ms(least(
-      -- One that is due already was more than this call admits, or is locked.
-      (select greatest(planned_at, now + interval '20 ms' * (planned_at <= now)::integer) from live_runs
+      (select case when planned_at <= now then soon else planned_at end from live_runs
        where state = 'staged' and batch_id is null and may_run(me, run_on, needs_key, request_id) and me.status = 'alive'
+         and id <> all ((select resting_items('admit'))::bigint[])
        order by planned_at limit 1),
       (select due_at from live_runs where state = 'waiting' and hold is null and due_at > now order by due_at limit 1),
       (select expires_at from live_runs where expires_at > now order by expires_at limit 1),
-      (select due_at + interval '901 ms' from batches where due_at > now - interval '900 ms' order by due_at limit 1))),
+      (select due_at + interval '901 ms' from batches where due_at > now - interval '900 ms' order by due_at limit 1),
+      case when flows_at <= now then soon else flows_at end)),
+    'hasUntimedSteps', exists (select from untimed_steps(1)),
     'planAt', case when me.only_request is null and (select paused_since is null from installation) then to_ms(least(
-      (select plan_at from plans where not stale order by plan_at limit 1),
-      (select now from plans where stale order by next_at nulls first limit 1))) end);
+      (select plan_at from plans where not stale and id <> all ((select resting_items('plan'))::bigint[]) order by plan_at limit 1),
+      (select now from plans where stale and id <> all ((select resting_items('plan'))::bigint[]) order by next_at nulls first limit 1))) end);
 end $$;
 
-create function heartbeat_answer(me doers, beat jsonb, now timestamptz) returns json language plpgsql as $$
+create function answer_heartbeat(me doers, beat jsonb) returns json language plpgsql as $$
 begin
   return (
     select json_build_object(
@@ -36,11 +49,49 @@ begin
       'leaseMs', extract(epoch from s.lease) * 1000,
       'settingsVersion', s.version,
       'settings', case when s.version is distinct from (beat ->> 'settingsVersion')::integer then s.value end,
-      'nextLeaseEnd', (select to_ms(min(greatest(last_seen, me.steady_since) + s.lease)) from doers where status in ('alive', 'draining')),
+      'nextLeaseEnd', (
+        select to_ms(min(greatest(last_seen, me.steady_since) + s.lease)) from doers where status in ('alive', 'draining')),
       -- Claims whose answer may never have reached the Doer.
-      'unstarted', (select coalesce(json_agg(claim_json(l)), '[]') from live_runs l
-                    where doer_id = me.id and state = 'started' and attempt_started_at is null))
+      'unstarted', (
+        select coalesce(json_agg(claim_json(l)), '[]') from live_runs l
+        where doer_id = me.id and state = 'started' and attempt_started_at is null))
     from installation i, settings s);
+end $$;
+
+-- Records results, and lets the queues behind them move up. Returns the runs that could not be written now.
+create function take_results(me doers, results jsonb) returns bigint[] language plpgsql as $$
+declare
+  ids bigint[] := ids_in(results);
+  task_ids bigint[];
+  targets text[];
+  busy bigint[];
+begin
+  if exists (select from live_runs where hold = 'earlier') then
+    select array_agg(task_id), array_agg(target) into task_ids, targets from live_runs where id = any (ids);
+  end if;
+  busy := run_phase('result', me, ids, results);
+  if task_ids is not null then perform run_phase('dequeue', me, queue_heads(task_ids, targets)); end if;
+  return busy;
+end $$;
+
+-- Admits what is due, judges the steps that this and the latest endings touch, and admits the runs that those let go.
+-- Returns whether there was anything to do.
+create function admit_and_advance(me doers, is_taking boolean) returns boolean language plpgsql as $$
+declare
+  due bigint[];
+  was_busy boolean := false;
+begin
+  for round in 1..3 loop
+    if is_taking then
+      due := runs_to_admit(me, precise_clock());
+      if due <> '{}' then perform run_phase('admit', me, due); end if;
+      was_busy := was_busy or due <> '{}';
+    end if;
+    exit when round = 3 or (flows_due_at() <= precise_clock()) is not true or not try_flow_turn();
+    perform advance_flows(me, most_rounds => 20);
+    was_busy := true;
+  end loop;
+  return was_busy;
 end $$;
 
 -- A Doer's one regular call: it hands in what happened, and takes what there is to do.
@@ -50,50 +101,36 @@ declare
   me doers;
   now timestamptz;
   busy bigint[] := '{}';
-  held bigint[] := '{}';
-  moved bigint[];
-  stirred boolean := request ? 'results';
-  reviewing boolean := request ?| '{heartbeat,review}';
-  free integer := least((request -> 'free')::integer, 500);
+  expired bigint[];
+  is_taking boolean;
+  has_changed boolean := request ? 'results';
   claimed live_runs[];
-  more live_runs[];
+  claimed_ids bigint[] := '{}';
 begin
   perform take_turn();
-  if request ? 'heartbeat' then me := renew_lease(doer, request -> 'heartbeat');
-  else select * into me from doers where id = doer; end if;
-  if me.id is null then return null; end if;
+  select * into me from doers where id = doer;
+  if not found then return null; end if;
+  if request ? 'heartbeat' then me := note_heartbeat(me, request -> 'heartbeat'); end if;
 
-  if stirred then select * into busy, moved from record_results(request -> 'results'); end if;
-  if request ? 'held' then held := text_list(request -> 'held'); end if;
+  if request ? 'results' then busy := take_results(me, request -> 'results'); end if;
   -- While results are still coming, the rows that this would update are about to be deleted.
-  if not request ? 'moreResults' or request ?| '{held,heartbeat,progress}' then perform settle_batches(doer, held); end if;
-  if request ? 'progress' then busy := busy || record_progress(doer, request -> 'progress'); end if;
+  if not request ? 'moreResults' or request ?| '{held,heartbeat,progress}' then
+    perform settle_batches(me, case when request ? 'held' then text_list(request -> 'held')::bigint[] else '{}' end);
+  end if;
+  if request ? 'progress' then busy := busy || run_phase('progress', me, ids_in(request -> 'progress'), request -> 'progress'); end if;
   now := precise_clock();
-  if request ? 'heartbeat' then perform sweep(me, now); end if;
-  if exists (select from live_runs where expires_at <= now) then
-    perform end_runs(array(
-      select ending(id, 'expired', null, concat_ws(' ', 'It waited longer than startWithin.', hold_reason))
-      from live_runs where expires_at <= now for update skip locked));
-    reviewing := true;
-  end if;
-  if reviewing or stirred then
-    stirred := review_holds(case when not reviewing then moved end) or stirred;
-    now := precise_clock();
-  end if;
+  if request ? 'heartbeat' then perform keep_up(me, now); end if;
+  expired := array(select id from live_runs where expires_at <= now and id <> all ((select resting_items('expire'))::bigint[]));
+  if expired <> '{}' then perform run_phase('expire', me, expired); end if;
+  if expired <> '{}' or request ?| '{heartbeat,review}' then perform run_phase('dequeue', me, queue_heads(null, null)); end if;
 
-  if me.status = 'alive' and not request ? 'draining' then
-    stirred := admit_runs(me, now) or stirred;
-    -- Runs that want one lock crowd out others, so a claim that took a lock is followed by another.
-    while free > 0 loop
-      more := claim_runs(me, free, now);
-      exit when more is null;
-      claimed := claimed || more;
-      free := free - cardinality(more);
-      exit when not exists (select from unnest(more) where lock_name is not null);
-    end loop;
-  end if;
+  is_taking := me.status = 'alive' and not request ? 'draining';
+  has_changed := admit_and_advance(me, is_taking) or has_changed;
+  if is_taking then claimed_ids := fill_slots(me, least((request -> 'free')::integer, 500)); end if;
+  if claimed_ids <> '{}' then claimed := array(select l from live_runs l where id = any (claimed_ids) order by due_at, id); end if;
   if exists (select from alarm_events) then perform fold_a_few_alarm_events(); end if;
-  if stirred or claimed is not null then
+  now := precise_clock();
+  if has_changed or claimed is not null then
     perform changed();
     perform wake_doers('work')
     where exists (select from live_runs where state = 'waiting' and hold is null and due_at <= now + interval '5 seconds')
@@ -104,13 +141,15 @@ begin
   return json_build_object(
     'stop', me.stop_request,
     'busy', busy,
+    'setAside', case when request ? 'results' then array(select item_id from set_aside where phase = 'result') else '{}' end,
     'claimed', array(select claim_json(l) from unnest(claimed) l),
     'definitions', case when cardinality(claimed) <= 4 then (
       select json_agg(json_build_object('id', id, 'definition', definition)) from revisions
       where id = any (array(select revision_id from unnest(claimed))) and octet_length(definition::text) < 8000) end,
     -- A Doer with runs to start wants them at once. It calls again for the rest.
     'outlook', case when claimed is null or request ?| '{heartbeat,results,progress,look}'
-      then outlook(me, (request -> 'afterBatch')::bigint, now) end,
-    'heartbeat', case when request ? 'heartbeat' then heartbeat_answer(me, request -> 'heartbeat', now) end,
-    'began', to_ms(call_time()), 'now', to_ms(precise_clock()));
+      then describe_next_work(me, (request -> 'afterBatch')::bigint, now) end,
+    'heartbeat', case when request ? 'heartbeat' then answer_heartbeat(me, request -> 'heartbeat') end,
+    'began', to_ms(call_time()),
+    'now', to_ms(precise_clock()));
 end $$;

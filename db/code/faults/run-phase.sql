@@ -17,6 +17,28 @@ begin
     when 'claim-log' then return claim_log_page(inputs ->> 0, ids[1]);
     when 'record-log' then perform forget_log_pages(ids);
     when 'fold-counts' then perform fold_counts();
+    when 'plan' then return advance_plans(inputs);
+    when 'copy-claim' then perform copy_claims(ids, inputs);
+    when 'unbatch' then perform release_from_batches(ids);
+    when 'admit' then perform admit_runs(me, ids);
+    when 'dequeue' then perform dequeue_runs(ids);
+    when 'claim' then return claim_runs(me, ids);
+    when 'output' then perform store_output(inputs);
+    when 'progress' then return record_progress(me.id, inputs);
+    when 'result' then return record_results(inputs);
+    when 'expire' then perform expire_runs(ids);
+    when 'pass-over' then perform pass_over(ids);
+    when 'lose' then perform lose_runs(ids);
+    when 'lose-doer' then perform lose_doers(ids);
+    when 'flow-edit' then perform follow_edits(ids);
+    when 'flow-adopt' then perform adopt_dates(ids);
+    when 'flow-run' then return place_runs(ids);
+    when 'flow-review' then perform review_passes(ids);
+    when 'step' then return judge_steps(ids);
+    when 'step-times' then perform time_steps(inputs);
+    when 'watch-step' then perform raise_step_alarms(ids);
+    when 'prune-flows' then return array[prune_flows(ids[1])];
+    when 'prune' then return array[prune_task(ids[1], (inputs ->> 0)::integer)];
   end case;
   return '{}';
 end $$;
@@ -48,3 +70,7 @@ begin
   answer := run_phase(phase, me, ids[:half], jsonb_path_query_array(inputs, format('$[0 to %s]', half - 1)::jsonpath));
   return answer || run_phase(phase, me, ids[half + 1:], jsonb_path_query_array(inputs, format('$[%s to last]', half)::jsonpath));
 end $$;
+
+-- The `id` of each element.
+create function ids_in(inputs jsonb) returns bigint[] language sql immutable
+return array(select (element ->> 'id')::bigint from jsonb_array_elements(inputs) element);

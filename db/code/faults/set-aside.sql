@@ -23,6 +23,16 @@ begin
     when 'claim-log', 'format-log' then trouble := 'Some log entries cannot be given to their agent';
     when 'record-log' then trouble := 'Some log entries cannot be recorded as given to their agent';
     when 'fold-counts' then trouble := 'The counts of runs and tasks cannot be added up';
+    when 'plan' then select p.task_id, 'Its times cannot be planned' into task_id, trouble from plans p where id = item;
+    when 'copy-claim', 'progress' then run_id := item; trouble := format('The progress of run %s cannot be recorded', item);
+    when 'unbatch', 'admit', 'dequeue', 'claim' then run_id := item; trouble := format('Run %s cannot be started', item);
+    when 'output' then run_id := item; trouble := format('The output of run %s cannot be stored', item);
+    when 'result', 'expire', 'pass-over', 'lose' then run_id := item; trouble := format('The end of run %s cannot be recorded', item);
+    when 'lose-doer' then trouble := format('The Doer %s cannot be marked lost', (select name from doers where id = item));
+    when 'flow-edit', 'flow-adopt', 'flow-run', 'flow-review' then task_id := item; trouble := 'Its flow runs cannot be kept up to date';
+    when 'step', 'step-times', 'watch-step' then
+      select s.task_id, format('Its step for %s cannot be judged', date_text(business_date)) into task_id, trouble from steps s where id = item;
+    when 'prune', 'prune-flows' then task_id := item; trouble := 'Its old history cannot be deleted';
   end case;
   if run_id is not null then
     task_id := coalesce((select l.task_id from live_runs l where id = item), (select r.task_id from runs r where id = item));

@@ -57,7 +57,8 @@ declare
 begin
   select set_name, count(*) as tasks, min(tasks.name) filter (where may('view', tasks.group_name)) as example
   into used
-  from tasks join revisions on revisions.id = tasks.revision_id, unnest(revisions.holiday_sets) set_name
+  from tasks join revisions on revisions.id = tasks.revision_id,
+    unnest(revisions.holiday_sets || text_list(revisions.definition #> '{onlyOn,holidays}')) set_name
   where set_name = any (deleted) group by set_name limit 1;
   if found then
     perform fail('refused', format('%s is used by %s%s, so it cannot be deleted.',

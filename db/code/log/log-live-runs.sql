@@ -1,21 +1,26 @@
 create function log_live_step() returns trigger language plpgsql set search_path = belfry, pg_temp as $$
 begin
-  perform write_log(array[(
-    case tg_argv[0] when 'started' then new.attempt_started_at else precise_clock() end, tg_argv[0], new.id, new.task_id,
-    new.revision_id, new.group_name, (select status from tasks where id = new.task_id),
-    (select host from doers where id = coalesce(new.doer_id, old.doer_id)),
-    case tg_argv[0]
+  perform write_log(array[make_log_step(
+    at => case tg_argv[0] when 'started' then new.attempt_started_at else precise_clock() end,
+    event => tg_argv[0],
+    run_id => new.id,
+    task_id => new.task_id,
+    revision_id => new.revision_id,
+    group_name => new.group_name,
+    task_status => (select status from tasks where id = new.task_id),
+    host => (select host from doers where id = coalesce(new.doer_id, old.doer_id)),
+    message => case tg_argv[0]
       when 'started' then case when new.attempt > 1 then format('Attempt %s.', new.attempt) end
-      when 'waiting' then coalesce(new.hold_reason, 'Waiting for an earlier run of this task to end.')
+      when 'waiting' then describe_wait(new, null) ->> 'message'
       when 'retrying' then left(concat(format('Attempt %s failed. ', old.attempt), new.earlier_attempts #>> '{-1,message}'), 500) end,
-    case when tg_argv[0] = 'retrying' and old.attempt_started_at is null then (new.earlier_attempts #>> '{-1,startedAt}')::timestamptz end
-  )::log_step]);
+    started_at => case when tg_argv[0] = 'retrying' and old.attempt_started_at is null
+      then (new.earlier_attempts #>> '{-1,startedAt}')::timestamptz end)]);
   return null;
 end $$;
 
 -- Triggers fire in the order of their names.
 create trigger log_1_waiting after update of hold on live_runs
-  for each row when (new.hold is not null and new.hold is distinct from old.hold) execute function log_live_step('waiting');
+  for each row when (new.hold = 'earlier' and new.hold is distinct from old.hold) execute function log_live_step('waiting');
 
 create trigger log_2_started after update of attempt_started_at on live_runs
   for each row when (new.attempt_started_at is not null and old.attempt_started_at is null) execute function log_live_step('started');
@@ -25,3 +30,20 @@ create trigger log_3_overdue after update of overdue on live_runs
 
 create trigger log_4_retrying after update of attempt on live_runs
   for each row when (new.attempt > old.attempt) execute function log_live_step('retrying');
+
+create function log_waiting_runs(of_step bigint) returns void language plpgsql as $$
+declare
+  reason text := left(describe_step(of_step) ->> 'message', 500);
+begin
+  perform write_log(array(
+    select make_log_step(
+      at => precise_clock(),
+      event => 'waiting',
+      run_id => id,
+      task_id => task_id,
+      revision_id => revision_id,
+      group_name => group_name,
+      task_status => (select status from tasks where id = task_id),
+      message => reason)
+    from live_runs where step_id = of_step and hold = 'step'));
+end $$;

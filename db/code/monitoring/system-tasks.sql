@@ -17,7 +17,7 @@ declare
 begin
   perform require('doer');
   select count(*), min(due_at) into waiting, oldest from live_runs l
-  where state = 'waiting' and hold is distinct from 'dependency' and due_at < call_time() - interval '1 minute'
+  where state = 'waiting' and hold is distinct from 'step' and due_at < call_time() - interval '1 minute'
     and not exists (select from maintenance_at(l.group_name, call_time()));
   update backlog_size set runs = waiting;
   if waiting < threshold or waiting > before then
@@ -33,7 +33,7 @@ begin
     array_to_string(names[1:10], ', '), case when cardinality(names) > 10 then ' and others' end)), '{}') into stranded
   from (
     select r.run_on, needs_key(r) as keyed, array_agg(t.name order by t.name) as names from tasks t join revisions r on r.id = t.revision_id
-    where t.status = 'active' or t.status = 'inactive' and r.has_after and not r.scheduled group by 1, 2
+    where t.status in ('active', 'following') group by 1, 2
   ) needs
   where (run_on is not null or keyed) and not exists (
     select from doers d where d.id in (select id from ready_doers) and may_run(d, run_on, keyed, 0));

@@ -24,13 +24,13 @@ language plpgsql security definer as $$
 begin
   perform require('doer');
   return query
-  select batch_id, json_agg(json_build_array(batch_position, id, revision_id, to_ms(nominal_at), business_date))
+  select batch_id, json_agg(json_build_object(
+    'position', batch_position, 'id', id, 'revisionId', revision_id, 'nominalAt', to_ms(nominal_at), 'businessDate', business_date))
   from live_runs where batch_id = any (ids) group by batch_id;
 end $$;
 
 -- The one small statement at the instant. It claims up to `most` runs from these batches, in order.
--- Each answer is [batch, first position, end position, size, withdrawn positions]. A batch that is
--- locked, or that must be judged run by run, is listed under `held`.
+-- A batch that is locked, or that must be judged run by run, is listed under `held`.
 create function doer_claim_batches(doer bigint, ids bigint[], most integer, instant double precision) returns json
 language plpgsql security definer as $$
 declare
@@ -63,60 +63,18 @@ begin
     for update skip locked;
     if not found then
       if exists (select from batches where id = wanted and taken < size) then held := held || wanted;
-      else claims := claims || json_build_array(wanted, 0, 0, 0, '{}'::integer[]); end if;
+      else claims := claims || json_build_object('batch', wanted, 'first', 0, 'end', 0, 'size', 0, 'withdrawn', '{}'::integer[]); end if;
       continue;
     end if;
     reached := least(batch.size, batch.taken + most);
     if reached > batch.taken then
       with taken as (update batches set taken = reached where id = wanted)
-      insert into batch_claims values (wanted, batch.taken, reached, doer);
+      insert into batch_claims (batch_id, first_position, end_position, doer_id) values (wanted, batch.taken, reached, doer);
       most := most - (reached - batch.taken);
     end if;
-    claims := claims || json_build_array(wanted, batch.taken, reached, batch.size, array(
+    claims := claims || json_build_object('batch', wanted, 'first', batch.taken, 'end', reached, 'size', batch.size, 'withdrawn', array(
       select position from batch_withdrawals where batch_id = wanted and position >= batch.taken and position < reached));
   end loop;
   return json_build_object('claims', claims, 'held', held,
     'began', to_ms(call_time()), 'now', to_ms(precise_clock()));
-end $$;
-
--- Copies claims to their runs, and turns what nobody claimed in time into runs that are judged one by one.
-create function settle_batches(doer bigint, held bigint[]) returns void language plpgsql as $$
-declare
-  now timestamptz := precise_clock();
-  due bigint[] := array(select id from batches where due_at <= now);
-  closed bigint[];
-begin
-  if due = '{}' then return; end if;
-  with closing as (
-    update batches set size = taken
-    where id = any (due) and (id = any (held) or due_at < now - interval '900 ms') returning id
-  )
-  select coalesce(array_agg(id), '{}') into closed from closing;
-
-  -- Another Doer's fresh claims are left to it: a short job's row is better deleted than updated first.
-  update live_runs l set state = 'started', doer_id = claimed.doer_id, batch_id = null, batch_position = null
-  from (
-    select r.id, c.doer_id from batch_claims c cross join lateral (
-      select id from live_runs
-      where batch_id = c.batch_id and batch_position >= c.first_position and batch_position < c.end_position
-      for update skip locked) r
-    where c.batch_id = any (due) and (c.doer_id = doer or c.batch_id = any (closed))
-  ) claimed where l.id = any (array[claimed.id]);
-  if found then perform changed(); end if;
-
-  if closed <> '{}' then
-    update live_runs set batch_id = null, batch_position = null where id = any (array(
-      select r.id from batches b cross join lateral (
-        select id from live_runs where batch_id = b.id and batch_position >= b.size for update skip locked) r
-      where b.id = any (closed)));
-  end if;
-
-  with emptied as (
-    delete from batches where id = any (array(
-      select id from batches b
-      where id = any (due) and taken = size and (select true from live_runs where batch_id = b.id limit 1) is null
-      for update skip locked))
-    returning id
-  )
-  delete from batch_claims where batch_id = any (array(select id from emptied));
 end $$;

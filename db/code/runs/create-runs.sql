@@ -6,11 +6,39 @@ create type new_run as (
   request_id bigint,
   nominal_at timestamptz,
   planned_at timestamptz,
-  following_at timestamptz,
   business_date date,
+  has_step boolean,
+  step_id bigint,
+  following_at timestamptz,
   batch_id bigint,
-  batch_position integer
+  batch_position integer,
+  -- Makes the run of this target alone.
+  only_target text,
+  rerun_of bigint,
+  from_member integer,
+  is_again boolean
 );
+
+create function new_run(
+  task_id bigint,
+  revision_id bigint,
+  trigger text,
+  request_id bigint,
+  nominal_at timestamptz,
+  planned_at timestamptz,
+  business_date date,
+  has_step boolean,
+  step_id bigint default null,
+  following_at timestamptz default null,
+  batch_id bigint default null,
+  batch_position integer default null,
+  only_target text default null,
+  rerun_of bigint default null,
+  from_member integer default null,
+  is_again boolean default false
+) returns new_run language sql immutable
+return row(task_id, revision_id, trigger, request_id, nominal_at, planned_at, business_date, has_step, step_id, following_at,
+  batch_id, batch_position, only_target, rerun_of, from_member, is_again)::new_run;
 
 create function members_or_mail_need_key(revision revisions) returns boolean language plpgsql stable as $$
 begin
@@ -26,40 +54,31 @@ create function needs_key(revision revisions) returns boolean language sql stabl
 return revision.names_secret
   or (revision.sends_mail or revision.member_tasks <> '{}') and members_or_mail_need_key(revision);
 
--- Returns the first id. With `repeated`, makes only that run's target.
-create function create_runs(wanted new_run[], repeated runs default null, from_member integer default null)
-returns bigint language plpgsql as $$
+-- Returns the first id. What a person adds to a step is held until the step is judged.
+create function create_runs(wanted new_run[]) returns bigint language plpgsql as $$
 declare
   first_id bigint;
 begin
   with created as (
     insert into live_runs (
-      task_id, revision_id, group_name, trigger, request_id, nominal_at, planned_at, following_at, business_date,
-      target, due_at, run_on, needs_key, lock_name, batch_id, batch_position, requested_by, rerun_of, from_member)
-    select n.task_id, n.revision_id, r.group_name, n.trigger, n.request_id, n.nominal_at, n.planned_at,
-      n.following_at, n.business_date, t.target, n.planned_at + coalesce(r.spacing * (t.place - 1), '0'),
+      task_id, revision_id, group_name, trigger, request_id, nominal_at, planned_at, following_at, business_date, target,
+      due_at, run_on, needs_key, lock_name, batch_id, batch_position, requested_by, rerun_of, from_member,
+      has_step, step_id, is_again, state, hold)
+    select n.task_id, n.revision_id, r.group_name, n.trigger, n.request_id, n.nominal_at, n.planned_at, n.following_at,
+      n.business_date, t.target, n.planned_at + coalesce(r.spacing * (t.place - 1), '0'),
       r.run_on, needs_key(r), r.lock_name, n.batch_id, n.batch_position,
-      case when n.trigger in ('request', 'rerun') then actor() end, repeated.id, from_member
+      case when n.trigger in ('request', 'rerun') then actor() end, n.rerun_of, n.from_member,
+      n.has_step, n.step_id, n.is_again,
+      case when is_held then 'waiting' else 'staged' end, case when is_held then 'step' end
     from unnest(wanted) n
+    -- `offset 0` keeps this a lookup for each run, whatever the statistics say.
     cross join lateral (select * from revisions where id = n.revision_id offset 0) r
-    cross join unnest(case when repeated.target <> '' then array[repeated.target] else coalesce(r.targets, '{""}') end)
+    cross join lateral (select n.step_id is not null and n.trigger <> 'dependency') step (is_held)
+    cross join unnest(case when n.only_target <> '' then array[n.only_target] else coalesce(r.targets, '{""}') end)
       with ordinality t (target, place)
     on conflict do nothing
     returning id
   )
   select min(id) into first_id from created;
   return first_id;
-end $$;
-
--- Creates a run that no schedule planned.
-create function create_unplanned_run(task tasks, trigger text, business_date date,
-  repeated runs default null, from_member integer default null) returns bigint language plpgsql as $$
-declare
-  now timestamptz := clock();
-begin
-  return create_runs(array[(
-    task.id, task.revision_id, trigger, nextval('request_ids'),
-    coalesce(repeated.last_nominal_at, repeated.nominal_at, now), now, null,
-    coalesce(business_date, local_time(now, task.timezone)::date), null, null
-  )::new_run], repeated, from_member);
 end $$;

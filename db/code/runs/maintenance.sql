@@ -1,9 +1,19 @@
-create function maintenance_at(of_group text, instant timestamptz) returns setof maintenance_windows
+-- The windows that are open for a group at some time in a span. One for all groups leaves out Belfry's own tasks.
+create function maintenance_between(of_group text, since timestamptz, until timestamptz) returns setof maintenance_windows
 language sql stable as $$
   select * from belfry.maintenance_windows w
-  where w.ends_at > instant and w.starts_at <= instant
+  where w.ends_at > since and w.starts_at <= until
     and (w.group_name = of_group or w.group_name is null and of_group <> belfry.system_group())
 $$;
+
+create function maintenance_at(of_group text, instant timestamptz) returns setof maintenance_windows
+language sql stable as $$
+  select * from belfry.maintenance_between(of_group, instant, instant)
+$$;
+
+-- What a person asks for starts during maintenance too.
+create function heeds_maintenance(trigger text) returns boolean language sql immutable
+return trigger in ('schedule', 'dependency');
 
 create function start_maintenance(of_group text, reason text, starts_at timestamptz, ends_at timestamptz)
 returns bigint language plpgsql security definer as $$

@@ -1,48 +1,5 @@
 -- Every write here can be repeated without harm, since a Doer repeats one whose outcome it did not learn.
 
-create function doer_store_output(doer bigint, chunks jsonb, limit_bytes bigint) returns void
-language plpgsql security definer as $$
-begin
-  perform require('doer');
-  -- After a restore, these ids may name other runs.
-  if not exists (select from doers where id = doer) then
-    perform fail('refused', 'The database does not know this Doer, so it takes no output from it.');
-  end if;
-  insert into run_output (run_id, attempt, start_offset, text)
-  select * from jsonb_to_recordset(chunks) c (id bigint, attempt integer, "offset" bigint, text text)
-  on conflict do nothing;
-  -- Keeps the head and the tail, half the limit each.
-  delete from run_output o using (
-    select id, attempt, max("offset" + octet_length(text)) as size
-    from jsonb_to_recordset(chunks) c (id bigint, attempt integer, "offset" bigint, text text) group by 1, 2
-  ) latest
-  where latest.size > limit_bytes and o.run_id = any (array[latest.id]) and o.attempt = latest.attempt
-    and o.start_offset >= limit_bytes / 2 and o.start_offset + octet_length(o.text) <= latest.size - limit_bytes / 2;
-  perform changed();
-end $$;
-
--- Returns the runs that could not be written now.
-create function record_progress(doer bigint, updates jsonb) returns bigint[] language plpgsql as $$
-declare
-  written bigint[];
-begin
-  with updated as (
-    update live_runs l set started_at = coalesce(l.started_at, from_ms(u."startedAt")),
-      attempt_started_at = from_ms(u."startedAt"), overdue = u.overdue, was_overdue = l.was_overdue or u."wasOverdue", report = u.report
-    from jsonb_to_recordset(updates) u (id bigint, attempt integer, "startedAt" double precision, overdue boolean, "wasOverdue" boolean, report jsonb)
-    where l.id = any (array[(
-      select id from live_runs where id = u.id and (attempt, doer_id) is not distinct from (u.attempt, doer) for update skip locked)])
-    returning l.id
-  )
-  select coalesce(array_agg(id), '{}') into written from updated;
-  perform changed();
-  if cardinality(written) = jsonb_array_length(updates) then return '{}'; end if;
-  return array(
-    select l.id from jsonb_to_recordset(updates) u (id bigint, attempt integer)
-    cross join lateral (select * from live_runs where id = u.id and attempt = u.attempt offset 0) l
-    where l.id <> all (written) and (l.doer_id = doer or l.batch_id is not null));
-end $$;
-
 create type run_result as (
   id bigint,
   attempt integer,
@@ -59,8 +16,18 @@ create type run_result as (
 );
 
 create function ending_of(result run_result) returns run_ending language sql immutable
-return (result.id, result.status, result.cause, result.message, result."exitCode", from_ms(result."startedAt"),
-  from_ms(result."endedAt"), result."doerId", result.doer, result.report, coalesce(result."wasOverdue", false), null)::run_ending;
+return ending(
+  id => result.id,
+  status => result.status,
+  cause => result.cause,
+  message => result.message,
+  exit_code => result."exitCode",
+  started_at => from_ms(result."startedAt"),
+  ended_at => from_ms(result."endedAt"),
+  doer_id => result."doerId",
+  doer => result.doer,
+  report => result.report,
+  was_overdue => coalesce(result."wasOverdue", false));
 
 -- Puts runs that ended in an error back to wait for their next attempt.
 create function plan_next_attempts(results run_result[]) returns void language plpgsql as $$
@@ -99,8 +66,8 @@ begin
   return busy;
 end $$;
 
--- `busy` lists the runs that could not be written now; `task_ids`, the tasks whose queues may move.
-create function record_results(results jsonb, out busy bigint[], out task_ids bigint[]) language plpgsql as $$
+-- Returns the runs that could not be written now.
+create function record_results(results jsonb) returns bigint[] language plpgsql as $$
 declare
   endings run_ending[];
   retried run_result[];
@@ -108,12 +75,11 @@ declare
   itemized boolean;
 begin
   select array_agg(ending_of(e)) filter (where l.id is not null and not again), array_agg(e) filter (where again),
-    array_agg(e) filter (where l.id is null), coalesce(array_agg(l.task_id) filter (where l.id is not null), '{}'),
-    bool_or(e.report ? 'items')
-  into endings, retried, late, task_ids, itemized
+    array_agg(e) filter (where l.id is null), bool_or(e.report ? 'items')
+  into endings, retried, late, itemized
   from jsonb_populate_recordset(null::run_result, results) e
   left join lateral (
-    select id, task_id, e.status = 'error' and killed_by is null
+    select id, e.status = 'error' and killed_by is null
       and attempt < (select max_attempts from revisions where id = revision_id)
       and exists (select from tasks where id = task_id) as again
     from live_runs
@@ -127,5 +93,5 @@ begin
   end if;
   perform end_runs(endings);
   if retried is not null then perform plan_next_attempts(retried); end if;
-  busy := case when late is null then '{}' else record_late_results(late) end;
+  return case when late is null then '{}' else record_late_results(late) end;
 end $$;

@@ -1,29 +1,131 @@
-create function announce_request(task tasks, run_id bigint, action text) returns bigint language plpgsql as $$
+create function audit_request(task tasks, action text, detail jsonb) returns void language plpgsql as $$
 begin
   if task.error is not null then
     perform fail('refused', format('"%s" cannot run until it is mended and saved: %s', task.name, task.error));
   end if;
-  insert into audit (action, group_name, subject, task_id, after)
-  values (action, task.group_name, task.name, task.id, jsonb_build_object('run', run_id));
+  insert into audit (action, group_name, subject, task_id, after) values (action, task.group_name, task.name, task.id, detail);
   perform changed(), wake_doers('work');
-  return run_id;
 end $$;
 
--- Asks for a run now, whatever the task's status, and returns its id (the first, in a fan-out).
-create function request_run(task_name text, business_date date default null) returns bigint
-language plpgsql security definer as $$
+-- The date in the task's zone, where a day that `dayStarts` puts off has not begun yet.
+create function current_business_date(task tasks) returns date language plpgsql stable as $$
+begin
+  return (local_time(call_time(), task.timezone) - coalesce((
+    select (definition #>> '{schedule,dayStarts}')::interval from revisions
+    where id = case when task.follows then (
+      select revision_id from tasks where id = (select min(starter_id) from flow_tasks where task_id = task.id))
+      else task.revision_id end), '0'))::date;
+end $$;
+
+-- The lock makes a delete wait, and then see the run.
+create function lock_task_to_run(task_name text) returns tasks language plpgsql as $$
 declare
   task tasks;
 begin
-  -- The lock makes a delete wait, and then see this run.
   select * into task from tasks where name = task_name and may('run', group_name) for key share;
-  if not found then
-    perform lock_tasks(array[task_name], 'run');
-    return request_run(task_name, business_date);
-  end if;
-  return announce_request(task, create_unplanned_run(task, 'request', business_date), 'run.request');
+  if found then return task; end if;
+  perform lock_tasks(array[task_name], 'run');
+  return lock_task_to_run(task_name);
 end $$;
 
+create function require_override(task tasks, reason text) returns void language plpgsql as $$
+begin
+  perform require('override', task.group_name);
+  if trim(reason) = '' then perform fail('input', 'Say why it is to run again.'); end if;
+end $$;
+
+create function refuse_second_run(task tasks, for_date date) returns void language plpgsql as $$
+begin
+  perform fail('refused', format(
+    '"%s" runs once for each date, and is done for %s. Running it again takes --again, --reason and the right "override".',
+    task.name, date_text(for_date)));
+end $$;
+
+create function refuse_marked_step(task tasks, for_date date, mark text, marked_by text, reason text) returns void
+language plpgsql as $$
+begin
+  if mark is null then return; end if;
+  perform fail('refused', format('"%s" cannot run for %s. %s Release it first.',
+    task.name, date_text(for_date), describe_mark(mark, marked_by, reason)));
+end $$;
+
+-- These are judged again when a Doer takes note of the run, so a change in between is not missed.
+create function check_request_for_step(task tasks, for_date date, is_again boolean) returns void language plpgsql as $$
+declare
+  step steps := step_to_serve(task.id, for_date);
+begin
+  if not is_again and (select once_per_date from revisions where id = task.revision_id)
+    and (judge_once_per_date(task, for_date, null)).status = 'skipped'
+  then
+    perform refuse_second_run(task, for_date);
+  end if;
+  perform refuse_marked_step(task, for_date, step.mark, step.marked_by, step.mark_reason);
+  perform refuse_marked_step(task, for_date, mark, marked_by, mark_reason)
+  from step_marks where task_id = task.id and business_date = for_date and not is_starter(task.id);
+end $$;
+
+-- Asks for a run now, whatever the task's status, and returns its id (the first, in a fan-out).
+create function request_run(task_name text, business_date date default null, override_reason text default null)
+returns bigint language plpgsql security definer as $$
+declare
+  task tasks := lock_task_to_run(task_name);
+  for_date date := coalesce(business_date, current_business_date(task));
+  now timestamptz := clock();
+  run_id bigint;
+begin
+  if override_reason is not null then perform require_override(task, override_reason); end if;
+  if task.steps_since is not null then perform check_request_for_step(task, for_date, override_reason is not null); end if;
+  run_id := create_runs(array[new_run(
+    task_id => task.id, revision_id => task.revision_id, trigger => 'request', request_id => nextval('request_ids'),
+    nominal_at => now, planned_at => now, business_date => for_date,
+    has_step => task.steps_since is not null, is_again => override_reason is not null)]);
+  perform audit_request(task, 'run.request', jsonb_strip_nulls(jsonb_build_object('run', run_id, 'override', override_reason)));
+  return run_id;
+end $$;
+
+-- Asks for one target of a fan-out. It makes up for that target in the date's step, and otherwise starts no flow.
+create function request_target(task_name text, of_target text, business_date date default null, override_reason text default null)
+returns bigint language plpgsql security definer as $$
+declare
+  task tasks := lock_task_to_run(task_name);
+  for_date date := coalesce(business_date, current_business_date(task));
+  revision revisions;
+  step steps;
+  run_id bigint;
+begin
+  select * into revision from revisions where id = task.revision_id;
+  if revision.targets is null then perform fail('input', format('"%s" has no "forEach", so it has no targets.', task.name)); end if;
+  if of_target <> all (revision.targets) then
+    perform fail('input', format('"%s" has no target "%s". It has %s%s.', task.name, of_target,
+      array_to_string(revision.targets[:20], ', '), case when cardinality(revision.targets) > 20 then ' and others' end));
+  end if;
+  if override_reason is not null then perform require_override(task, override_reason); end if;
+  if task.steps_since is not null then
+    perform catch_up_flows(), adopt_date(task.id, for_date), catch_up_flows();
+    perform check_request_for_step(task, for_date, override_reason is not null);
+    select * into step from steps s
+    where task_id = task.id and s.business_date = for_date and not is_closed
+      and (select bool_and(outcome <> 'done') from step_runs where step_id = s.id and target = of_target and not is_superseded)
+      and not exists (select from live_runs where step_id = s.id and target = of_target)
+    order by id desc limit 1;
+    if not found and revision.once_per_date and override_reason is null then
+      perform fail('refused', format('"%s" runs once for each date, so one target runs alone only to make up for its failure.', task.name));
+    end if;
+  end if;
+  run_id := create_runs(array[new_run(
+    task_id => task.id, revision_id => task.revision_id, trigger => 'request', request_id => nextval('request_ids'),
+    nominal_at => clock(), planned_at => clock(), business_date => for_date, only_target => of_target,
+    has_step => step.id is not null, step_id => step.id)]);
+  perform audit_request(task, 'run.request',
+    jsonb_strip_nulls(jsonb_build_object('run', run_id, 'target', of_target, 'override', override_reason)));
+  if step.id is not null then
+    update steps set is_asked = true, is_again = override_reason is not null where id = step.id;
+    perform judge_soon(array[step.id]), catch_up_flows();
+  end if;
+  return run_id;
+end $$;
+
+-- Inserting into `run_requests` is another way to call request_run. Nothing is kept in the table.
 create function take_run_request() returns trigger language plpgsql security definer as $$
 begin
   perform request_run(new.task_name, new.business_date);
@@ -33,101 +135,7 @@ end $$;
 
 create trigger take after insert on run_requests for each row execute function take_run_request();
 
--- Checks a right over a run, live or ended, and records its use. A run that the login may not see does not exist for it.
-create function act_on_run(run_id bigint, needed text, action text, detail jsonb default '{}') returns void
-language plpgsql as $$
-declare
-  run record;
+create function read_business_date(task_name text) returns date language plpgsql stable security definer as $$
 begin
-  select f.task_id, f.group_name, coalesce((select name from tasks where id = f.task_id), r.name) as name into run
-  from (select task_id, group_name, revision_id from live_runs where id = run_id
-        union all select task_id, group_name, revision_id from runs where id = run_id) f
-  join revisions r on r.id = f.revision_id
-  where may('view', f.group_name) or may(needed, f.group_name);
-  if not found then perform fail('not-found', format('There is no run %s.', run_id)); end if;
-  perform require(needed, run.group_name);
-  if action is null then return; end if;
-  insert into audit (action, group_name, subject, task_id, after)
-  values (action, run.group_name, run.name, run.task_id, detail || jsonb_build_object('run', run_id));
-  perform changed(), wake_doers('review');
-end $$;
-
--- Locks a live run. If it is still in a batch afterwards, a Doer has claimed it.
-create function lock_live_run(run_id bigint) returns live_runs language plpgsql as $$
-declare
-  run live_runs;
-begin
-  perform unbatch_runs(array(select task_id from live_runs where id = run_id and batch_id is not null), wait_for_rows => true);
-  select * into run from live_runs where id = run_id for update;
-  return run;
-end $$;
-
-create function refuse_run(run_id bigint, rule text) returns void language sql
-return fail('refused', format('Run %s is %s. %s', run_id,
-  coalesce((select status from runs where id = run_id), (select state from live_runs where id = run_id and state = 'started'), 'waiting'), rule));
-
-create function kill_run(run_id bigint) returns void language plpgsql security definer as $$
-declare
-  run live_runs;
-begin
-  perform act_on_run(run_id, 'kill', 'run.kill');
-  run := lock_live_run(run_id);
-  if run.id is null then
-    perform refuse_run(run_id, 'Only a run that is waiting or running can be killed.');
-  elsif run.state = 'started' or run.batch_id is not null then
-    update live_runs set killed_by = coalesce(killed_by, actor()) where id = run_id;
-  else
-    perform end_runs(array[ending(run_id, 'killed', 'person', format('Killed by %s while it waited.', actor()))]);
-  end if;
-end $$;
-
--- Gives up on a started run, or lets go of the lock that a lost one keeps.
-create function mark_run_lost(run_id bigint) returns void language plpgsql security definer as $$
-declare
-  words text := format('Marked lost by %s.', actor());
-begin
-  perform act_on_run(run_id, 'kill', 'run.mark-lost');
-  if (lock_live_run(run_id)).state = 'started' then
-    perform end_runs(array[ending(run_id, 'lost', 'person', words)]);
-    return;
-  end if;
-  perform amend_run(r, ending(run_id, 'lost', 'person', words)) from runs r where id = run_id and status = 'lost' for update;
-  if not found then perform refuse_run(run_id, 'Only a run that is running or lost can be marked lost.'); end if;
-end $$;
-
-create function mark_run_done(run_id bigint, reason text) returns void language plpgsql security definer as $$
-declare
-  old runs;
-  new run_ending;
-begin
-  perform act_on_run(run_id, 'run', 'run.mark-done', jsonb_build_object('reason', reason));
-  if coalesce(trim(reason), '') = '' then perform fail('input', 'Say why the run is to count as done.'); end if;
-  select * into old from runs where id = run_id and status <> 'done' for update;
-  if not found then perform refuse_run(run_id, 'Only a run that ended badly can be marked done.'); end if;
-  new := ending(run_id, 'done', 'marked', format('Marked done by %s, from %s: %s', actor(), old.status, reason));
-  new.ended_at := old.ended_at;
-  perform amend_run(old, new);
-end $$;
-
--- Runs the task as it is now, for the business date and target of an ended run.
-create function rerun(run_id bigint, from_member integer default null) returns bigint
-language plpgsql security definer as $$
-declare
-  old runs;
-  task tasks;
-  members integer;
-begin
-  perform act_on_run(run_id, 'run', null);
-  select * into old from runs where id = run_id;
-  if not found then perform refuse_run(run_id, 'Only a run that has ended can be run again.'); end if;
-  select * into task from tasks where id = old.task_id for key share;
-  if not found then perform fail('refused', format('The task of run %s was deleted.', run_id)); end if;
-  perform require('run', task.group_name);
-  select coalesce(jsonb_array_length(coalesce(definition #> '{job,composite}', definition #> '{job,retry}')), 0)
-  into members from revisions where id = task.revision_id;
-  if from_member not between 1 and members then
-    perform fail('input', format('"%s" has %s members, so a run cannot start from member %s.', task.name, members, from_member));
-  end if;
-  return announce_request(task,
-    create_unplanned_run(task, 'rerun', coalesce(old.last_business_date, old.business_date), old, from_member), 'run.rerun');
+  return (select current_business_date(t) from tasks t where name = task_name and covers(scope('view') || scope('run'), group_name));
 end $$;

@@ -14,38 +14,59 @@ return call_time() - duration(retention_of(definition, key));
 create function latest_definition(of_task bigint) returns jsonb language sql stable
 return (select definition from revisions where task_id = of_task order by number desc limit 1);
 
--- Deletes up to `most` of one task's runs. What a dependency, a held lock or an open alarm needs is kept at any age.
-create function prune_task_runs(of_task bigint, most integer) returns integer language plpgsql as $$
+-- The nominal times whose runs are kept at any age, since a deadline is judged by them and a later link may need them.
+create function latest_nominal_times(of_task bigint) returns timestamptz[] language plpgsql as $$
 declare
-  definition jsonb := latest_definition(of_task);
-  cutoff timestamptz := retention_cutoff(definition, 'runs');
-  capped timestamptz := (
-    select planned_at from runs where task_id = of_task and status = 'done'
-    order by planned_at desc, id desc offset retention_of(definition, 'successes')::bigint limit 1);
   planned runs;
-  needed timestamptz[] := '{}';
+begin
+  if not exists (select from tasks where id = of_task) then return '{}'; end if;
+  select * into planned from runs
+  where task_id = of_task and trigger = 'schedule' and latest_definition(of_task) ? 'schedule' order by planned_at desc limit 1;
+  return array_remove(array[
+    planned.nominal_at,
+    (select nominal_at from runs where task_id = of_task order by planned_at desc limit 1),
+    (select nominal_at from runs where task_id = of_task and status = 'done' order by planned_at desc limit 1),
+    (select nominal_at from runs where task_id = of_task and status = 'done' and planned_at >= planned.planned_at
+       and business_date = coalesce(planned.last_business_date, planned.business_date) order by planned_at desc limit 1)], null);
+end $$;
+
+-- Deletes up to `most` of one task's runs: those that ended before `cutoff`, and successes up to `capped`.
+-- What an unfinished flow run, a held lock or an open alarm needs is kept at any age.
+create function prune_task_runs(of_task bigint, cutoff timestamptz, capped timestamptz, most integer) returns integer language plpgsql as $$
+declare
+  needed timestamptz[];
+  has_steps boolean;
   ids bigint[];
 begin
   if capped is null and not exists (select from runs where task_id = of_task and planned_at < cutoff) then return 0; end if;
-  if exists (select from tasks where id = of_task) then
-    select * into planned from runs where task_id = of_task and trigger = 'schedule' and definition ? 'schedule' order by planned_at desc limit 1;
-    needed := array_remove(array[planned.nominal_at,
-      (select nominal_at from runs where task_id = of_task order by planned_at desc limit 1),
-      (select nominal_at from runs where task_id = of_task and status = 'done' order by planned_at desc limit 1),
-      (select nominal_at from runs where task_id = of_task and status = 'done' and planned_at >= planned.planned_at
-         and business_date = coalesce(planned.last_business_date, planned.business_date) order by planned_at desc limit 1)], null);
-  end if;
+  needed := latest_nominal_times(of_task);
+  has_steps := exists (select from steps where task_id = of_task);
   ids := array(
     select id from runs r
     where task_id = of_task and planned_at <= greatest(cutoff, capped)
       and (ended_at < cutoff or status = 'done' and planned_at <= capped) and nominal_at <> all (needed) and nominal_at < call_time()
       and not exists (select from held_locks where run_id = r.id)
       and not exists (select from alarms where task_id = of_task and resolved_at is null and run_id = r.id)
+      and not (has_steps and is_awaiting_mending(r.id))
     order by planned_at limit most for update skip locked);
   delete from runs where id = any (ids);
   delete from run_items where run_id = any (ids);
   delete from alarm_runs where run_id = any (ids);
   return cardinality(ids);
+end $$;
+
+-- Returns how many runs it deleted.
+create function prune_task(of_task bigint, most integer) returns integer language plpgsql as $$
+declare
+  definition jsonb := latest_definition(of_task);
+  cutoff timestamptz := retention_cutoff(definition, 'runs');
+  capped timestamptz := (
+    select planned_at from runs where task_id = of_task and status = 'done'
+    order by planned_at desc, id desc offset retention_of(definition, 'successes')::bigint limit 1);
+  deleted integer := prune_task_runs(of_task, cutoff, capped, most);
+begin
+  if deleted < most then perform prune_revisions(of_task); end if;
+  return deleted;
 end $$;
 
 create function prune_revisions(of_task bigint) returns void language plpgsql as $$
@@ -57,6 +78,8 @@ begin
       < least(retention_cutoff(latest_definition(of_task), 'runs'), retention_cutoff(null, 'log'))
     and not exists (select from plans where revision_id = r.id and closed_at is not null)
     and not exists (select from live_runs where task_id = of_task and revision_id = r.id)
+    -- A deleted task's steps go by its last name.
+    and not (r.id = (last_revision(of_task)).id and exists (select from steps where task_id = of_task))
     and not exists (select from runs where task_id = of_task and (revision_id = r.id
       -- A deleted task's last revision holds the retention of its runs.
       or not exists (select from revisions where task_id = of_task and number > r.number)));
@@ -73,9 +96,8 @@ begin
   loop
     task := (select min(task_id) from revisions where task_id >= from_task);
     exit when task is null or precise_clock() > began + interval '50 ms';
-    deleted := deleted + prune_task_runs(task, most - deleted);
+    deleted := deleted + coalesce((run_phase('prune', null, array[task], jsonb_build_array(most - deleted)))[1], 0);
     exit when deleted = most;
-    perform prune_revisions(task);
     from_task := task + 1;
   end loop;
   if deleted > 0 then perform changed(); end if;
@@ -110,7 +132,7 @@ begin
   return json_build_object('next', ids[cardinality(ids)] + 1, 'deleted', cardinality(ids));
 end $$;
 
--- Resolved alarms, deliveries, hourly counts, and what plans and dependencies no longer need.
+-- Resolved alarms, deliveries, hourly counts, and what plans and flows no longer need.
 create function doer_prune_rest(round bigint) returns json language plpgsql security definer as $$
 declare
   old_runs timestamptz := retention_cutoff(null, 'runs');
@@ -137,9 +159,9 @@ begin
   ), gone_totals as (
     delete from run_totals where hour < old_runs
   ), gone_marks as (
-    delete from dependency_marks where ctid = any (array(
-      select ctid from dependency_marks where not fresh and business_date < least(old_runs, call_time() - interval '400 days')::date
-      limit 1000 for update skip locked)) returning 1
+    delete from step_marks where (task_id, business_date, planned_at) in (
+      select task_id, business_date, planned_at from step_marks where business_date < old_runs::date limit 1000 for update skip locked)
+    returning 1
   ), gone_calendars as (
     delete from calendar_versions
     where id < least((select min(calendar_version) from plans), (select max(id) from calendar_versions)) returning 1

@@ -1,86 +1,109 @@
 create function fail_task(task_name text, key text, message text) returns void language sql
 return fail('input', format('Task "%s": %s', task_name, message), jsonb_build_object('task', task_name, 'key', key));
 
-create function refuse_cycles(saved bigint[]) returns void language plpgsql as $$
+-- The items of `after`, each as an object.
+create function needs_in(definition jsonb) returns table ("position" integer, need jsonb) language sql immutable as $$
+  select place::integer, case jsonb_typeof(item) when 'string' then jsonb_build_object('task', item) else item end
+  from jsonb_path_query(definition, 'lax $.after[*]') with ordinality listed (item, place)
+$$;
+
+-- The other tasks that a task names.
+create function links_in(revision revisions) returns table (kind text, name text) language sql immutable as $$
+  select 'after', need ->> 'task' from belfry.needs_in(revision.definition)
+  union select 'member', unnest(revision.member_tasks)
+  union select 'flow', revision.flow_name where revision.flow_name is not null
+$$;
+
+create function key_of_link(kind text) returns text language sql immutable
+return case kind when 'member' then 'job' else kind end;
+
+-- Checks the links that touch these tasks, from both ends.
+create function check_links(saved bigint[]) returns void language plpgsql as $$
 declare
-  remaining bigint[];
-  fewer bigint[];
-  path bigint[];
-  step bigint;
+  fault record;
 begin
-  -- Peels off the tasks that wait for nothing; what stays leads into a cycle.
-  remaining := array(
-    with recursive reached (id) as (
-      select unnest(saved)
-      union select l.needs_id from reached join task_links l on l.task_id = reached.id and l.kind = 'after')
-    select id from reached);
-  for depth in 1..1001 loop
-    fewer := array(
-      select distinct l.task_id from task_links l
-      join unnest(remaining) waiter (id) on waiter.id = l.task_id join unnest(remaining) awaited (id) on awaited.id = l.needs_id
-      where l.kind = 'after');
-    if fewer = '{}' then return; end if;
-    exit when cardinality(fewer) = cardinality(remaining);
-    remaining := fewer;
-    if depth > 1000 then perform fail('input', 'A chain of "after" may be at most 1,000 tasks long.'); end if;
-  end loop;
-  step := remaining[1];
-  while step <> all (coalesce(path, '{}')) loop
-    path := path || step;
-    select min(needs_id) into step from task_links where task_id = step and kind = 'after' and needs_id = any (remaining);
-  end loop;
-  path := path[array_position(path, step):] || step;
-  perform fail_task(
-    (select name from tasks where id = any (path) order by id = any (saved) desc limit 1), 'after',
-    'these tasks would wait for each other for ever: ' || (
-      select string_agg(case when may('view', t.group_name) then t.name else '(a task in another group)' end, ' → ' order by place)
-      from unnest(path) with ordinality p (id, place) join tasks t using (id)) || '.');
+  select * into fault from (
+    select l.kind, case when t.id = any (saved) then t.name else named.name end as name, case
+      when not exists (select from links_in(r) link where link.kind = l.kind and link.name = named.name)
+        then 'another task, which you may not change, refers to it by its old name.'
+      when l.kind = 'member' and named.group_name <> t.group_name
+        then format('"%s" is a member of "%s", so they must be in one group.', named.name, t.name)
+      when l.kind = 'member' and named_revision.definition -> 'job' ?| '{composite,retry,flow}'
+        then format('"%s" is a member of "%s", so its job cannot be a composite, a retry or a flow: they do not nest.', named.name, t.name)
+      when l.kind = 'flow' and not named_revision.is_flow
+        then format('"%s" is a step of "%s", which is not a flow.', t.name, named.name)
+      when l.kind = 'flow' and named.group_name <> t.group_name
+        then format('"%s" is a step of "%s", so they must be in one group.', t.name, named.name)
+      when l.kind = 'flow' and (r.is_flow or r.scheduled)
+        then format('"%s" is a step, so it cannot have a schedule or steps of its own.', t.name)
+      end as message
+    from (
+      select * from task_links where task_id in (select unnest(saved))
+      union select * from task_links where needs_id in (select unnest(saved))
+    ) l
+    join tasks t on t.id = l.task_id
+    join revisions r on r.id = t.revision_id
+    join tasks named on named.id = l.needs_id
+    join revisions named_revision on named_revision.id = named.revision_id
+  ) checked where message is not null limit 1;
+  if found then perform fail_task(fault.name, key_of_link(fault.kind), fault.message); end if;
 end $$;
 
--- Resolves what the saved tasks name, and checks it from both ends.
+-- Resolves what the saved tasks name.
 create function link_tasks(saved bigint[]) returns void language plpgsql as $$
 declare
   visible jsonb := scope('view');
   fault record;
 begin
-  delete from task_links where task_id = any (saved);
-  with named as materialized (
-    select t.id, t.name, link.kind, link.needs,
-      (select n.id from tasks n where n.name = link.needs and (covers(visible, n.group_name)
+  with unlinked as (
+    delete from task_links where task_id = any (saved) returning *
+  ), named as materialized (
+    select t.id, t.name, link.kind, link.name as needs, (
+      select n.id from tasks n where n.name = link.name
         -- A link that someone with wider rights made may be kept.
-        or exists (select from revisions p where p.task_id = t.id and p.number = t.revision - 1
-                   and p.definition -> 'after' ? link.needs))) as needs_id
-    from unnest(saved) s (id) join tasks t using (id) join revisions r on r.id = t.revision_id
-    cross join lateral (
-      select 'after', unnest(text_list(r.definition -> 'after')) union select 'member', unnest(r.member_tasks)
-    ) link (kind, needs)
-    where r.has_after or r.member_tasks <> '{}'
-  ), linked as (
-    insert into task_links select id, kind, needs_id from named where needs_id is not null
+        and (covers(visible, n.group_name) or (t.id, link.kind, n.id) in (select task_id, kind, needs_id from unlinked))
+    ) as needs_id
+    from unnest(saved) s (id) join tasks t using (id) join revisions r on r.id = t.revision_id, links_in(r) link
+    where r.has_after or r.member_tasks <> '{}' or r.flow_name is not null
   )
-  select * into fault from named order by needs_id nulls first limit 1;
-  if found then
-    if fault.needs_id is null then
-      perform fail_task(fault.name, case fault.kind when 'after' then 'after' else 'job' end,
-        format('there is no task named "%s".', fault.needs));
-    end if;
-    -- Two saves at once could each add half of a cycle.
-    lock table link_turn in exclusive mode;
-    perform refuse_cycles(array(select distinct task_id from task_links where task_id = any (saved) and kind = 'after'));
+  select (array_agg(name order by id) filter (where needs_id is null))[1] as name,
+    (array_agg(kind order by id) filter (where needs_id is null))[1] as kind,
+    (array_agg(needs order by id) filter (where needs_id is null))[1] as needs,
+    array_agg(row(id, kind, needs_id)::task_links) as links
+  into fault from named;
+  if fault.name is not null then
+    perform fail_task(fault.name, key_of_link(fault.kind), format('there is no task named "%s".', fault.needs));
   end if;
+  insert into task_links select * from unnest(fault.links);
+  perform check_links(saved);
+end $$;
 
-  select * into fault from (
-    select case when t.id = any (saved) then t.name else n.name end as name, case
-      when not coalesce(case l.kind when 'after' then r.definition -> 'after' ? n.name else n.name = any (r.member_tasks) end, false)
-        then 'another task, which you may not change, refers to it by its old name.'
-      when l.kind = 'member' and n.group_name <> t.group_name
-        then format('"%s" is a member of "%s", so they must be in one group.', n.name, t.name)
-      when l.kind = 'member' and needed.definition -> 'job' ?| '{composite,retry}'
-        then format('"%s" is a member of "%s", so its job cannot be a composite or a retry: they do not nest.', n.name, t.name)
-      end as message
-    from (select * from task_links where task_id = any (saved) union select * from task_links where needs_id = any (saved)) l
-    join tasks t on t.id = l.task_id join revisions r on r.id = t.revision_id
-    join tasks n on n.id = l.needs_id join revisions needed on needed.id = n.revision_id
-  ) checked where message is not null limit 1;
-  if found then perform fail_task(fault.name, 'job', fault.message); end if;
+-- Stores the needs of tasks whose place in a flow may have changed, and maps their flows again.
+create function link_needs(edited bigint[]) returns void language plpgsql as $$
+declare
+  awaited bigint[];
+begin
+  if edited = '{}' then return; end if;
+  -- Two saves at once could each add half of a circle.
+  lock table link_turn in exclusive mode;
+  with unlinked as (delete from needs where task_id = any (edited) returning needs_id)
+  select array_agg(distinct needs_id) into awaited from unlinked;
+  insert into needs (task_id, position, needs_id, outcome, exit_codes, date_rule, is_optional, is_inside)
+  select t.id, listed.position, named.id, coalesce(listed.need ->> 'on', 'done'), text_list(listed.need -> 'exitCode')::bigint[],
+    chosen.date_rule, listed.need @> '{"optional": true}',
+    -- A step of a named flow is beneath that flow's starters alone, and so waits for anything else by date.
+    t.follows and chosen.date_rule = 'same' and (r.flow_name is null or r.flow_name is not distinct from (
+      select flow_name from revisions where id = named.revision_id))
+  from unnest(edited) e (id) join tasks t using (id) join revisions r on r.id = t.revision_id
+  cross join needs_in(r.definition) listed
+  join tasks named on named.name = listed.need ->> 'task'
+  cross join coalesce(listed.need ->> 'date', case when r.scheduled then 'latest' else 'same' end) chosen (date_rule)
+  union all
+  select task_id, 0, needs_id, 'started', null, 'same', false, true
+  from task_links where kind = 'flow' and task_id in (select unnest(edited));
+
+  perform refuse_circles(edited);
+  perform choose_tasks_with_steps(array(
+    select unnest(edited || awaited) union select needs_id from needs where task_id in (select unnest(edited))));
+  perform map_flows(edited);
 end $$;

@@ -1,12 +1,15 @@
--- Stops planning these locked tasks, and ends their runs that have not started.
+-- Stops planning these locked tasks, and ends their runs that have not started. A step waits for its suspension to end.
 create function stop_planning(ids bigint[], cause text) returns void language plpgsql as $$
 begin
   perform close_plans(ids, rewind_plans(ids));
   perform end_runs(array(
     select ending(id, 'skipped', cause, format('The task was %s while this run waited.', cause))
     from live_runs where task_id = any (ids) and state <> 'started' and batch_id is null
-      and (cause = 'deleted' or trigger in ('schedule', 'dependency') and attempt = 1)));
-  delete from dependency_marks where task_id = any (ids);
+      and (cause = 'deleted' or trigger = 'schedule' and attempt = 1 and not has_step)));
+  perform hold_back(array(
+    select id from live_runs
+    where task_id = any (ids) and step_id is not null and trigger in ('schedule', 'dependency') and state <> 'started' and attempt = 1));
+  perform note_edits(ids);
   perform changed(), wake_doers('review');
 end $$;
 
@@ -51,9 +54,9 @@ begin
     insert into audit (action, group_name, subject, task_id, before, after)
     select 'task.activate', group_name, name, id, '{"status": "suspended"}', jsonb_build_object('status', status) from activated
   )
-  select array_agg((id, next_at, calendar_version)::plan_hint) into hints from activated;
+  select array_agg(plan_hint(id, next_at, calendar_version)) into hints from activated;
   if hints is null then return; end if;
-  perform open_plans(hints, clock());
+  perform open_plans(hints, clock()), note_edits(ids);
   perform changed(), wake_doers('review');
 end $$;
 
@@ -62,19 +65,32 @@ language plpgsql security definer set plan_cache_mode = force_custom_plan as $$
 declare
   ids bigint[] := lock_tasks(names, 'delete');
   used record;
+  awaited bigint[];
 begin
   select name into used from tasks where id = any (ids) and group_name = system_group() limit 1;
   if found then perform fail('refused', format('"%s" is a system task. It can be suspended, not deleted.', used.name)); end if;
-  select n.name, case when may('view', t.group_name) then format('"%s"', t.name) else 'a task in another group' end as referrer into used
-  from task_links l join tasks n on n.id = l.needs_id join tasks t on t.id = l.task_id
-  where l.needs_id = any (ids) and l.task_id <> all (ids) limit 1;
-  if found then perform fail('refused', format('"%s" cannot be deleted, because %s refers to it.', used.name, used.referrer)); end if;
+  -- A flow's steps go with it.
+  ids := ids || lock_tasks(array(
+    select t.name from task_links l join tasks t on t.id = l.task_id
+    where l.kind = 'flow' and l.needs_id in (select unnest(ids)) and l.task_id not in (select unnest(ids))), 'delete');
+  select name, count(*) as count, string_agg(referrer, ', ' order by place) filter (where place <= 5) as referrers into used
+  from (
+    select n.name, name_task(l.task_id, scope('view')) as referrer, row_number() over (partition by n.id order by l.task_id) as place
+    from (select distinct task_id, needs_id from task_links where needs_id in (select unnest(ids)) and task_id not in (select unnest(ids))) l
+    join tasks n on n.id = l.needs_id
+  ) referring group by name order by name limit 1;
+  if found then
+    perform fail('refused', format('"%s" cannot be deleted, because %s%s %s to it.', used.name, used.referrers,
+      ' and ' || nullif(greatest(used.count - 5, 0), 0) || ' more', case used.count when 1 then 'refers' else 'refer' end));
+  end if;
 
   insert into audit (action, group_name, subject, task_id, before)
   select 'task.delete', t.group_name, t.name, t.id, r.definition
   from tasks t join revisions r on r.id = t.revision_id where t.id = any (ids);
   perform stop_planning(ids, 'deleted');
+  awaited := array(select distinct needs_id from needs where task_id in (select unnest(ids)));
   delete from tasks where id = any (ids);
+  perform choose_tasks_with_steps(awaited);
 end $$;
 
 -- The public SQL interface.

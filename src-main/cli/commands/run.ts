@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Run } from '../../model/runs/run.ts';
-import type { Requested } from '../../operations/runs/runs.ts';
+import type { Requested } from '../../operations/runs/request.ts';
 import type { Operations } from '../../operations/table.ts';
 import { examples, type JsonOption, jsonOption, wholeNumber } from '../options.ts';
 import { printJson, say } from '../print.ts';

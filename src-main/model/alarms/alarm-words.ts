@@ -52,10 +52,17 @@ const WORDS: Record<Alarm['kind'], Words> = {
     advice: ({ runId }) =>
       `Follow it with "belfry output ${runId} --follow". If it is stuck, stop it with "belfry kill ${runId}".`,
   },
+  unplanned: {
+    raised: (task) => `${task} was skipped, as a holiday took away what it needs`,
+    recovered: doneAgain,
+    advice: ({ task, businessDate }) =>
+      `If the work is still needed, use "belfry run ${task} --date ${businessDate}". If it should go ahead on such days, make the need optional.`,
+  },
   waiting: {
-    raised: (task) => `${task} was still waiting at its next planned time`,
+    raised: (task) => `${task} has been waiting for too long`,
     recovered: (task) => `${task} is no longer waiting`,
-    advice: ({ runId }) => `Clear what it is waiting for, or give the run up with "belfry kill ${runId}".`,
+    advice: ({ task, runId }) =>
+      `See what it is waiting for with "belfry why ${task}". Clear that, or give it up with "belfry ${runId ? `kill ${runId}` : 'skip'}".`,
   },
   deadline: {
     raised: (task) => `${task} missed its deadline`,

@@ -5,6 +5,7 @@ export type AlarmKind =
   | 'missed'
   | 'skipped'
   | 'expired'
+  | 'unplanned'
   | 'overdue'
   | 'waiting'
   | 'deadline'

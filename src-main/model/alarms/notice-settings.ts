@@ -4,13 +4,19 @@ import { oneOrMany } from '../one-or-many.ts';
 import { secretReferenceSchema } from '../secrets/secret.ts';
 import { durationBetween } from '../time/duration.ts';
 
-export const DEFAULT_ALARM_SETTINGS = { remindEvery: '1h', suspendedFor: '1d', backlog: 20 } as const;
+export const DEFAULT_ALARM_SETTINGS = {
+  remindEvery: '1h',
+  suspendedFor: '1d',
+  waitingFor: '12h',
+  backlog: 20,
+} as const;
 export const DEFAULT_HEARTBEAT_URL_EVERY = '1m';
 
 export const alarmSettingsSchema = z.strictObject({
   remindEvery: durationBetween('1s').optional(),
   /** How long a task that was active may stay suspended before it alarms. */
   suspendedFor: durationBetween('1s').optional(),
+  waitingFor: durationBetween('1s').optional(),
   /** How many waiting runs make a backlog. */
   backlog: z.int().min(1).optional(),
 });

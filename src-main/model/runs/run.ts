@@ -18,7 +18,14 @@ export type RunCause =
   | 'maintenance'
   | 'suspended'
   | 'deleted'
-  | 'copied';
+  | 'copied'
+  | 'left-out'
+  | 'not-taken'
+  | 'unplanned'
+  | 'superseded'
+  | 'removed'
+  | 'replaced'
+  | 'steps';
 
 export interface EarlierAttempt {
   attempt: number;
@@ -48,6 +55,8 @@ export interface Run {
   lastPlannedAt: string | null;
   cause: RunCause | null;
   businessDate: string;
+  /** The business date of the last of those times. */
+  lastBusinessDate: string | null;
   taskId: number;
   /** Empty for a task without a group. */
   group: string;

@@ -1,23 +1,23 @@
 import * as z from 'zod';
 import { nameSchema } from '../../model/name.ts';
 import { oneOrMany } from '../../model/one-or-many.ts';
-import { isLive, RUN_STATUSES, type Run } from '../../model/runs/run.ts';
+import { isLive, RUN_STATUSES } from '../../model/runs/run.ts';
 import { dateSchema } from '../../model/time/time.ts';
-import type { Database } from '../../store/database.ts';
-import { killRun, markRunDone, markRunLost, requestRerun, requestRun } from '../../store/runs/change-runs.ts';
+import { killRun, markRunDone, markRunLost, requestRun } from '../../store/runs/change-runs.ts';
 import {
   countRunsByHour,
-  hasDoerFor,
   type OutputPosition,
   readOutput,
   readRun,
   readRunPage,
-  readSiblingRuns,
 } from '../../store/runs/runs.ts';
 import { findDefinition } from '../../store/tasks/revisions.ts';
 import { groupInput, idInput, instantInput, pageSizeInput, reasonInput } from '../inputs.ts';
 import { operation } from '../operation.ts';
 import { withExpectedEnds } from './expected-end.ts';
+import { datesOfRun, pickDates } from './record-dates.ts';
+import { askAboutFarDate, overrideKeys, overrideReasonOf, readRequested } from './request.ts';
+import { previewRerun as previewAsChosen, rerun as rerunAsChosen, rerunInput } from './rerun.ts';
 
 const byId = z.strictObject({ id: idInput });
 const scope = z.strictObject({
@@ -36,6 +36,7 @@ export const list = operation(
     item: z.string().max(2000).optional(),
     maintenanceId: idInput.optional(),
     rerunOf: idInput.optional(),
+    businessDate: dateSchema.optional(),
     since: instantInput.optional(),
     until: instantInput.optional(),
     after: z.tuple([instantInput, idInput]).optional(),
@@ -57,29 +58,31 @@ export const get = operation(byId, async ({ db }, { id }) => {
   return { ...run, expectedEndAt: timed?.expectedEndAt ?? null, definition: definition ?? null };
 });
 
-export interface Requested {
-  run: Run;
-  /** One for each target of a fan-out; otherwise just `run`. */
-  runs: Run[];
-  /** False if no Doer that may run it is alive. It is missed unless one arrives within `missedAfter`. */
-  doerAlive: boolean;
-}
-
-async function requested(db: Database, id: number): Promise<Requested> {
-  const [run, doerAlive] = await Promise.all([readRun(db, id), hasDoerFor(db, id)]);
-  return { run, runs: await readSiblingRuns(db, run), doerAlive };
-}
-
-/** Runs a task now, whatever its status, and leaves its schedule alone. */
+/** Runs a task now, whatever its status, and leaves its schedule alone. A date over a year ahead needs `yes`. */
 export const request = operation(
-  z.strictObject({ task: nameSchema, date: dateSchema.optional() }),
-  async ({ db }, { task, date }) => requested(db, await requestRun(db, task, date)),
+  z.strictObject({
+    task: nameSchema,
+    date: dateSchema.optional(),
+    target: nameSchema.optional(),
+    yes: z.boolean().optional(),
+    ...overrideKeys,
+  }),
+  async ({ db }, { task, date, target, yes, ...override }) => {
+    const overrideReason = overrideReasonOf(override);
+    if (date && !yes) await askAboutFarDate(db, date);
+    return readRequested(db, await requestRun(db, { task, date, target, overrideReason }));
+  },
 );
 
-/** Runs the task as it is now, for the business date and target of an ended run. Members count from 1. */
-export const rerun = operation(
-  byId.extend({ fromMember: idInput.optional() }),
-  async ({ db }, { id, fromMember }) => requested(db, await requestRerun(db, id, fromMember)),
+/** Runs the task as it is now, for the business dates and target of an ended run. It asks before it repeats work. */
+export const rerun = operation(rerunInput, ({ db }, input) => rerunAsChosen(db, input));
+
+/** What `rerun` would ask and repeat. It starts nothing. */
+export const previewRerun = operation(rerunInput, ({ db }, input) => previewAsChosen(db, input));
+
+/** The business dates that a run stands for. Only a counted record has several. */
+export const dates = operation(byId, async ({ db }, { id }) =>
+  (await datesOfRun(db, await readRun(db, id))).map(({ businessDate }) => businessDate),
 );
 
 /** A waiting run ends at once. A running one is interrupted, and forced after 10 seconds. */
@@ -94,11 +97,16 @@ export const markLost = operation(byId, async ({ db }, { id }) => {
   return readRun(db, id);
 });
 
-/** Counts a run that ended badly as done, which releases the tasks that come after it. */
-export const markDone = operation(byId.extend({ reason: reasonInput }), async ({ db }, { id, reason }) => {
-  await markRunDone(db, id, reason);
-  return readRun(db, id);
-});
+/** Counts a run that ended badly as done, which releases the tasks that come after it. `dates` picks among a counted record's. */
+export const markDone = operation(
+  byId.extend({ reason: reasonInput, dates: oneOrMany(dateSchema, 1000).optional() }),
+  async ({ db }, { id, reason, dates: wanted }) => {
+    const all = wanted?.length ? await datesOfRun(db, await readRun(db, id)) : [];
+    const chosen = pickDates(all, wanted ?? [], id);
+    await markRunDone(db, id, reason, chosen.length < all.length ? chosen : undefined);
+    return readRun(db, id);
+  },
+);
 
 export interface OutputPiece extends OutputPosition {
   text: string;

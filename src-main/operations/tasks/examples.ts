@@ -88,5 +88,5 @@ async function addTasks(context: OperationContext, folder: string, ports: Exampl
   const file = { name: 'tasks.yaml', bytes: Buffer.from(text) };
   await applyTaskFile(context, { file, folder, prune: false, dryRun: false, nextRuns: 0 });
   await suspendTasks(context.db, ['Payment reminders'], 'Until the new wording is agreed');
-  for (const name of OPENING_RUNS) await requestRun(context.db, name);
+  for (const name of OPENING_RUNS) await requestRun(context.db, { task: name });
 }

@@ -1,28 +1,34 @@
+import type { ExplainedStep } from '../../model/flows/flow-run.ts';
+import { awaitedTaskOf } from '../../model/flows/need.ts';
+import { describeRemedy } from '../../model/flows/remedy-words.ts';
 import { isLive, LIVE_STATUSES, RUN_STATUSES, type Run } from '../../model/runs/run.ts';
-import { secretsNamedIn } from '../../model/secrets/secret.ts';
 import { formatInstant } from '../../model/time/time.ts';
 import type { Database } from '../../store/database.ts';
-import { readLiveDoers } from '../../store/doers/doers.ts';
+import { explainSteps } from '../../store/flows/flow-runs.ts';
 import { readPulse } from '../../store/monitoring/status.ts';
-import { readWindowsEndingAfter } from '../../store/runs/maintenance.ts';
-import { readRunPage } from '../../store/runs/runs.ts';
+import { readRunPage, readTaskObstacles } from '../../store/runs/runs.ts';
 import type { TaskView } from './task-view.ts';
 
 const LIVE_RUNS_SHOWN = 10;
+const STEPS_SHOWN = 10;
 
-export async function explainTask(db: Database, task: TaskView): Promise<string[]> {
+/** `steps` has, as data, what the sentences say about the task's unfinished steps. */
+export async function explainTask(
+  db: Database,
+  task: TaskView,
+): Promise<{ reasons: string[]; steps: ExplainedStep[] }> {
   const when = (instant: string): string =>
     `${formatInstant(Date.parse(instant), task.timezone)} ${task.timezone}`;
-  const pulse = await readPulse(db);
-  const [live, ended, doers, windows] = await Promise.all([
+  const [pulse, live, ended, obstacles, steps] = await Promise.all([
+    readPulse(db),
     readRunPage(db, { task: task.name, statuses: LIVE_STATUSES, limit: 1000 }),
     readRunPage(db, {
       task: task.name,
       statuses: RUN_STATUSES.filter((status) => !isLive(status)),
       limit: 1,
     }),
-    readLiveDoers(db),
-    readWindowsEndingAfter(db, pulse.now),
+    readTaskObstacles(db, task.name),
+    explainSteps(db, [task.name], STEPS_SHOWN + 1),
   ]);
 
   const reasons = [explainStatus(task, when)];
@@ -31,23 +37,18 @@ export async function explainTask(db: Database, task: TaskView): Promise<string[
       `Scheduling has been paused since ${when(pulse.pausedSince)}, when the database was restored or copied. Resume it with "belfry db resume".`,
     );
   }
-  for (const { groupName, startsAt, endsAt, reason } of windows) {
-    if ((groupName ?? task.group) !== task.group) continue;
+  for (const { startsAt, endsAt, reason } of obstacles?.windows ?? []) {
     reasons.push(
       `Its planned times from ${when(startsAt)} until ${when(endsAt)} are passed over for maintenance: ${reason}`,
     );
   }
+  if (obstacles?.doer) {
+    const { code, message } = obstacles.doer;
+    reasons.push(code === 'no-doer' ? `${message} Start one with "belfry doer".` : message);
+  }
 
-  const { runOn, job } = task.definition;
-  const placed = doers.filter((doer) => !runOn || doer.tags.includes(String(runOn).toLowerCase()));
-  const able = placed.filter((doer) => doer.hasKey || secretsNamedIn(job).length === 0);
-  if (doers.length === 0) reasons.push('No Doer is alive, so nothing runs. Start one with "belfry doer".');
-  else if (placed.length === 0)
-    reasons.push(`No Doer that is alive has the name, host, OS or label "${runOn}".`);
-  else if (able.length === 0) reasons.push('No Doer that may run it holds the key to its secrets.');
-  else if (able.every((doer) => doer.running >= doer.slots))
-    reasons.push('Every Doer that may run it is full.');
-
+  reasons.push(...steps.slice(0, STEPS_SHOWN).flatMap(explainStep));
+  if (steps.length > STEPS_SHOWN) reasons.push('Later steps are unfinished too: see "belfry flows".');
   reasons.push(
     ...live.rows
       .reverse()
@@ -60,7 +61,21 @@ export async function explainTask(db: Database, task: TaskView): Promise<string[
     );
   }
   reasons.push(...ended.rows.map((run) => explainRun(run, when)));
-  return reasons;
+  return { reasons, steps: steps.slice(0, STEPS_SHOWN) };
+}
+
+function explainStep({ step, cause, remedy }: ExplainedStep): string[] {
+  if (step.status === 'running' && !cause) return [];
+  const isFailure = (status: string): string => (status === 'failed' ? 'has failed' : `is ${status}`);
+  const sentences = [
+    `Its step for ${step.businessDate} ${isFailure(step.status)}.`,
+    step.reason,
+    cause &&
+      `That goes back to ${cause.task === null ? 'a task in another group' : `"${cause.task}"`} for ${cause.businessDate}, which ${isFailure(cause.status)}.`,
+    cause?.reason,
+    remedy && describeRemedy(remedy),
+  ];
+  return [sentences.filter(Boolean).join(' ')];
 }
 
 function explainStatus(task: TaskView, when: (instant: string) => string): string {
@@ -71,12 +86,12 @@ function explainStatus(task: TaskView, when: (instant: string) => string): strin
     const reason = suspension.reason ? `: ${suspension.reason}` : '';
     return `${suspension.by} suspended it at ${when(suspension.at)}${reason}. It runs only on request until it is activated.`;
   }
-  const awaited = definition.after?.map((name) => `"${name}"`).join(', ');
+  const awaited = definition.after?.map((need) => `"${awaitedTaskOf(need)}"`).join(', ');
   if (task.nextAt)
     return `It is active, and next planned for ${when(task.nextAt)}${awaited ? `, after ${awaited}` : ''}.`;
   if (definition.schedule) return 'Its schedule has no time left to come, so it runs only on request.';
-  return awaited
-    ? `It has no schedule, and starts after ${awaited}, once all are done for one business date.`
+  return task.status === 'following'
+    ? `It follows others: ${task.sentence}.`
     : 'It is Standby, so it runs only on request.';
 }
 

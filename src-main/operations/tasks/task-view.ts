@@ -42,7 +42,7 @@ export interface Moment {
 }
 
 /** The present, with what carries these tasks over holiday changes that no Doer has seen yet. */
-export async function momentFor(db: Database, rows: TaskRow[]): Promise<Moment> {
+export async function momentFor(db: Database, rows: TaskRow[]): Promise<Moment & { version: number }> {
   const calendar = await readCalendar(db);
   return {
     ...calendar,

@@ -4,10 +4,10 @@ import { BelfryError } from '../../model/errors.ts';
 import { nameSchema } from '../../model/name.ts';
 import { parseInput } from '../../model/parse.ts';
 import { TASK_STATUSES, type TaskStatus, taskSchema } from '../../model/tasks/task.ts';
+import { dateSchema } from '../../model/time/time.ts';
 import type { Database } from '../../store/database.ts';
-import { readCalendar } from '../../store/holidays/calendar.ts';
 import { activateTasks, applyChanges, suspendTasks } from '../../store/tasks/change-tasks.ts';
-import { readTaskLinks } from '../../store/tasks/links.ts';
+import { readFollowersOf, readTaskLinks } from '../../store/tasks/links.ts';
 import { findDefinition, readTaskRevisions } from '../../store/tasks/revisions.ts';
 import { readSteps } from '../../store/tasks/steps.ts';
 import {
@@ -17,6 +17,7 @@ import {
   readTask,
   readTaskPage,
 } from '../../store/tasks/tasks.ts';
+import { chooseWaitingDates } from '../flows/waiting-dates.ts';
 import { groupInput, idInput, nothing, pageSizeInput, reasonInput } from '../inputs.ts';
 import { operation } from '../operation.ts';
 import { explainTask } from './explain-task.ts';
@@ -133,6 +134,7 @@ export const revert = operation(
   },
 );
 
+/** `awaitedBy` names the other tasks that come after these, and so will wait. */
 export const suspend = operation(
   selectionInput.extend({ reason: reasonInput.optional() }),
   async ({ db }, input) => {
@@ -144,29 +146,42 @@ export const suspend = operation(
           rows.map((row) => row.name),
           input.reason,
         );
-    return { suspended, unchanged: rows.length - suspended.length };
+    return {
+      suspended,
+      unchanged: rows.length - suspended.length,
+      awaitedBy: await readFollowersOf(db, suspended),
+    };
   },
 );
 
-/** Tasks in error are left out, and listed. */
-export const activate = operation(selectionInput, async ({ db }, input) => {
-  const [rows, moment] = await Promise.all([selectTasks(db, input), readCalendar(db)]);
-  const views = rows.map((row) =>
-    viewOfTask({ ...row, status: row.error === null ? 'active' : 'error' }, moment),
-  );
-  const inError = views
-    .filter((view) => view.status === 'error')
-    .map(({ name, error }) => ({ name, error: error ?? '' }));
-  const activated = views
-    .filter((view) => view.status !== 'error' && view.suspension)
-    .map(({ name, nextAt }) => ({ name, nextAt }));
-  if (!input.dryRun) {
-    const usable = views.filter((view) => view.status !== 'error');
-    const hints = usable.map(({ name, nextAt }) => ({ name, nextAt: nextAt ? Date.parse(nextAt) : null }));
-    await activateTasks(db, hints, moment.version);
-  }
-  return { activated, inError, unchanged: rows.length - activated.length - inError.length };
-});
+/** Tasks in error are left out, and listed. If several dates wait for a task, `dates` must say which are to run. */
+export const activate = operation(
+  selectionInput.extend({ dates: z.union([z.literal('all'), z.array(dateSchema)]).optional() }),
+  async ({ db }, input) => {
+    const rows = await selectTasks(db, input);
+    const moment = await momentFor(db, rows);
+    const views = rows.map((row) =>
+      viewOfTask({ ...row, status: row.error === null ? 'active' : 'error' }, moment),
+    );
+    const inError = views
+      .filter((view) => view.status === 'error')
+      .map(({ name, error }) => ({ name, error: error ?? '' }));
+    const activated = views
+      .filter((view) => view.status !== 'error' && view.suspension)
+      .map(({ name, nextAt }) => ({ name, nextAt }));
+    const waiting = await chooseWaitingDates(
+      db,
+      activated.map(({ name }) => name),
+      input,
+    );
+    if (!input.dryRun) {
+      const usable = views.filter((view) => view.status !== 'error');
+      const hints = usable.map(({ name, nextAt }) => ({ name, nextAt: nextAt ? Date.parse(nextAt) : null }));
+      await activateTasks(db, hints, moment.version);
+    }
+    return { activated, inError, waiting, unchanged: rows.length - activated.length - inError.length };
+  },
+);
 
 /** A flow's steps go with it. Their history stays. */
 const remove = operation(selectionInput, async ({ db }, input) => {
@@ -187,5 +202,5 @@ export const links = operation(
 /** Why a task is or is not running, in plain sentences. */
 export const why = operation(named, async ({ db }, { name }) => {
   const task = await readView(db, name);
-  return { task: task.name, status: task.status, nextAt: task.nextAt, reasons: await explainTask(db, task) };
+  return { task: task.name, status: task.status, nextAt: task.nextAt, ...(await explainTask(db, task)) };
 });

@@ -87,6 +87,7 @@ export interface CatalogViews {
     dueAt: string | null;
     attemptStartedAt: string | null;
     maintenanceId: number | null;
+    lastBusinessDate: string | null;
   };
   secretList: {
     name: string | null;
@@ -97,6 +98,18 @@ export interface CatalogViews {
     taskCount: number | null;
     tasks: string[] | null;
     inSettings: boolean | null;
+  };
+  stepMarkList: {
+    task: string | null;
+    businessDate: string | null;
+    plannedAt: string | null;
+    mark: string | null;
+    words: string | null;
+  };
+  suspendedStepList: {
+    task: string | null;
+    businessDate: string | null;
+    plannedAt: string | null;
   };
   taskCountList: {
     groupName: string | null;
@@ -242,12 +255,24 @@ export interface CatalogFunctions {
     };
     result: unknown;
   };
+  doer_list_due_plans: {
+    args: {
+      most: number | null;
+    };
+    result: unknown;
+  };
   doer_mark_unusable: {
     args: {
       revision_id: number | null;
       cause: string | null;
     };
     result: undefined;
+  };
+  doer_prune_flows: {
+    args: {
+      from_task: number | null;
+    };
+    result: unknown;
   };
   doer_prune_log: {
     args: {
@@ -282,12 +307,6 @@ export interface CatalogFunctions {
       runs: unknown;
     };
   };
-  doer_read_due_plans: {
-    args: {
-      most: number | null;
-    };
-    result: unknown;
-  };
   doer_read_member_jobs: {
     args: {
       revision_id: number | null;
@@ -316,6 +335,12 @@ export interface CatalogFunctions {
       sealed: string | null;
     };
   };
+  doer_read_untimed_steps: {
+    args: {
+      most: number | null;
+    };
+    result: unknown;
+  };
   doer_record_delivery: {
     args: {
       doer: number | null;
@@ -342,6 +367,14 @@ export interface CatalogFunctions {
       about: JsonText | null;
     };
     result: undefined;
+  };
+  doer_renew_lease: {
+    args: {
+      doer: number | null;
+      skew_ms: number | null;
+      after_break: boolean | null;
+    };
+    result: number | null;
   };
   doer_report_outage: {
     args: {
@@ -390,10 +423,9 @@ export interface CatalogFunctions {
   doer_store_output: {
     args: {
       doer: number | null;
-      chunks: JsonText | null;
-      limit_bytes: number | null;
+      outputs: JsonText | null;
     };
-    result: undefined;
+    result: number[] | null;
   };
   doer_sync: {
     args: {
@@ -408,6 +440,13 @@ export interface CatalogFunctions {
     };
     result: undefined;
   };
+  doer_time_steps: {
+    args: {
+      calendar_version: number | null;
+      times: JsonText | null;
+    };
+    result: boolean | null;
+  };
   doer_watch: {
     args: {
       doer: number | null;
@@ -419,6 +458,13 @@ export interface CatalogFunctions {
       window_id: number | null;
     };
     result: undefined;
+  };
+  explain_steps: {
+    args: {
+      task_names: string[] | null;
+      most: number | null;
+    };
+    result: unknown;
   };
   format: {
     args: Record<string, never>;
@@ -481,6 +527,13 @@ export interface CatalogFunctions {
       item: unknown;
     };
   };
+  list_flow_runs: {
+    args: {
+      most: number | null;
+      for_date?: string | null;
+    };
+    result: unknown;
+  };
   list_log: {
     args: {
       filter: JsonText | null;
@@ -520,6 +573,7 @@ export interface CatalogFunctions {
     args: {
       run_id: number | null;
       reason: string | null;
+      dates?: JsonText | null;
     };
     result: undefined;
   };
@@ -529,8 +583,44 @@ export interface CatalogFunctions {
     };
     result: undefined;
   };
+  mark_step: {
+    args: {
+      task_name: string | null;
+      for_date: string | null;
+      action: string | null;
+      reason?: string | null;
+      pass_at?: string | null;
+      due_at?: string | null;
+    };
+    result: number | null;
+  };
   pulse: {
     args: Record<string, never>;
+    result: unknown;
+  };
+  read_business_date: {
+    args: {
+      task_name: string | null;
+    };
+    result: string | null;
+  };
+  read_doubts: {
+    args: {
+      run_id: number | null;
+      dates: JsonText | null;
+    };
+    result: unknown;
+  };
+  read_flow_plan: {
+    args: {
+      task_name: string | null;
+    };
+    result: unknown;
+  };
+  read_flow_run: {
+    args: {
+      filter: JsonText | null;
+    };
     result: unknown;
   };
   read_output: {
@@ -552,6 +642,18 @@ export interface CatalogFunctions {
       name: string | null;
       sealed: string | null;
     };
+  };
+  read_task_obstacles: {
+    args: {
+      task_name: string | null;
+    };
+    result: unknown;
+  };
+  read_wait_message: {
+    args: {
+      run_id: number | null;
+    };
+    result: string | null;
   };
   recent_runs: {
     args: {
@@ -578,6 +680,16 @@ export interface CatalogFunctions {
     args: {
       task_name: string | null;
       business_date?: string | null;
+      override_reason?: string | null;
+    };
+    result: number | null;
+  };
+  request_target: {
+    args: {
+      task_name: string | null;
+      of_target: string | null;
+      business_date?: string | null;
+      override_reason?: string | null;
     };
     result: number | null;
   };
@@ -590,9 +702,10 @@ export interface CatalogFunctions {
   rerun: {
     args: {
       run_id: number | null;
-      from_member?: number | null;
+      choices?: JsonText | null;
+      dry_run?: boolean | null;
     };
-    result: number | null;
+    result: unknown;
   };
   resume_scheduling: {
     args: Record<string, never>;

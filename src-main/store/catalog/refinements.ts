@@ -3,8 +3,10 @@
 import type { Role } from '../../model/access/role.ts';
 import type { User } from '../../model/access/user.ts';
 import type { DeliveryFailure } from '../../model/alarms/delivery.ts';
+import type { ExplainedStep, FlowRun, Step } from '../../model/flows/flow-run.ts';
 import type { HolidaySet } from '../../model/holidays/holiday-set.ts';
 import type { Health } from '../../model/monitoring/health.ts';
+import type { Doubt } from '../../model/runs/rerun.ts';
 import type { Run, RunStatus } from '../../model/runs/run.ts';
 import type { Settings } from '../../model/settings/settings.ts';
 import type { TaskDefinition, TaskStatus } from '../../model/tasks/task.ts';
@@ -13,8 +15,12 @@ import type { StoredAlarm, Watched } from '../alarms/alarms.ts';
 import type { ClaimedDelivery, StoredDelivery } from '../alarms/deliveries.ts';
 import type { BatchAnswer, BatchMember, DuePlans, SyncAnswer } from '../doers/doer-calls.ts';
 import type { PruningStep } from '../doers/system-work.ts';
+import type { FlowPlan, FlowRunList } from '../flows/flow-runs.ts';
+import type { UntimedSteps } from '../flows/step-times.ts';
 import type { StoredLog } from '../log/log.ts';
 import type { Pulse } from '../monitoring/status.ts';
+import type { RerunAnswer } from '../runs/change-runs.ts';
+import type { TaskObstacles } from '../runs/runs.ts';
 import type { StoredCursor } from '../schedules/cursor.ts';
 import type { KeyState } from '../secrets/doer-key.ts';
 import type { AlikeTasks, TaskKey } from '../tasks/tasks.ts';
@@ -55,6 +61,8 @@ export type ViewRefinements = NarrowingRows<
       /** The first five tasks that name it. */
       tasks: string[];
     };
+    stepMarkList: NotNullIn<'stepMarkList', 'task' | 'businessDate' | 'words'> & { mark: 'hold' | 'skip' };
+    suspendedStepList: NotNullIn<'suspendedStepList', 'task' | 'businessDate' | 'plannedAt'>;
     taskCountList: { groupName: string; status: TaskStatus; count: number };
     taskLinkList: { task: string; kind: 'after' | 'member' | 'flow'; needs: string };
     taskList: NotNullIn<
@@ -109,7 +117,20 @@ export type ResultRefinements = Narrowing<
     doer_prune_output: PruningStep;
     doer_prune_rest: PruningStep;
     doer_prune_runs: PruningStep;
-    doer_read_due_plans: DuePlans;
+    doer_list_due_plans: DuePlans;
+    doer_prune_flows: PruningStep;
+    doer_read_untimed_steps: UntimedSteps;
+    doer_renew_lease: number;
+    doer_store_output: number[];
+    doer_time_steps: boolean;
+    explain_steps: ExplainedStep[];
+    list_flow_runs: FlowRunList;
+    read_business_date: string | null;
+    read_doubts: Doubt[];
+    read_flow_plan: FlowPlan;
+    read_flow_run: { flowRun: FlowRun; steps: Step[] } | null;
+    read_task_obstacles: TaskObstacles | null;
+    request_target: number;
     doer_record_delivery: boolean;
     doer_refresh_zones: number;
     doer_send_summary: number;
@@ -125,7 +146,7 @@ export type ResultRefinements = Narrowing<
     pulse: Pulse;
     request_run: number;
     request_test_delivery: number;
-    rerun: number;
+    rerun: RerunAnswer;
     start_maintenance: number;
     stop_doer: number;
     suspend_tasks: string[];

@@ -72,10 +72,8 @@ export interface SyncRequest {
   look?: true;
   draining?: true;
   heartbeat?: {
-    skewMs: number;
     keys: string[];
     draining: boolean;
-    afterBreak: boolean;
     settingsVersion?: number;
   };
 }
@@ -100,12 +98,15 @@ export interface Outlook {
   batches: StagedBatch[];
   wakeAt: number | null;
   planAt: number | null;
+  hasUntimedSteps: boolean;
 }
 
 export interface SyncAnswer {
   stop: 'drain' | 'force' | null;
   /** Runs whose result or progress must be sent again. */
   busy: number[];
+  /** Runs whose result met an error of its own. */
+  setAside: number[];
   claimed: Claim[];
   definitions: StoredRevision[] | null;
   /** Left out of an answer that has runs to start, unless the request says `look` or has something to hand in. */
@@ -116,19 +117,15 @@ export interface SyncAnswer {
 }
 
 export interface BatchAnswer {
-  claims: [batch: number, first: number, end: number, size: number, withdrawn: number[]][];
+  claims: { batch: number; first: number; end: number; size: number; withdrawn: number[] }[];
   held: number[];
   began: number;
   now: number;
 }
 
-export type BatchMember = [
-  position: number,
-  id: number,
-  revisionId: number,
-  nominalAt: number,
-  businessDate: string,
-];
+export type BatchMember = Pick<Claim, 'id' | 'revisionId' | 'nominalAt' | 'businessDate'> & {
+  position: number;
+};
 
 export interface DuePlan {
   id: number;
@@ -136,16 +133,25 @@ export interface DuePlan {
   revisionId: number;
   cursor: StoredCursor;
   closedAt: number | null;
-  /** How many planned times of the task have a run that has not ended, if the plan is behind. */
+  /** Set if it may have times in the past. */
+  behind: Lateness | null;
+}
+
+/** What the database has decided about a plan's past times. */
+export interface Lateness {
+  /** No Doer was there for the times up to this. Null if they all run anyway. */
+  missedThrough: number | null;
+  /** The maintenance windows that pass its times over, in order. */
+  windows: { id: number; startsAt: number; endsAt: number }[];
+  /** How many of its planned times have a run that has not ended. */
   backlog: number;
+  /** Each business date that gets no run needs a flow run to say so. */
+  hasSteps: boolean;
 }
 
 export interface DuePlans {
   now: number;
-  /** Since when some Doer has been there without a break. */
-  presentSince: number | null;
   calendarVersion: number;
-  windows: { id: number; group: string | null; startsAt: number; endsAt: number }[];
   plans: DuePlan[];
 }
 
@@ -159,7 +165,7 @@ export interface PlanStep {
   planAt?: number;
   runs: (Pick<Occurrence, 'at' | 'nominalAt' | 'businessDate'> & { followingAt?: number })[];
   /** Times that get no run: missed, unless a maintenance window passed them over. */
-  passed: (Summary & { windowId?: number; moved?: boolean })[];
+  passed: (Summary & { windowId?: number; moved?: boolean; dates?: Occurrence[] })[];
   error?: string;
 }
 
@@ -198,24 +204,37 @@ export function readMemberJobs(db: Database, revisionId: number): Promise<{ name
 }
 
 export function readDuePlans(db: Database, most: number): Promise<DuePlans> {
-  return call(db, 'doer_read_due_plans', { most });
+  return call(db, 'doer_list_due_plans', { most });
 }
 
 export function advancePlans(db: Database, steps: PlanStep[]): Promise<number> {
   return call(db, 'doer_advance_plans', { steps: storableJson(steps) });
 }
 
+/** Gives the runs whose output met an error of its own. */
 export function storeOutput(
   db: Database,
   doerId: number,
   chunks: RunChunk[],
   limitBytes: number,
-): Promise<void> {
-  return call(db, 'doer_store_output', {
-    doer: doerId,
-    chunks: storableJson(chunks),
-    limit_bytes: limitBytes,
-  });
+): Promise<number[]> {
+  const outputs = new Map<number, { id: number; limitBytes: number; chunks: RunChunk[] }>();
+  for (const chunk of chunks) {
+    const output = outputs.get(chunk.id) ?? { id: chunk.id, limitBytes, chunks: [] };
+    outputs.set(chunk.id, output);
+    output.chunks.push(chunk);
+  }
+  return call(db, 'doer_store_output', { doer: doerId, outputs: storableJson([...outputs.values()]) });
+}
+
+/** Gives the time to the next heartbeat. A lost lease does not stop jobs that are running. */
+export function renewLease(
+  db: Database,
+  doerId: number,
+  skewMs: number,
+  afterBreak: boolean,
+): Promise<number> {
+  return call(db, 'doer_renew_lease', { doer: doerId, skew_ms: skewMs, after_break: afterBreak });
 }
 
 export function registerDoer(db: Database, identity: { id: number; name: string }): Promise<void> {

@@ -12,6 +12,10 @@ export function pruneRuns(db: Database, from: number): Promise<PruningStep> {
   return call(db, 'doer_prune_runs', { from_task: from });
 }
 
+export function pruneFlows(db: Database, from: number): Promise<PruningStep> {
+  return call(db, 'doer_prune_flows', { from_task: from });
+}
+
 export function pruneOutput(db: Database, from: number): Promise<PruningStep> {
   return call(db, 'doer_prune_output', { from_run: from });
 }

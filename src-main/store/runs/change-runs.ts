@@ -1,13 +1,60 @@
-import { call } from '../call.ts';
+import type { Doubt, StepBeneath } from '../../model/runs/rerun.ts';
+import { call, json } from '../call.ts';
 import type { Database } from '../database.ts';
 
-/** Gives the id of the run, or of the first run of a fan-out. */
-export function requestRun(db: Database, task: string, businessDate?: string): Promise<number> {
-  return call(db, 'request_run', { task_name: task, business_date: businessDate });
+export interface RunRequest {
+  task: string;
+  date?: string;
+  target?: string;
+  /** Why it is to run in spite of `oncePerDate`. */
+  overrideReason?: string;
 }
 
-export function requestRerun(db: Database, id: number, fromMember?: number): Promise<number> {
-  return call(db, 'rerun', { run_id: id, from_member: fromMember });
+/** One date of a counted record. */
+export interface RecordDate {
+  businessDate: string;
+  nominalAt: number;
+}
+
+export interface RerunChoices {
+  dates?: RecordDate[];
+  fromMember?: number;
+  accepted?: readonly Doubt['code'][];
+  beneath?: 'downstream' | 'only';
+  except?: string[];
+  shown?: number[];
+  overrideReason?: string;
+}
+
+export interface RerunAnswer {
+  doubts: Doubt[];
+  beneath: StepBeneath[];
+  /** The first run for each date. Null in a dry run, and while a question is open. */
+  runIds: number[] | null;
+}
+
+/** Gives the id of the run, or of the first run of a fan-out. */
+export function requestRun(
+  db: Database,
+  { task, date, target, overrideReason }: RunRequest,
+): Promise<number> {
+  const asked = { task_name: task, business_date: date, override_reason: overrideReason };
+  return target === undefined
+    ? call(db, 'request_run', asked)
+    : call(db, 'request_target', { ...asked, of_target: target });
+}
+
+export function requestRerun(
+  db: Database,
+  id: number,
+  choices: RerunChoices,
+  dryRun: boolean,
+): Promise<RerunAnswer> {
+  return call(db, 'rerun', { run_id: id, choices: json(choices), dry_run: dryRun });
+}
+
+export function readDoubts(db: Database, id: number, dates: RecordDate[]): Promise<Doubt[]> {
+  return call(db, 'read_doubts', { run_id: id, dates: json(dates) });
 }
 
 export function killRun(db: Database, id: number): Promise<void> {
@@ -18,6 +65,12 @@ export function markRunLost(db: Database, id: number): Promise<void> {
   return call(db, 'mark_run_lost', { run_id: id });
 }
 
-export function markRunDone(db: Database, id: number, reason: string): Promise<void> {
-  return call(db, 'mark_run_done', { run_id: id, reason });
+/** With `dates`, only those dates of a counted record. */
+export function markRunDone(db: Database, id: number, reason: string, dates?: RecordDate[]): Promise<void> {
+  return call(db, 'mark_run_done', { run_id: id, reason, dates: dates && json(dates) });
+}
+
+/** Today's business date for a task, or null if the login does not know the task. */
+export function readBusinessDate(db: Database, task: string): Promise<string | null> {
+  return call(db, 'read_business_date', { task_name: task });
 }

@@ -13,6 +13,7 @@ export interface RunFilter {
   item?: string;
   maintenanceId?: number;
   rerunOf?: number;
+  businessDate?: string;
   since?: string;
   until?: string;
   system?: boolean;
@@ -83,4 +84,14 @@ export function countRunsByHour(
 /** Whether a Doer that may take the run is alive. */
 export function hasDoerFor(db: Database, id: number): Promise<boolean> {
   return call(db, 'has_doer_for', { run_id: id });
+}
+
+/** What would keep any run of a task from starting. */
+export interface TaskObstacles {
+  doer: { code: 'no-doer' | 'no-match' | 'no-key' | 'no-slot'; message: string } | null;
+  windows: { startsAt: string; endsAt: string; reason: string }[];
+}
+
+export function readTaskObstacles(db: Database, task: string): Promise<TaskObstacles | null> {
+  return call(db, 'read_task_obstacles', { task_name: task });
 }

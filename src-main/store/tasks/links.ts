@@ -37,3 +37,18 @@ export async function readReferrers(db: Database, names: string[]): Promise<stri
     .execute();
   return links.map((link) => link.task);
 }
+
+/** The names of the other tasks that have one of these in their `after`. */
+export async function readFollowersOf(db: Database, names: string[]): Promise<string[]> {
+  if (names.length === 0) return [];
+  const links = await read(db)
+    .selectFrom('taskLinkList')
+    .select('task')
+    .distinct()
+    .where('kind', '=', 'after')
+    .where((where) => where('needs', '=', where.fn.any(where.val(names))))
+    .orderBy('task')
+    .execute();
+  const own = new Set(names);
+  return links.map((link) => link.task).filter((task) => !own.has(task));
+}

@@ -1,0 +1,134 @@
+-- A step beneath one that is rerun. `fate` is what becomes of it.
+--   repeat: it has run, and runs again if its needs are met anew. judge: it has not run, and is judged again.
+--   Otherwise it stays as it is, and this says why: only, except, once, lost, skipped or not-reached.
+create type step_beneath as (step steps, fate text, is_handler boolean);
+
+-- A named flow is two nodes, as in flow-graph.sql: what its steps need is its start, and they lead to its end.
+create function steps_after(node bigint) returns table (next_node bigint) language sql stable as $$
+  select case when s.is_flow then -s.id else s.id end
+  from belfry.step_needs n join belfry.steps s on s.id = n.step_id
+  where n.awaited_step_id = abs(node) and (n.outcome = 'started') = (node < 0)
+  union all
+  select flow_step_id from belfry.steps where id = node and flow_step_id is not null
+  union all
+  select -node where node < 0
+$$;
+
+create function find_steps_beneath(root_id bigint, choices jsonb) returns step_beneath[] language plpgsql as $$
+declare
+  root steps := (select s from steps s where id = root_id);
+  is_downstream boolean := choices ->> 'beneath' is distinct from 'only';
+  excepted text[] := coalesce(text_list(choices -> 'except'), '{}');
+begin
+  return array(
+    with recursive walk (node, kept_as, is_reached) as (
+      select case when root.is_flow then -root.id else root.id end, null::text, true
+      union
+      select following.next_node, case
+        when s.is_flow then null
+        when t.name = any (excepted) then 'except'
+        when s.cause = 'lost' then 'lost'
+        when s.cause = 'removed' or s.is_closed and s.mark = 'skip' and not root.is_closed then 'skipped'
+        when s.status = 'done' and not is_downstream then 'only'
+        when s.status = 'done' and r.once_per_date and choices ->> 'overrideReason' is null then 'once' end,
+        w.is_reached and w.kept_as is null
+      from walk w cross join steps_after(w.node) following
+      join steps s on s.id = abs(following.next_node)
+      left join tasks t on t.id = s.task_id
+      left join revisions r on r.id = t.revision_id
+    ), placed as (
+      select abs(node) as id, max(kept_as) as kept_as, bool_or(is_reached) as is_reached, bool_or(is_reached and node < 0) as is_restarted
+      from walk where abs(node) <> root.id group by 1
+    )
+    select row(s, case
+      when p.kept_as is not null then p.kept_as
+      -- Rerunning a flow is for its steps that did not get done.
+      when root.is_flow and s.flow_step_id = root.id and needs_mending(s) then 'repeat'
+      when s.is_flow and not (p.is_restarted and is_downstream) then case when s.has_started then 'not-reached' else 'judge' end
+      when not p.is_reached and s.status not in ('waiting', 'blocked') then 'not-reached'
+      when s.status in ('done', 'failed') or s.cause = 'passed-over' then case when is_downstream then 'repeat' else 'only' end
+      when s.is_closed and s.cause <> 'killed' and not root.is_closed and choices ->> 'beneath' is distinct from 'downstream' then 'skipped'
+      else 'judge' end,
+      exists (select from step_needs where step_id = s.id and outcome = 'failed'))::step_beneath
+    from placed p join steps s on s.id = p.id order by s.depth, s.id);
+end $$;
+
+-- A person must choose if steps beneath are done, other than failure handlers, and again if more are than they were shown.
+create function has_open_question(beneath step_beneath[], choices jsonb) returns boolean language sql immutable
+return exists (
+  select from unnest(beneath) b where (b.step).status = 'done' and not (b.step).is_flow and case
+    when choices ->> 'beneath' is null then not b.is_handler
+    else b.fate = 'repeat' and not coalesce(choices -> 'shown' @> to_jsonb((b.step).id), true) end);
+
+create function check_steps_beneath(beneath step_beneath[], choices jsonb) returns void language plpgsql as $$
+declare
+  visible jsonb := scope('view');
+  fault record;
+begin
+  perform from live_runs where step_id = any (array(select (step).id from unnest(beneath))) order by id for update;
+  select (step).task_id, (step).business_date into fault from unnest(beneath)
+  where (step).status = 'running' and not (step).is_flow and has_begun((step).id) limit 1;
+  if found then
+    perform fail('refused', format('%s is running for %s, beneath this run. Wait for it, or kill it.',
+      name_task(fault.task_id, visible), date_text(fault.business_date)));
+  end if;
+  select wanted.name, bool_or((b.step).status in ('waiting', 'blocked')) as has_not_run into fault
+  from unnest(text_list(choices -> 'except')) wanted (name)
+  left join tasks t on t.name = wanted.name and covers(visible, t.group_name)
+  left join unnest(beneath) b on (b.step).task_id = t.id and b.fate = 'except'
+  group by 1 having bool_or((b.step).status in ('waiting', 'blocked')) is not false limit 1;
+  if found then
+    perform fail('input', format(case when fault.has_not_run then '"%s" has not run yet, so there is nothing to except. Hold or skip it.'
+      else '"%s" is not a step beneath this run.' end, fault.name));
+  end if;
+end $$;
+
+create function beneath_json(beneath step_beneath[]) returns jsonb language plpgsql as $$
+declare
+  visible jsonb := scope('view');
+begin
+  return (
+    select coalesce(jsonb_agg(jsonb_build_object(
+      'id', (b.step).id,
+      'task', (select name from tasks where id = (b.step).task_id and covers(visible, group_name)),
+      'businessDate', (b.step).business_date,
+      'status', shown_status(b.step),
+      'fate', b.fate,
+      'isHandler', b.is_handler) order by b.ordinality), '[]')
+    from unnest(beneath) with ordinality b where not (b.step).is_flow);
+end $$;
+
+-- Sets steps that are rerun, and those beneath them that are to repeat, back to waiting.
+create function reopen_steps(root_ids bigint[], beneath step_beneath[], choices jsonb) returns void language plpgsql as $$
+declare
+  overrides boolean := choices ->> 'overrideReason' is not null;
+  -- With no choice made, only a flow's own steps that did not get done are repeated.
+  repeated bigint[] := array(
+    select (step).id from unnest(beneath) where fate = 'repeat'
+      and (choices ->> 'beneath' = 'downstream' or needs_mending(step) and (step).flow_step_id = any (root_ids)));
+  judged bigint[] := array(select (step).id from unnest(beneath) where fate = 'judge');
+  reopened steps;
+begin
+  perform require(needed, group_name) from (
+    select distinct needed, t.group_name from steps s join tasks t on t.id = s.task_id join revisions r on r.id = t.revision_id,
+      unnest(array['run', case when r.once_per_date and s.was_done then 'override' end]) needed
+    where s.id = any (repeated) and needed is not null) rights;
+  insert into audit (action, group_name, subject, task_id, after)
+  select 'step.repeat', t.group_name, t.name, t.id,
+    jsonb_strip_nulls(jsonb_build_object('businessDate', s.business_date, 'override', choices -> 'overrideReason'))
+  from steps s join tasks t on t.id = s.task_id where s.id = any (repeated);
+
+  update step_runs set is_superseded = true
+  where step_id = any (repeated) or step_id = any (judged) and outcome not in ('done', 'error', 'missed', 'lost', 'killed');
+  update steps s set is_asked = false, is_forced = false, is_again = overrides, has_started = has_started and not is_flow where s.id = any (repeated);
+  update steps s set is_asked = true, is_again = overrides where s.id = any (root_ids);
+  update steps set mark = null, marked_by = null, mark_reason = null
+  where mark = 'skip' and (id = any (root_ids) or is_closed and id = any (repeated || judged));
+  update flow_runs set closed_as = null
+  where closed_as = 'skipped' and id in (select flow_run_id from flow_steps where step_id = any (root_ids));
+  for reopened in select * from steps where id = any (root_ids || repeated || judged) and status not in ('waiting', 'blocked', 'running') loop
+    perform change_step(reopened,
+      case when reopened.is_flow and reopened.has_started then step_state('running') else step_state('waiting', 'need') end);
+  end loop;
+  perform renew_steps(root_ids || repeated || judged);
+end $$;

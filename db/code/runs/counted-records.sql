@@ -1,0 +1,67 @@
+-- Adds missed, skipped and idle times to history. Those that follow a like record only add to its count.
+create function count_planned_times(records runs[]) returns void language plpgsql as $$
+begin
+  with spans as (
+    select
+      (array_agg(r order by r.planned_at))[1] as first,
+      sum(r.count) as count,
+      max(r.ended_at) as ended_at,
+      max(coalesce(r.last_planned_at, r.planned_at)) as last_planned_at,
+      max(coalesce(r.last_nominal_at, r.nominal_at)) as last_nominal_at,
+      max(coalesce(r.last_business_date, r.business_date)) as last_business_date
+    from unnest(records) r
+    -- A follower's dates need not follow each other, so each has a record of its own.
+    group by r.task_id, r.target, r.status, r.cause, r.message, r.maintenance_id,
+      case when r.trigger = 'dependency' then r.business_date end
+  ), matched as materialized (
+    select s.*, (
+      select latest.id from (
+        select * from runs where task_id = (s.first).task_id and target = (s.first).target
+        order by planned_at desc, id desc limit 1) latest
+      where (latest.trigger, latest.status, latest.cause, latest.message, latest.maintenance_id, latest.group_name)
+          is not distinct from
+          ((s.first).trigger, (s.first).status, (s.first).cause, (s.first).message, (s.first).maintenance_id, (s.first).group_name)
+        and latest.planned_at <= (s.first).planned_at and latest.ended_at > s.ended_at - interval '1 hour'
+        and (latest.status <> 'done' and latest.trigger = 'schedule' or latest.business_date = s.last_business_date)
+        and (
+          select true from runs where id = latest.id and status = latest.status and cause is not distinct from latest.cause
+          for update skip locked)
+    ) as earlier_id
+    from spans s
+  ), extended as (
+    update runs r set
+      count = r.count + m.count,
+      ended_at = m.ended_at,
+      last_planned_at = greatest(r.last_planned_at, m.last_planned_at),
+      last_nominal_at = greatest(r.last_nominal_at, m.last_nominal_at),
+      last_business_date = greatest(r.last_business_date, m.last_business_date)
+    -- `any (array[...])` keeps this a lookup for each record, whatever the statistics say.
+    from matched m where r.id = any (array[m.earlier_id])
+  )
+  insert into runs
+  select r.* from matched m, jsonb_populate_record(m.first, case when m.count = 1 then '{}' else jsonb_build_object(
+    'count', m.count,
+    'ended_at', m.ended_at,
+    'last_planned_at', m.last_planned_at,
+    'last_nominal_at', m.last_nominal_at,
+    'last_business_date', m.last_business_date) end) r
+  where m.earlier_id is null
+  on conflict do nothing;
+
+  delete from run_output o where o.run_id = any (array(
+    select r.id from unnest(records) r where r.cause = 'idle' and (select count from runs where id = r.id) is null));
+  insert into run_counts (hour, group_name, doer, status, count)
+  select date_trunc('hour', planned_at, 'UTC'), group_name, coalesce(doer, ''), status, sum(count)
+  from unnest(records) group by 1, 2, 3, 4;
+  perform record_endings(records);
+end $$;
+
+-- The id of the record in which a counted time ended up.
+create function record_holding(run runs) returns bigint language plpgsql as $$
+begin
+  return coalesce(
+    (select id from runs where id = run.id),
+    (select id from runs where task_id = run.task_id and planned_at <= run.planned_at and target = run.target and status = run.status
+     order by planned_at desc, id desc limit 1),
+    run.id);
+end $$;

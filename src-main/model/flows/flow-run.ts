@@ -1,0 +1,60 @@
+export type StepStatus = 'waiting' | 'held' | 'blocked' | 'running' | 'done' | 'failed' | 'skipped';
+export type FlowRunStatus = 'planned' | 'running' | 'waiting' | 'failed' | 'done' | 'skipped';
+export type StepAction = 'hold' | 'release' | 'skip';
+
+/** One task's place in a flow run. */
+export interface Step {
+  /** Null in a flow run that is only planned. */
+  id: number | null;
+  /** Null for a task in a group that the login may not view. */
+  task: string | null;
+  businessDate: string;
+  /** Its flow run's planned time, which tells passes on one date apart. */
+  plannedAt: string;
+  status: StepStatus;
+  /** Names the kind of `reason`, such as `need`, `lock`, `not-taken` or `passed-over`. */
+  code: string | null;
+  /** Why it waits, failed or was skipped. */
+  reason: string | null;
+  runIds: number[];
+  /** The ids of the steps that it needs inside the flow run. */
+  after: number[];
+  changedAt: string | null;
+}
+
+/** One pass through a flow, for one business date. */
+export interface FlowRun {
+  /** Null while it is only planned. */
+  id: number | null;
+  /** The named flow, or the starter. Null in a group that the login may not view. */
+  flow: string | null;
+  businessDate: string;
+  plannedAt: string;
+  trigger: 'schedule' | 'request';
+  status: FlowRunStatus;
+  /** Why it has not begun, failed or was skipped. */
+  reason: string | null;
+  /** It is unfinished, and has not been skipped or made up for. */
+  isOpen: boolean;
+  stepCount: number;
+  /** The steps that are done, or skipped for good. */
+  finishedCount: number;
+  endedAt: string | null;
+  /** The latest run of the flow, or of the starter. */
+  runId: number | null;
+}
+
+/** What a person can do about a wait. `runId` is set for `rerun` and `check-lost`. */
+export interface Remedy {
+  action: 'rerun' | 'check-lost' | 'release' | 'activate' | 'run';
+  task: string;
+  businessDate: string;
+  runId: number | null;
+}
+
+export interface ExplainedStep {
+  step: Step;
+  /** The step at the top of its wait, if that is another. */
+  cause: Step | null;
+  remedy: Remedy | null;
+}

@@ -1,0 +1,22 @@
+import type { Remedy } from './flow-run.ts';
+
+/** A name as one word of a command line. */
+function asArgument(name: string): string {
+  return /^[\p{L}\p{N}_./:@+][\p{L}\p{N}_./:@+-]*$/u.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
+}
+
+export function describeRemedy({ action, task, businessDate, runId }: Remedy): string {
+  const occurrence = `${asArgument(task)} --date ${businessDate}`;
+  switch (action) {
+    case 'rerun':
+      return `Make up for it with "belfry rerun ${runId}", or use "belfry mark-done ${runId} --reason TEXT".`;
+    case 'check-lost':
+      return `Find out whether its job did the work, then use "belfry mark-done ${runId} --reason TEXT" or "belfry mark-lost ${runId}".`;
+    case 'release':
+      return `Let it go with "belfry release ${occurrence}".`;
+    case 'activate':
+      return `Let it go with "belfry activate ${asArgument(task)}".`;
+    case 'run':
+      return `Run it with "belfry run ${occurrence}", or leave it out with "belfry skip ${occurrence} --reason TEXT".`;
+  }
+}

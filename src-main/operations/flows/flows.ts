@@ -1,0 +1,71 @@
+import * as z from 'zod';
+import { BelfryError } from '../../model/errors.ts';
+import type { FlowRun, Step } from '../../model/flows/flow-run.ts';
+import { nameSchema } from '../../model/name.ts';
+import { dateSchema } from '../../model/time/time.ts';
+import type { Database } from '../../store/database.ts';
+import { listFlowRuns, readFlowPlan, readFlowRun } from '../../store/flows/flow-runs.ts';
+import { readCalendar } from '../../store/holidays/calendar.ts';
+import { idInput, pageSizeInput, reasonInput } from '../inputs.ts';
+import { operation } from '../operation.ts';
+import { instantOfPass, markOccurrence, occurrenceInput } from './mark-step.ts';
+import { plannedFlowRun } from './planned-flow-run.ts';
+
+/** The flow runs of a date, newest first, after the older ones that are unfinished. */
+export const list = operation(
+  z.strictObject({ date: dateSchema.optional(), limit: pageSizeInput }),
+  ({ db }, { date, limit }) => listFlowRuns(db, date, limit),
+);
+
+async function passTime(db: Database, name: string, at: string, date: string | undefined): Promise<number> {
+  if (!date) throw new BelfryError('input', '"at" picks a pass on a date, so give the date too.');
+  const [{ starters }, { calendars }] = await Promise.all([readFlowPlan(db, name), readCalendar(db)]);
+  return instantOfPass(at, date, starters, calendars);
+}
+
+/** One flow run with its steps: by its id, by a run in it, or the latest of a flow or of any task in one. */
+export const get = operation(
+  z
+    .strictObject({
+      id: idInput.optional(),
+      runId: idInput.optional(),
+      name: nameSchema.optional(),
+      date: dateSchema.optional(),
+      at: occurrenceInput.shape.at,
+    })
+    .refine(
+      ({ id, runId, name }) => [id, runId, name].filter(Boolean).length === 1,
+      'Give one of "id", "runId" and "name".',
+    ),
+  async ({ db }, { id, runId, name, date, at }): Promise<FlowRun & { steps: Step[] }> => {
+    const atMs = name && at ? await passTime(db, name, at, date) : undefined;
+    const filter = {
+      id,
+      run: runId,
+      task: name,
+      date,
+      at: atMs === undefined ? undefined : new Date(atMs).toISOString(),
+    };
+    const stored = await readFlowRun(db, filter);
+    if (stored) return { ...stored.flowRun, steps: stored.steps };
+    const planned = name && date && (await plannedFlowRun(db, name, date, atMs));
+    if (planned) return planned;
+    const lack = name
+      ? `"${name}" has no flow run${date ? ` for ${date}` : ' yet'}.`
+      : runId
+        ? `Run ${runId} is in no flow run.`
+        : `There is no flow run ${id}.`;
+    throw new BelfryError('not-found', lack);
+  },
+);
+
+const withReason = occurrenceInput.extend({ reason: reasonInput });
+
+/** Keeps one occurrence from starting until it is released. It may be in the future. */
+export const hold = operation(withReason, ({ db }, input) => markOccurrence(db, 'hold', input));
+
+/** Ends a hold, or takes back a skip that has not had its effect yet. */
+export const release = operation(occurrenceInput, ({ db }, input) => markOccurrence(db, 'release', input));
+
+/** Leaves one occurrence out. Its followers go on once it could have started. Skipping a starter skips its flow run. */
+export const skip = operation(withReason, ({ db }, input) => markOccurrence(db, 'skip', input));

@@ -1,0 +1,69 @@
+import type { FlowRun, Step } from '../../model/flows/flow-run.ts';
+import { planOn, starterTimesOn } from '../../schedule/step-times.ts';
+import type { Database } from '../../store/database.ts';
+import { readFlowPlan } from '../../store/flows/flow-runs.ts';
+import { readMarksFor } from '../../store/flows/marks.ts';
+import { readCalendar } from '../../store/holidays/calendar.ts';
+
+/** The pass that is still to come for a date, with the holds and skips made in advance. Nothing if none is planned. */
+export async function plannedFlowRun(
+  db: Database,
+  task: string,
+  date: string,
+  atMs?: number,
+): Promise<(FlowRun & { steps: Step[] }) | undefined> {
+  const [{ flow, starters, tasks }, { calendars, now }, marks] = await Promise.all([
+    readFlowPlan(db, task),
+    readCalendar(db),
+    readMarksFor(db, date),
+  ]);
+  const toCome = starterTimesOn(
+    starters.map((starter) => ({ ...starter, since: now })),
+    date,
+    calendars,
+  );
+  if (
+    toCome.length === 0 ||
+    planOn(starters, { businessDate: date, plannedAt: now }, calendars).plan !== 'planned'
+  )
+    return undefined;
+  const plannedAt = new Date(atMs ?? Math.min(...toCome.map(({ first }) => first.at))).toISOString();
+  const markOf = (name: string | null): Pick<Step, 'status' | 'code' | 'reason'> | undefined => {
+    const mark = marks.find((each) => each.task === name && (each.plannedAt ?? plannedAt) === plannedAt);
+    if (!mark) return undefined;
+    const status = mark.mark === 'hold' ? 'held' : 'skipped';
+    return { status, code: status, reason: mark.words };
+  };
+  const ofStart = markOf(flow);
+  const steps = tasks.map(
+    (name): Step => ({
+      id: null,
+      task: name,
+      businessDate: date,
+      plannedAt,
+      ...((ofStart?.status === 'skipped' ? ofStart : markOf(name)) ?? {
+        status: 'waiting',
+        code: 'planned',
+        reason: null,
+      }),
+      runIds: [],
+      after: [],
+      changedAt: null,
+    }),
+  );
+  return {
+    id: null,
+    flow,
+    businessDate: date,
+    plannedAt,
+    trigger: 'schedule',
+    status: 'planned',
+    reason: ofStart?.reason ?? null,
+    isOpen: false,
+    stepCount: steps.length,
+    finishedCount: 0,
+    endedAt: null,
+    runId: null,
+    steps,
+  };
+}

@@ -1,0 +1,47 @@
+import * as z from 'zod';
+import { BelfryError } from '../../model/errors.ts';
+import type { Run } from '../../model/runs/run.ts';
+import { DAY_MS, parseDay } from '../../model/time/day.ts';
+import type { Database } from '../../store/database.ts';
+import { readPulse } from '../../store/monitoring/status.ts';
+import { hasDoerFor, readRun, readSiblingRuns } from '../../store/runs/runs.ts';
+import { reasonInput } from '../inputs.ts';
+
+export interface Requested {
+  run: Run;
+  /** One for each target of a fan-out, and for each date of a counted record; otherwise just `run`. */
+  runs: Run[];
+  /** False if no Doer that may run it is alive. A request is missed unless one arrives within `missedAfter`. */
+  doerAlive: boolean;
+}
+
+export async function readRequested(db: Database, id: number, laterIds: number[] = []): Promise<Requested> {
+  const [run, doerAlive] = await Promise.all([readRun(db, id), hasDoerFor(db, id)]);
+  const runs = await readSiblingRuns(db, run);
+  for (const later of laterIds) runs.push(...(await readSiblingRuns(db, await readRun(db, later))));
+  return { run, runs, doerAlive };
+}
+
+/** `again` with a `reason` runs a task in spite of `oncePerDate`, and takes the right `override`. */
+export const overrideKeys = { again: z.boolean().optional(), reason: reasonInput.optional() };
+
+export function overrideReasonOf({
+  again,
+  reason,
+}: {
+  again?: boolean;
+  reason?: string;
+}): string | undefined {
+  if (Boolean(again) === (reason !== undefined)) return reason;
+  throw new BelfryError(
+    'input',
+    again ? 'Running it again needs a reason.' : 'A reason goes only with "again".',
+  );
+}
+
+/** A date so far ahead is more likely a slip of the finger than meant. */
+export async function askAboutFarDate(db: Database, date: string): Promise<void> {
+  const { now } = await readPulse(db);
+  if (parseDay(date) - Date.parse(now) / DAY_MS <= 366) return;
+  throw new BelfryError('question', `The business date ${date} is more than a year ahead.`);
+}

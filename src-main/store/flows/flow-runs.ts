@@ -1,0 +1,38 @@
+import type { ExplainedStep, FlowRun, Step } from '../../model/flows/flow-run.ts';
+import type { Starter } from '../../schedule/step-times.ts';
+import { call, json } from '../call.ts';
+import type { Database } from '../database.ts';
+
+export interface FlowRunList {
+  /** The date that was asked for, or the latest flow run's. Null if there is none at all. */
+  businessDate: string | null;
+  rows: FlowRun[];
+}
+
+/** What a pass through a task's flow will hold. */
+export interface FlowPlan {
+  flow: string | null;
+  starters: Starter[];
+  /** From the top down. */
+  tasks: (string | null)[];
+}
+
+export function listFlowRuns(db: Database, date: string | undefined, most: number): Promise<FlowRunList> {
+  return call(db, 'list_flow_runs', { for_date: date, most });
+}
+
+export function readFlowRun(
+  db: Database,
+  filter: { id?: number; task?: string; run?: number; date?: string; at?: string },
+): Promise<{ flowRun: FlowRun; steps: Step[] } | null> {
+  return call(db, 'read_flow_run', { filter: json(filter) });
+}
+
+export function readFlowPlan(db: Database, task: string): Promise<FlowPlan> {
+  return call(db, 'read_flow_plan', { task_name: task });
+}
+
+/** The tasks' unfinished steps, oldest date first. */
+export function explainSteps(db: Database, tasks: string[], most: number): Promise<ExplainedStep[]> {
+  return call(db, 'explain_steps', { task_names: tasks, most });
+}
