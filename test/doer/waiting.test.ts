@@ -115,7 +115,14 @@ describeShared('runs that wait', () => {
 
   test('a maintenance window passes over its group only, and what it passed over can be run', async () => {
     await firm.doer();
-    await firm.add({ name: 'inside', group: 'Finance', schedule: { every: '200ms' }, job });
+    // In parallel, or a run that was waiting as the window opened would hold up the rerun until it closes.
+    await firm.add({
+      name: 'inside',
+      group: 'Finance',
+      schedule: { every: '200ms' },
+      overlap: 'parallel',
+      job,
+    });
     await firm.add({ name: 'outside', schedule: { every: '200ms' }, job });
     const { id, startsAt } = await firm.belfry.maintenance.start({
       group: 'Finance',

@@ -50,8 +50,9 @@ async function freeze(machine: Machine, world: World, lasting: () => Promise<unk
 
 /** Gives false if its peers, which have faults of their own, were never steady for long enough to judge it. */
 function untilLost({ name }: Machine, { firm, patienceMs }: World) {
+  // The table, since the list of Doers shows one as lost before any peer has judged it.
   const isLost = async () =>
-    (await firm.belfry.doers.list()).some((doer) => doer.name === name && doer.status === 'lost');
+    (await firm.db.query("select from belfry.doers where name = $1 and status = 'lost'", [name])).length > 0;
   return until(isLost, { timeoutMs: patienceMs }).catch(() => false);
 }
 
