@@ -3,16 +3,17 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 /** They start first, so that none is left to run alone at the end. */
-const LONGEST = /faults\/(trial|results)|notify\/(outages|silent-database)|editor\/examples/;
+const LONGEST =
+  /faults\/(trial|results)|notify\/(outages|silent-database)|editor\/examples|cli\/(files|runs)|security\/rights/;
 
-/** What `npm run test:quick` leaves out: faults, and whatever takes long to set up. */
+/** What `npm run test:quick` leaves out: faults, and suites that start many programs or move much data. */
 const SLOW = [
-  'test/faults/**',
-  'test/notify/{outages,silent-database}.test.ts',
-  'test/store/{embedded,shared}.test.ts',
-  'test/cli/package.test.ts',
+  'test/{faults,cli}/**',
   'test/editor/examples.test.ts',
-  'test/jobs/java.test.ts',
+  'test/jobs/{java,output}.test.ts',
+  'test/notify/{outages,silent-database}.test.ts',
+  'test/security/{rights,secrets}.test.ts',
+  'test/store/{backup,backup-file,embedded,mended-code,shared,stored-formats,upgrade}.test.ts',
 ];
 
 class LongestFirst extends BaseSequencer {
@@ -31,7 +32,7 @@ export default defineConfig(({ mode }) => ({
     // A worker loads the sources once, for all its files.
     isolate: false,
     // More than there are cores, since a test spends most of its time waiting for other processes.
-    maxWorkers: Math.min(availableParallelism() + 3, 8),
+    maxWorkers: Math.min(availableParallelism() + 2, 8),
     sequence: { sequencer: LongestFirst },
     // Generous, since tests wait on conditions: these only end one that hangs.
     testTimeout: 120_000,

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
+import { clientOn } from '../security/stage.ts';
 import { runCli } from '../support/cli.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { describeEachDatabase } from '../support/each-database.ts';
@@ -28,8 +29,11 @@ tasks:
 
 describeEachDatabase('task files and imports', (kind) => {
   let database;
+  /** For checking what a command did, which needs no process of its own. */
+  let library;
   beforeAll(async () => {
     database = await createTestDatabase(kind);
+    library = clientOn(database.db, database.home);
   });
   const belfry = (args, stdin?, more = {}) => runCli(args, { ...database, stdin, ...more });
   const json = async (args, stdin?) => {
@@ -38,11 +42,11 @@ describeEachDatabase('task files and imports', (kind) => {
     return JSON.parse(stdout);
   };
   const revisions = async () =>
-    Object.fromEntries((await json(['list'])).map((task) => [task.name, task.revision]));
+    Object.fromEntries((await library.tasks.list()).rows.map((task) => [task.name, task.revision]));
 
   test('an export is stable, and applying it or the first file again writes nothing', async () => {
     expect((await belfry(['apply', '-'], FILE)).stdout).toContain('+ close');
-    await json(['suspend', 'close']);
+    await library.tasks.suspend({ names: ['close'] });
     const exported = (await belfry(['export'])).stdout;
     for (const text of [exported, FILE, (await belfry(['export', '--json'])).stdout]) {
       const { changes } = await json(['apply', '-'], text);
@@ -104,7 +108,7 @@ describeEachDatabase('task files and imports', (kind) => {
     await json(['activate', 'close-2']);
     expect((await json(args, crontab)).added).toEqual([]);
     expect(await revisions()).toEqual({ close: 1, 'close-2': 1 });
-    expect((await json(['show', 'close-2'])).status).toBe('active');
+    expect((await library.tasks.get({ name: 'close-2' })).status).toBe('active');
   });
 
   test('apply names a secret that is not set yet', async () => {

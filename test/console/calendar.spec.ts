@@ -4,7 +4,7 @@ import { expect, test } from './support/console.ts';
 
 const year = new Date().getUTCFullYear() + 1;
 const job = { wait: '0s' };
-const launchOptions = { args: ['--talker'], env: { TZ: 'UTC' } };
+const launchOptions = { shared: true, env: { TZ: 'UTC' } };
 
 test('a rule moves a run only once that is confirmed, and the forecast says why', async ({ launch }) => {
   const window = await launch(launchOptions);

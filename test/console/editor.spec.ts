@@ -27,7 +27,7 @@ async function save(c: Console, name: string) {
 }
 
 test('a manager schedules the last business day of each month at 18:00', async ({ launch }) => {
-  const c = await launch(TALKER);
+  const c = await launch({ shared: true });
   const { page } = c;
   const preview = page.getByRole('region', { name: 'Preview' });
   await c.api.holidays.save({ definition: { days: [{ date: '2090-01-31', name: 'Stocktaking' }] } });
@@ -113,7 +113,7 @@ test('opening any task and saving it changes nothing', async ({ launch }) => {
 });
 
 test('a cron line opens on its plain tab, and an impossible one is an error in place', async ({ launch }) => {
-  const c = await launch(TALKER);
+  const c = await launch({ shared: true });
   const { page } = c;
   await c.api.tasks.save({
     task: { name: 'report', suspended: true, schedule: { cron: '30 7 * * 1-5' }, job: { wait: '0s' } },

@@ -10,7 +10,7 @@ function fileHolding(name, text) {
 test('a crontab is previewed with its notes and next runs and imported, then changed by a task file', async ({
   launch,
 }) => {
-  const talker = await launch({ args: ['--talker'] });
+  const talker = await launch({ shared: true });
   const { page, api } = talker;
   await talker.go('Import');
   await talker.pickFiles(

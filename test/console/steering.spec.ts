@@ -58,7 +58,7 @@ test('an operator resumes scheduling, acknowledges, reruns from a member and mar
 });
 
 test('Refresh reads the forecast again', async ({ launch }) => {
-  const window = await launch({ args: ['--talker'] });
+  const window = await launch({ shared: true });
   const { page, api } = window;
   // Without its timer, only the button can bring the new task.
   await page.evaluate(() => Object.assign(globalThis, { setInterval: () => 0 }) && undefined);
@@ -72,7 +72,7 @@ test('Refresh reads the forecast again', async ({ launch }) => {
 
 for (const mode of ['talker', 'doer']) {
   test(`closing a ${mode}'s window asks about an unsaved task`, async ({ launch }) => {
-    const window = await launch({ args: [`--${mode}`] });
+    const window = await launch({ shared: true, args: [`--${mode}`] });
     const { page } = window;
     if (mode === 'doer') await expect.poll(async () => (await window.api.status.pulse()).doersAlive).toBe(1);
     await page.keyboard.press('ControlOrMeta+n');
@@ -97,7 +97,7 @@ for (const mode of ['talker', 'doer']) {
 }
 
 test('another tab of the settings asks before it drops a change', async ({ launch }) => {
-  const window = await launch({ args: ['--talker'] });
+  const window = await launch({ shared: true });
   const { page } = window;
   const tab = (name) => page.getByRole('tab', { name }).click();
   await window.go('Settings');
@@ -113,7 +113,7 @@ test('another tab of the settings asks before it drops a change', async ({ launc
 });
 
 test('what a narrow window has no room for is in a tooltip', async ({ launch }) => {
-  const window = await launch();
+  const window = await launch({ shared: true, args: ['--doer'] });
   const { page, api } = window;
   const name = 'reconcile-the-intercompany-balances-of-every-subsidiary-against-the-ledger';
   await page.setViewportSize({ width: 1024, height: 640 });

@@ -57,7 +57,7 @@ test('bulk actions on a selection and on a group', async ({ launch }) => {
 });
 
 test('a task is found, run, followed in the graph and duplicated from its row', async ({ launch }) => {
-  const c = await launch();
+  const c = await launch({ shared: true, args: ['--doer'] });
   const { page, api } = c;
   await api.tasks.save({
     task: { name: 'load', schedule, job: { waitForFile: { path: `${c.home}/never` } } },

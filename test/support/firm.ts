@@ -72,7 +72,7 @@ export async function createFirm(kind: DatabaseKind = 'shared', options = {}) {
       }),
     output: async (id) => (await belfry.runs.output({ id })).pieces.map((piece) => piece.text).join(''),
     /** A job that runs until the test opens its gate. */
-    gated: (gate) => ({ command: `while [ ! -e ${gate} ]; do sleep 0.02; done`, cwd: folder }),
+    gated: (gate) => ({ command: `while [ ! -e ${gate} ]; do sleep 0.1; done`, cwd: folder }),
     open: (gate) => writeFileSync(join(folder, gate), ''),
     lines: (file) =>
       existsSync(join(folder, file)) ? readFileSync(join(folder, file), 'utf8').split('\n').slice(0, -1) : [],

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { _electron, test as base, type ElectronApplication, expect, type Page } from '@playwright/test';
-import axe from 'axe-core';
 import { electronCommand } from '../../../src-main/cli/electron-command.ts';
 import { createClient } from '../../../src-main/model/client.ts';
 import type { Operations } from '../../../src-main/operations/table.ts';
@@ -14,6 +15,8 @@ export { expect };
 export interface LaunchOptions {
   /** A PostgreSQL URL. Without one, the embedded database. */
   database?: string;
+  /** A new PostgreSQL database, which opens far sooner than an embedded one. The mode is then Talker by default. */
+  shared?: boolean;
   /** Without one, a new home. */
   home?: string;
   /** Such as `--doer`, `--talker` or `--demo`. */
@@ -24,6 +27,8 @@ export interface LaunchOptions {
 }
 
 export const MAIN_FILE = resolve(process.env.BELFRY_DESKTOP_OUT ?? 'out/desktop', 'main/main.js');
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 /** The real Electron program, and its window. */
 export class Console {
@@ -69,7 +74,7 @@ export class Console {
 
   /** Fails on any serious or critical fault that axe finds, in either theme. */
   async expectAccessible() {
-    if (!(await this.page.evaluate(() => 'axe' in window))) await this.page.evaluate(axe.source);
+    if (!(await this.page.evaluate(() => 'axe' in window))) await this.page.evaluate(AXE);
     for (const colorScheme of ['dark', 'light'] as const) {
       await this.page.emulateMedia({ colorScheme });
       // Only the colours differ between themes.
@@ -144,8 +149,9 @@ export const test = base.extend<{ launch(options?: LaunchOptions): Promise<Conso
   launch: async ({}, use) => {
     const consoles: Console[] = [];
     await use(async (options) => {
-      const home = options?.home ?? (options?.database ? tempFolder('home') : await homeWithOpenDatabase());
-      const opened = await launchConsole({ ...options, home });
+      const database = options?.shared ? (await createTestDatabase()).url : options?.database;
+      const home = options?.home ?? (database ? tempFolder('home') : await homeWithOpenDatabase());
+      const opened = await launchConsole({ ...options, database, home });
       consoles.push(opened);
       return opened;
     });
