@@ -7,7 +7,9 @@ declare
 begin
   for routine in
     select oid::regprocedure as signature, coalesce(proconfig, '{}') as settings,
-      proname like 'doer\_%' or proname = 'request_run' as is_hot
+      proname like 'doer\_%' or proname in (
+        'request_run', 'request_target', 'rerun', 'read_doubts', 'kill_run', 'mark_run_done', 'mark_run_lost', 'mark_step'
+      ) as is_hot
     from pg_proc where pronamespace = 'belfry'::regnamespace and prosecdef
   loop
     if 'search_path=belfry, pg_temp' <> all (routine.settings) then
@@ -15,6 +17,7 @@ begin
     end if;
     -- The live tables swing between empty and large faster than statistics follow, and a plan cached
     -- while they were empty must still be right for ten thousand rows. So the hot calls keep to indexes.
+    -- So do those that share their functions, since on the embedded database they share their plans too.
     -- For the same reason they join with `lateral (... offset 0)` or `id = any (array[x])`: the planner
     -- cannot turn either into a walk over the table that it takes to be empty.
     if routine.is_hot then

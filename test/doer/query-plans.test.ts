@@ -1,12 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { END_OF_DAY } from '../flows/end-of-day.ts';
+import { createNight } from '../flows/night.ts';
 import { describeShared } from '../support/each-database.ts';
 import { createFirm, secondsAhead } from '../support/firm.ts';
 import { startPostgres } from '../support/postgres.ts';
 
 const GROWING =
-  /^(live_runs|runs|tasks|plans|revisions|task_links|run_output|run_items|alarms|alarm_runs|log_pages|audit)$/;
+  /^(live_runs|runs|tasks|plans|revisions|task_links|run_output|run_items|alarms|alarm_runs|log_pages|audit|needs|flow_tasks|flow_runs|flow_steps|steps|step_needs|step_runs)$/;
 
 /** The ways in which a plan reads the whole of a table that can be large. */
 function wholeReads(node, partialIndexes) {
@@ -20,16 +22,44 @@ function wholeReads(node, partialIndexes) {
   return [...here, ...(node.Plans ?? []).flatMap((child) => wholeReads(child, partialIndexes))];
 }
 
+function startExplainingServer() {
+  return startPostgres([
+    'fsync = off',
+    "shared_preload_libraries = 'auto_explain'",
+    'auto_explain.log_nested_statements = on',
+    'auto_explain.log_format = json',
+    'auto_explain.log_settings = on',
+  ]);
+}
+
+async function beginExplaining(server, firm) {
+  await firm.db.query('vacuum analyze');
+  await server.admin('alter system set auto_explain.log_min_duration = 0');
+  await server.admin('select pg_reload_conf()');
+}
+
+async function expectNoWholeReads(server, firm) {
+  const partial = (
+    await firm.db.query('select indexrelid::regclass::text as name from pg_index where indpred is not null')
+  ).map(({ name }) => name.replace('belfry.', ''));
+  await server.stop();
+  const log = readFileSync(join(server.folder, 'server.log'), 'utf8');
+  const cached = [...log.matchAll(/plan:\n(\t\{\n.*?\n\t\})/gs)]
+    .map(([, json]) => JSON.parse(json))
+    .filter((logged) => logged.Settings?.plan_cache_mode === 'force_generic_plan');
+  expect(cached.length).toBeGreaterThan(500);
+  const faults = cached.flatMap((logged) =>
+    wholeReads(logged.Plan, partial).map(
+      (read) => `${read} in: ${logged['Query Text'].replaceAll(/\s+/g, ' ').slice(0, 160)}`,
+    ),
+  );
+  expect([...new Set(faults)]).toEqual([]);
+}
+
 describeShared("a Doer's query plans", () => {
   // A plan is cached, so one that suits a nearly empty table would later meet ten thousand rows, and take minutes.
   test('read no growing table whole, though they were made while it was nearly empty', async () => {
-    const server = await startPostgres([
-      'fsync = off',
-      "shared_preload_libraries = 'auto_explain'",
-      'auto_explain.log_nested_statements = on',
-      'auto_explain.log_format = json',
-      'auto_explain.log_settings = on',
-    ]);
+    const server = await startExplainingServer();
     const firm = await createFirm('shared', { server });
     const once = secondsAhead(4);
     const job = { wait: '0s' };
@@ -67,9 +97,7 @@ describeShared("a Doer's query plans", () => {
     // Leaves the live runs with many pages and no rows, as a burst does.
     await firm.db.query("select belfry.request_run('borrowing') from generate_series(1, 500)");
     await firm.db.query('delete from belfry.live_runs');
-    await firm.db.query('vacuum analyze');
-    await server.admin('alter system set auto_explain.log_min_duration = 0');
-    await server.admin('select pg_reload_conf()');
+    await beginExplaining(server, firm);
 
     const doer = await firm.doer();
     await firm.ended(await firm.request('borrowing'));
@@ -77,20 +105,37 @@ describeShared("a Doer's query plans", () => {
     await firm.runsWhen('failing', (runs) => runs.length === 2 && runs.every((run) => run.endedAt));
     await doer.stop();
 
-    const partial = (
-      await firm.db.query('select indexrelid::regclass::text as name from pg_index where indpred is not null')
-    ).map(({ name }) => name.replace('belfry.', ''));
-    await server.stop();
-    const log = readFileSync(join(server.folder, 'server.log'), 'utf8');
-    const cached = [...log.matchAll(/plan:\n(\t\{\n.*?\n\t\})/gs)]
-      .map(([, json]) => JSON.parse(json))
-      .filter((logged) => logged.Settings?.plan_cache_mode === 'force_generic_plan');
-    expect(cached.length).toBeGreaterThan(500);
-    const faults = cached.flatMap((logged) =>
-      wholeReads(logged.Plan, partial).map(
-        (read) => `${read} in: ${logged['Query Text'].replaceAll(/\s+/g, ' ').slice(0, 160)}`,
-      ),
-    );
-    expect([...new Set(faults)]).toEqual([]);
+    await expectNoWholeReads(server, firm);
+  });
+
+  test('nor do those of flows', async () => {
+    const server = await startExplainingServer();
+    const night = await createNight('2030-01-07T00:00:00Z', 'shared', { server });
+    await night.apply(END_OF_DAY);
+    await night.apply({
+      tasks: [
+        { name: 'rates', schedule: { every: '8h', timezone: 'UTC' } },
+        { name: 'asked' },
+        { name: 'joined', after: ['rates', 'eod'] },
+        {
+          name: 'report',
+          schedule: { daily: { at: '23:50' }, timezone: 'UTC' },
+          after: ['joined', 'asked'],
+          deadline: '23:55',
+        },
+      ],
+    });
+    await beginExplaining(server, night);
+    night.play = ({ task }) => (task === 'eod/check' && night.datesOf(task).length === 1 ? 'error' : 'done');
+    await night.until('2030-01-08T01:00:00Z');
+    await night.belfry.flows.hold({ task: 'eod/pay', date: '2030-01-08', reason: 'Audit' });
+    await night.request('eod', { date: '2030-01-07' });
+    await night.act(night.edit('joined', { after: ['eod'] }));
+    await night.until('2030-01-09T20:00:00Z');
+    await night.watch();
+    await night.act(night.belfry.runs.kill({ id: (await night.lastRun('eod')).id }));
+    await night.returnAt('2030-01-12T00:00:00Z');
+    await night.watch();
+    await expectNoWholeReads(server, night);
   });
 });

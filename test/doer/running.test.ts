@@ -79,14 +79,14 @@ describeEachDatabase('a Doer', (kind) => {
       schedule: { daily: { at: '03:00' } },
       job: { command: 'echo $BELFRY_BUSINESS_DATE' },
     });
-    const { run, doerAlive } = await firm.belfry.runs.request({ task: 'asked', date: '2030-01-31' });
+    const { run, doerAlive } = await firm.belfry.runs.request({ task: 'asked', date: '2020-01-31' });
     expect(doerAlive).toBe(true);
     expect(await firm.ended(run.id)).toMatchObject({
       status: 'done',
       trigger: 'request',
-      businessDate: '2030-01-31',
+      businessDate: '2020-01-31',
     });
-    expect(await firm.output(run.id)).toBe('2030-01-31\n');
+    expect(await firm.output(run.id)).toBe('2020-01-31\n');
     expect(await firm.belfry.tasks.get({ name: 'asked' })).toMatchObject({
       status: 'suspended',
       revision: 1,
@@ -207,7 +207,7 @@ describeEachDatabase('a Doer', (kind) => {
     const [north, south] = await Promise.all(runs.map((run) => firm.ended(run.id)));
     expect([await firm.output(north.id), await firm.output(south.id)]).toEqual(['north\n', 'south\n']);
     expect(Date.parse(south.startedAt) - Date.parse(south.plannedAt)).toBeGreaterThanOrEqual(300);
-    expect((await firm.belfry.runs.rerun({ id: south.id })).runs).toMatchObject([
+    expect((await firm.belfry.runs.rerun({ id: south.id, yes: true })).runs).toMatchObject([
       { target: 'south', rerunOf: south.id },
     ]);
   });

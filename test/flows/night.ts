@@ -22,13 +22,19 @@ export const job = { command: 'true' };
  * A real database on a stopped clock, with a Doer whose loops the test steps and whose jobs it plays.
  * `play(run)` says how each job that starts ends: 'done', 'error', an exit code that counts as done, or 'hang' until `end`.
  */
-export async function createNight(start = '2030-01-07T00:00:00Z', kind = 'shared') {
-  const firm = await createFirm(kind);
+export async function createNight(start = '2030-01-07T00:00:00Z', kind = 'shared', options = {}) {
+  return takeOver(await createFirm(kind, options), start);
+}
+
+/** The same on a database that has a past. */
+export async function takeOver(firm, start) {
   const { db, belfry, home, problems } = firm;
   let now = Date.parse(start);
   await setClock(db, now, { stopped: true });
   // Belfry's own tasks would fill the nights.
-  await db.query('delete from belfry.plans');
+  await db.query(
+    "delete from belfry.plans where task_id in (select id from belfry.tasks where group_name = 'Belfry')",
+  );
   const identity = newIdentity({ name: 'night' });
   await registerDoer(db, identity);
   const fail = (error) => problems.push(String(error));
@@ -54,7 +60,8 @@ export async function createNight(start = '2030-01-07T00:00:00Z', kind = 'shared
   });
   cleanUpLater(() => notifier.close());
   const names = new Map();
-  let results = [];
+  const results = [];
+  const refused = [];
   let nextAt = Infinity;
 
   async function nameOf(revisionId) {
@@ -79,8 +86,7 @@ export async function createNight(start = '2030-01-07T00:00:00Z', kind = 'shared
     let held = [];
     for (let round = 0; ; round++) {
       if (round === 20_000) throw new Error('The night does not settle.');
-      const sent = results;
-      results = [];
+      const sent = [...results.splice(0), ...(round === 0 ? refused.splice(0) : [])];
       const heartbeat = round === 0 ? { keys: [], draining: night.isDraining } : undefined;
       const request = {
         free: night.slots - night.running.length,
@@ -93,6 +99,7 @@ export async function createNight(start = '2030-01-07T00:00:00Z', kind = 'shared
         ...request,
         results: sent.length > 0 ? sent : undefined,
       });
+      refused.push(...sent.filter(({ id }) => busy.includes(id) || setAside.includes(id)));
       for (const claim of claimed) {
         const run = {
           ...claim,
@@ -115,7 +122,6 @@ export async function createNight(start = '2030-01-07T00:00:00Z', kind = 'shared
         outlook.planAt !== null && outlook.planAt <= now && !night.isDraining ? await planner.step() : 0;
       const [{ due }] = await db.query(FLOWS_ARE_DUE);
       if (claimed.length + results.length + held.length + timed + planned > 0 || due) continue;
-      results = sent.filter(({ id }) => busy.includes(id) || setAside.includes(id));
       const times = [outlook.wakeAt, outlook.planAt, ...outlook.batches.map(({ dueAt }) => dueAt)];
       nextAt = Math.min(...times.filter((ms) => ms !== null && ms > now));
       return;
@@ -196,8 +202,8 @@ export async function createNight(start = '2030-01-07T00:00:00Z', kind = 'shared
     lastRun: async (task, filter = {}) => (await firm.runs(task, filter)).at(-1),
     /** Each step's status, by task. */
     async statuses(name, date = undefined) {
-      const { steps } = await belfry.flows.get({ name, date });
-      return Object.fromEntries(steps.map(({ task, status }) => [task, status]));
+      const { flow, steps } = await belfry.flows.get({ name, date });
+      return Object.fromEntries(steps.map(({ task, status }) => [task.replace(`${flow}/`, ''), status]));
     },
     why: async (name) => (await belfry.tasks.why({ name })).reasons.join('\n'),
     /** The unresolved alarms, as "task kind date", oldest first. */

@@ -20,16 +20,16 @@ describeEachDatabase('after', (kind) => {
     await firm.add({ name: 'left', after: 'load', job });
     await firm.add({ name: 'right', after: 'load', job: failsUntil('right') });
     await firm.add({ name: 'join', after: ['left', 'right'], job });
-    await firm.request('load', { date: '2030-05-31' });
+    await firm.request('load', { date: '2020-05-31' });
     await firm.runsWhen('left', isDone);
     const [failed] = await firm.runsWhen('right', (runs) => runs[0]?.status === 'error');
-    await firm.ended(await firm.request('load', { date: '2030-06-01' }));
+    await firm.ended(await firm.request('load', { date: '2020-06-01' }));
     await firm.runsWhen('right', (runs) => runs[1]?.status === 'error');
     expect(await firm.runs('join')).toEqual([]);
     firm.open('right');
     await firm.belfry.runs.rerun({ id: failed.id });
     expect(await firm.runsWhen('join', isDone)).toMatchObject([
-      { businessDate: '2030-05-31', trigger: 'dependency' },
+      { businessDate: '2020-05-31', trigger: 'dependency' },
     ]);
   });
 
@@ -53,9 +53,8 @@ describeEachDatabase('after', (kind) => {
     await firm.add({ name: 'clean', after: 'extract', job });
     await firm.add({ name: 'report', schedule: { once }, after: ['extract', 'clean'], job });
     const [failed] = await firm.runsWhen('extract', (runs) => runs[0]?.status === 'error');
-    await firm.runsWhen(
-      'report',
-      (runs) => runs[0]?.message === 'Waiting for "clean", "extract" to be done.',
+    await firm.runsWhen('report', (runs) =>
+      /^Blocked by "extract" .* failed; "clean" .* blocked/.test(runs[0]?.message),
     );
     firm.open('extract');
     await firm.belfry.runs.rerun({ id: failed.id });
@@ -63,12 +62,17 @@ describeEachDatabase('after', (kind) => {
     expect(report.startedAt >= (await firm.runs('clean'))[0].endedAt).toBe(true);
   });
 
-  test('the overlap policy holds for a run that a dependency starts', async () => {
+  test('what a request starts queues behind a run of the same task', async () => {
     await firm.add({ name: 'feed', job });
     await firm.add({ name: 'busy', after: 'feed', job: firm.gated('busy') });
     await firm.started(await firm.request('busy'));
     await firm.request('feed');
-    const runs = await firm.runsWhen('busy', (all) => all[1]?.endedAt);
-    expect(runs.map((run) => run.status)).toEqual(['started', 'skipped']);
+    await firm.runsWhen(
+      'busy',
+      (all) => all[1]?.message === 'Waiting for an earlier run of this task to end.',
+    );
+    firm.open('busy');
+    const [first, second] = await firm.runsWhen('busy', isDone);
+    expect(second.startedAt >= first.endedAt).toBe(true);
   });
 });

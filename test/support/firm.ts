@@ -14,7 +14,7 @@ export type Firm = Awaited<ReturnType<typeof createFirm>>;
 
 /** A fresh database with its operations, and ways to start Doers in this process and to watch runs. */
 export async function createFirm(kind: DatabaseKind = 'shared', options = {}) {
-  const database = await createTestDatabase(kind, options);
+  const database = options.database ?? (await createTestDatabase(kind, options));
   const { db, home } = database;
   const belfry: Operations = createClient((name, input) => invoke({ db, home, progress() {} }, name, input));
   const folder = tempFolder('firm');

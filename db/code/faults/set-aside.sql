@@ -93,7 +93,7 @@ end $$;
 create function forget_vanished_items() returns void language plpgsql as $$
 begin
   perform take_back_items(phase, array_agg(item_id)) from set_aside s
-  where retry_at < call_time() - case when run_id is not null and not exists (select from live_runs where id = s.run_id)
+  where retry_at < call_time() - case when run_id is not null and (select true from live_runs where id = s.run_id) is null
     then (select lease from settings) else interval '10 minutes' end
   group by phase;
 end $$;

@@ -49,8 +49,10 @@ begin
     where id = step.id;
   end loop;
   for flow_run in
-    select * from flow_runs where id = any (flow_run_ids || array(select flow_run_id from flow_steps where step_id = any (step_ids))
-      || array(select id from flow_runs where is_open and starter_id = any (array(select starter_id from flow_tasks where task_id = any (task_ids)))))
+    select * from flow_runs
+    where id = any (flow_run_ids || array(select flow_run_id from flow_steps where step_id = any (step_ids)) || array(
+      select id from flow_runs where is_open and starter_id = any (array(
+        select distinct unnest(array(select starter_id from flow_tasks where task_id = edited.id)) from unnest(task_ids) edited (id)))))
     order by id
   loop
     step_ids := step_ids || add_missing_steps(flow_run);

@@ -30,8 +30,8 @@ declare
   suspended_starter bigint;
 begin
   if awaited.id is null and need.plan in ('planned', 'first') then
-    select t.id into suspended_starter from flow_tasks f join tasks t on t.id = f.starter_id
-    where f.task_id = need.needs_id and t.suspended_at is not null limit 1;
+    select starter_id into suspended_starter from flow_tasks
+    where task_id = need.needs_id and (select suspended_at is not null from tasks where id = starter_id) limit 1;
   end if;
   return concat(name_task(need.needs_id, visible), ' for ' || date_text(coalesce(awaited.business_date, need.awaited_date)), ', which ', case
     when suspended_starter = need.needs_id then 'is suspended'

@@ -1,5 +1,6 @@
 -- What a person did to a task.
-create function log_audited() returns trigger language plpgsql set search_path = belfry, pg_temp as $$
+create function log_audited() returns trigger language plpgsql
+set search_path = belfry, pg_temp set enable_seqscan = off as $$
 begin
   perform write_log(array(
     select make_log_step(
