@@ -6,11 +6,11 @@ declare
   routine record;
 begin
   for routine in
-    select oid::regprocedure as signature, coalesce(proconfig, '{}') as settings,
-      proname like 'doer\_%' or proname in (
-        'request_run', 'request_target', 'rerun', 'read_doubts', 'kill_run', 'mark_run_done', 'mark_run_lost', 'mark_step'
-      ) as is_hot
-    from pg_proc where pronamespace = 'belfry'::regnamespace and prosecdef
+    select oid::regprocedure as signature, coalesce(proconfig, '{}') as settings, is_hot
+    from pg_proc, lateral (select proname like 'doer\_%' and prosecdef or proname in (
+      'request_run', 'request_target', 'rerun', 'read_doubts', 'kill_run', 'mark_run_done', 'mark_run_lost',
+      'catch_up_flows', 'skip_flow_run')) hot (is_hot)
+    where pronamespace = 'belfry'::regnamespace and (prosecdef or is_hot)
   loop
     if 'search_path=belfry, pg_temp' <> all (routine.settings) then
       execute format('alter function %s set search_path = belfry, pg_temp', routine.signature);

@@ -85,9 +85,7 @@ begin
 end $$;
 
 -- A person's change sees all that came before it, and has its effect at once, with or without a Doer.
-create function catch_up_flows(waits boolean default true) returns void language plpgsql
-set jit = off set plan_cache_mode = force_generic_plan set enable_seqscan = off
-set enable_bitmapscan = off set enable_hashjoin = off set enable_mergejoin = off as $$
+create function catch_up_flows(waits boolean default true) returns void language plpgsql as $$
 begin
   if waits then perform from flow_turn for update; elsif not try_flow_turn() then return; end if;
   perform advance_flows(null, 100000);

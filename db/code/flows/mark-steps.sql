@@ -48,7 +48,7 @@ end $$;
 -- Holds, skips or releases one occurrence. `pass_at` picks one of several on the date by its flow's planned time.
 -- `due_at` is when the occurrence is planned, if a schedule plans it. Returns the step, or null for a mark made in advance.
 create function mark_step(task_name text, for_date date, action text, reason text default null, pass_at timestamptz default null, due_at timestamptz default null)
-returns bigint language plpgsql security definer as $$
+returns bigint language plpgsql security definer set jit = off set plan_cache_mode = force_custom_plan as $$
 declare
   task tasks;
   stored steps[];
@@ -63,7 +63,7 @@ begin
   perform catch_up_flows(), adopt_date(task.id, for_date), catch_up_flows();
   stored := array(
     select s from steps s where task_id = task.id and business_date = for_date and planned_at = coalesce(pass_at, planned_at) order by id);
-  perform from live_runs where step_id = any (array(select id from unnest(stored))) order by id for update;
+  perform from live_runs where step_id = any (array(select id from unnest(stored))) order by step_id, id for update;
   markable := array(select s from unnest(stored) s where can_mark(s, action));
   if cardinality(markable) > 1 and pass_at is null then
     perform fail('input', format('"%s" has several passes for %s. Pick one with --at: %s.', task.name, date_text(for_date),

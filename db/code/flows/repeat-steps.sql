@@ -65,7 +65,7 @@ declare
   visible jsonb := scope('view');
   fault record;
 begin
-  perform from live_runs where step_id = any (array(select (step).id from unnest(beneath))) order by id for update;
+  perform from live_runs where step_id = any (array(select (step).id from unnest(beneath))) order by step_id, id for update;
   select (step).task_id, (step).business_date into fault from unnest(beneath)
   where (step).status = 'running' and not (step).is_flow and has_begun((step).id) limit 1;
   if found then
