@@ -2,6 +2,7 @@ import { isatty } from 'node:tty';
 import { BelfryError } from '../model/errors.ts';
 import { harmless } from './harmless.ts';
 import type { YesOption } from './options.ts';
+import { warn } from './print.ts';
 import { clearProgress } from './progress.ts';
 
 export function hasTerminal(): boolean {
@@ -16,8 +17,34 @@ export async function confirm(question: string, { yes }: YesOption): Promise<voi
     const advice = 'There is no terminal to ask on, so nothing was changed. Add --yes to go ahead.';
     throw new BelfryError('refused', `${question}\n${advice}`);
   }
-  const answer = await ask(`${question} [y/N] `, { hidden: false });
-  if (!/^y(es)?$/i.test(answer.trim())) throw new BelfryError('refused', 'Nothing was changed.');
+  const answer = await askLine(`${question} [y/N] `);
+  if (!/^y(es)?$/i.test(answer.trim())) throw declined();
+}
+
+export function declined(): BelfryError {
+  return new BelfryError('refused', 'Nothing was changed.');
+}
+
+/** Calls an operation that may ask a question, and calls it again with `yes` if the user agrees. */
+export async function confirmIfAsked<Result>(
+  options: YesOption,
+  act: (yes: boolean) => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await act(options.yes ?? false);
+  } catch (error) {
+    if (!(error instanceof BelfryError) || error.kind !== 'question' || options.yes) throw error;
+    await confirm(`${error.message} Go ahead?`, options);
+    return act(true);
+  }
+}
+
+/** Call it only if `hasTerminal()`. */
+export function askLine(prompt: string): Promise<string> {
+  // Readline redraws its prompt, so only the last line is left to it.
+  const start = prompt.lastIndexOf('\n') + 1;
+  if (start > 0) warn(prompt.slice(0, start - 1));
+  return ask(prompt.slice(start), { hidden: false });
 }
 
 /** Asks without showing what is typed. Call it only if `hasTerminal()`. */

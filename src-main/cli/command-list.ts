@@ -10,6 +10,7 @@ import { addDoctorCommand } from './commands/doctor.ts';
 import { addDoerCommand } from './commands/doer.ts';
 import { addDoersCommands } from './commands/doers.ts';
 import { addFileCommands } from './commands/files.ts';
+import { addFlowCommands } from './commands/flows.ts';
 import { addForecastCommands } from './commands/forecast.ts';
 import { addHolidayCommands } from './commands/holidays.ts';
 import { addImportCommands } from './commands/import.ts';
@@ -22,6 +23,7 @@ import { addRunCommands } from './commands/run.ts';
 import { addRunsCommands } from './commands/runs.ts';
 import { addSecretCommands } from './commands/secrets.ts';
 import { addServiceCommands } from './commands/service.ts';
+import { addStepCommands } from './commands/steps.ts';
 import { addTaskStatusCommands } from './commands/task-status.ts';
 import { addTaskCommands } from './commands/tasks.ts';
 import { addUserCommands } from './commands/users.ts';
@@ -37,6 +39,8 @@ export const commandList: [heading: string, add: (program: Command) => void][] =
   ['Calendar', addHolidayCommands],
   ['Runs', addRunCommands],
   ['Runs', addRunsCommands],
+  ['Flows', addFlowCommands],
+  ['Flows', addStepCommands],
   ['Doers', addConsoleCommands],
   ['Doers', addDoerCommand],
   ['Doers', addDoersCommands],

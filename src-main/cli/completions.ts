@@ -1,8 +1,8 @@
 import type { Argument, Command, Option } from 'commander';
 
 /** Arguments and options with these placeholders take the name of a task. */
-const TASK_PLACEHOLDER = /^(task|tasks)$/;
-const TASK_OPTIONS = ['--task'];
+const TASK_PLACEHOLDER = /^(task|tasks|flow)$/;
+const TASK_OPTIONS = ['--task', '--except'];
 const MOST_NAMES = 200;
 
 /** What could stand in place of the last word of a half-typed command line. */

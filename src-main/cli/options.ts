@@ -16,6 +16,13 @@ export function yesOption(): Option {
   return new Option('-y, --yes', 'do not ask first');
 }
 
+export function passOption(): Option {
+  return new Option(
+    '--at <time>',
+    "one of several passes on the date, by its planned time in the flow's zone",
+  );
+}
+
 /** Reads an argument that is a count or an id. */
 export function wholeNumber(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a whole number.');

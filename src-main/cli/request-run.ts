@@ -1,24 +1,32 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import { openSession, type Session } from '../library/connect.ts';
+import { openSession } from '../library/connect.ts';
 import { createClient } from '../model/client.ts';
-import { BelfryError, messageOf } from '../model/errors.ts';
+import { BelfryError } from '../model/errors.ts';
+import { isFlow } from '../model/flows/flow.ts';
 import type { Run } from '../model/runs/run.ts';
 import { DEFAULT_MISSED_AFTER } from '../model/tasks/task.ts';
 import { durationMs } from '../model/time/duration.ts';
 import type { Requested } from '../operations/runs/request.ts';
 import type { Operations } from '../operations/table.ts';
+import { describeFlowRunEnd, type FlowRunWithSteps, followFlowRun } from './follow-flow-run.ts';
 import { outputOf, printOutput } from './follow-output.ts';
+import { type OwnDoer, startOwnDoer, suitsOwnDoer } from './own-doer.ts';
 import { printJson, say, warn } from './print.ts';
 import { connectOptions } from './with-client.ts';
 
 const DOER_POLL_MS = 100;
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** A shorter wait is not worth a remark. */
+const QUIET_WAIT_MS = 1000;
 
-interface RequestOptions {
+export interface RequestOptions {
   wait?: boolean;
   json?: boolean;
+  /** The wait goes on to the end of the run's flow run. */
+  downstream?: boolean;
 }
+
+type EndedRun = Run & { flowRun?: FlowRunWithSteps };
 
 /** Asks for a run and, with `wait`, sees it through. */
 export async function requestRun(
@@ -37,17 +45,18 @@ export async function requestRun(
         `No Doer that may run "${run.task}" is alive. The run is missed unless one starts soon: use "belfry doer".`,
       );
     }
-    if (!options.wait) return report(runs, options, ({ id }) => `Requested run ${id}.`);
+    if (!options.wait) {
+      if (options.json) printRuns(runs);
+      else say(runs.map(({ id }) => `Requested run ${id}.`).join('\n'));
+      return;
+    }
 
-    const stopDoer = runsHere ? await startOwnDoer(session, belfry, runs) : undefined;
+    const ownDoer = runsHere ? await startOwnDoer(session, belfry, runs) : undefined;
     try {
       if (!doerAlive && !runsHere) await waitForDoer(belfry, run.id);
-      const ended = await followRuns(belfry, runs, options);
-      if (options.json) report(ended, options, endOf);
-      const failed = ended.filter(({ status }) => status !== 'done');
-      if (failed.length > 0) throw new BelfryError('refused', failed.map(endOf).join('\n'));
+      reportEnds(await followRuns(belfry, runs, options, ownDoer), options);
     } finally {
-      await stopDoer?.();
+      await ownDoer?.stop();
     }
   } finally {
     await session.close();
@@ -55,27 +64,69 @@ export async function requestRun(
 }
 
 /** The JSON of a fan-out is its first run, with all of them under `runs`. */
-function report(runs: Run[], { json }: RequestOptions, line: (run: Run) => string): void {
-  if (json) printJson(runs.length > 1 ? { ...runs[0], runs } : runs[0]);
-  else say(runs.map(line).join('\n'));
+function printRuns(runs: Run[]): void {
+  printJson(runs.length > 1 ? { ...runs[0], runs } : runs[0]);
 }
 
-function endOf({ id, target, status, message }: Run): string {
+function reportEnds(ended: EndedRun[], { json }: RequestOptions): void {
+  const isDone = ({ flowRun, status }: EndedRun): boolean => (flowRun?.status ?? status) === 'done';
+  const words = (runs: EndedRun[]): string => [...new Set(runs.map(endOf))].join('\n');
+  const doneFlows = ended.filter((run) => run.flowRun && isDone(run));
+  if (json) printRuns(ended);
+  else if (doneFlows.length > 0) say(words(doneFlows));
+  const failed = ended.filter((run) => !isDone(run));
+  if (failed.length > 0) throw new BelfryError('refused', words(failed));
+}
+
+function endOf({ id, target, status, message, flowRun }: EndedRun): string {
+  if (flowRun) return describeFlowRunEnd(flowRun);
   return `Run ${id}${target && ` (${target})`} ended as ${status}${message ? `: ${message}` : '.'}`;
 }
 
-async function followRuns(belfry: Operations, runs: Run[], { json }: RequestOptions): Promise<Run[]> {
-  const ended: Run[] = [];
-  for (const { id, target } of runs) {
-    if (target) warn(`[${target}]`);
-    await printOutput(outputOf(belfry, id, true), {
-      to: json ? process.stderr : process.stdout,
-      readToEnd: true,
-    });
+async function followRuns(
+  belfry: Operations,
+  runs: Run[],
+  { json, downstream }: RequestOptions,
+  ownDoer: OwnDoer | undefined,
+): Promise<EndedRun[]> {
+  const { definition } = await belfry.runs.get({ id: runs[0]?.id ?? 0 });
+  const isNamedFlow = definition !== null && isFlow(definition);
+  const hasDates = runs.some(({ businessDate }) => businessDate !== runs[0]?.businessDate);
+  const ended: EndedRun[] = [];
+  for (const requested of runs) {
+    const { id, target, businessDate } = requested;
+    if (target || hasDates) warn(`[${[hasDates && businessDate, target].filter(Boolean).join(' ')}]`);
+    if (!isNamedFlow) {
+      await waitForStart(belfry, id, ownDoer);
+      const to = json ? process.stderr : process.stdout;
+      await printOutput(outputOf(belfry, id, true), { to, readToEnd: true });
+    }
+    const isLastOfDate = requested === runs.findLast((run) => run.businessDate === businessDate);
+    const flowRun =
+      isNamedFlow || (downstream && isLastOfDate)
+        ? await followFlowRun(belfry, requested, ownDoer)
+        : undefined;
     const { definition: _, ...run } = await belfry.runs.get({ id });
-    ended.push(run);
+    ended.push({ ...run, ...(flowRun && { flowRun }) });
   }
   return ended;
+}
+
+/** Says what a run waits for, each time that changes. */
+async function waitForStart(belfry: Operations, id: number, ownDoer: OwnDoer | undefined): Promise<void> {
+  const began = performance.now();
+  let told: string | null = null;
+  for (;;) {
+    const run = await belfry.runs.get({ id });
+    if (run.status !== 'waiting' || run.startedAt) return;
+    await ownDoer?.serve([run]);
+    const waited = performance.now() - began;
+    if (waited > QUIET_WAIT_MS && run.message && run.message !== told) {
+      warn(`Run ${id} has not started. ${run.message}`);
+      told = run.message;
+    }
+    await sleep(Math.min(500, 20 + waited / 10));
+  }
 }
 
 /** Only a Doer records a request as missed, so with none at all the wait has to end here. */
@@ -93,39 +144,4 @@ async function waitForDoer(belfry: Operations, id: number): Promise<void> {
       throw new BelfryError('refused', `No Doer took run ${id} within ${patience}. ${message ?? ''}`.trim());
     await sleep(DOER_POLL_MS);
   }
-}
-
-/** This command's own Doer has no label, and does not run what `runOn` keeps for another. */
-async function suitsOwnDoer(belfry: Operations, id: number): Promise<boolean> {
-  const runOn = (await belfry.runs.get({ id })).definition?.runOn;
-  const { newIdentity } = await import('../doer/identity.ts');
-  return runOn === undefined || newIdentity({}).tags.includes(runOn.toLowerCase());
-}
-
-/** A Doer for this one request. The first signal kills the runs, and the second forces them. Returns its stop. */
-async function startOwnDoer(
-  { db, home }: Session,
-  belfry: Operations,
-  runs: Run[],
-): Promise<() => Promise<void>> {
-  const { startDoer } = await import('../doer/start-doer.ts');
-  const doer = startDoer({
-    db,
-    home,
-    onlyRequest: runs[0]?.requestId,
-    onEvent: ({ type, message }) => type === 'problem' && warn(message),
-  });
-  const stopped = doer.stopped.catch((error: unknown) => warn(messageOf(error)));
-  let signals = 0;
-  const interrupt = (): void => {
-    if (++signals > 1) doer.force();
-    // Runs that have ended refuse to be killed, which is fine.
-    else void Promise.allSettled(runs.map(({ id }) => belfry.runs.kill({ id })));
-  };
-  for (const signal of STOP_SIGNALS) process.on(signal, interrupt);
-  return async () => {
-    doer.drain();
-    await stopped;
-    for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
-  };
 }

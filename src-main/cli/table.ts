@@ -17,6 +17,8 @@ export interface TableOptions<Row = never> extends JsonOption {
   asJson?(row: Row): unknown;
   /** Said in place of a table with no rows. */
   empty: string;
+  /** By default, standard output. */
+  to?: NodeJS.WriteStream;
 }
 
 /** A longer cell is printed whole, and pushes only its own row out of line. */
@@ -51,7 +53,7 @@ export async function printTable<Row>(
       optional && cells.every((row) => row[index] === '') ? '' : title;
     const lines = titled ? cells : [columns.map(titleOf), ...cells];
     titled = true;
-    if (!(await write(await aligned(lines, widths)))) return;
+    if (!(await write(await aligned(lines, widths), options.to))) return;
   }
   if (!titled) say(options.empty);
 }

@@ -49,7 +49,7 @@ describeEachDatabase('running from the command line', (kind) => {
   });
 
   test('--wait prints the output and exits 0, and the history has the run', async () => {
-    expect(await belfry('run', 'greet', '--wait', '--date', '2030-01-31')).toMatchObject({
+    expect(await belfry('run', 'greet', '--wait', '--date', '2030-01-31', '--yes')).toMatchObject({
       status: 0,
       stdout: expect.stringContaining('Hello 2030-01-31\n'),
     });
@@ -58,7 +58,7 @@ describeEachDatabase('running from the command line', (kind) => {
     expect(run).toMatchObject({ task: 'greet', status: 'done', exitCode: 0, count: 1 });
     expect(run.endedAt).toMatch(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/);
     expect((await belfry('output', `${run.id}`)).stdout).toContain('Hello 2030-01-31\n');
-    expect(await json('rerun', `${run.id}`, '--wait')).toMatchObject({
+    expect(await json('rerun', `${run.id}`, '--wait', '--yes')).toMatchObject({
       status: 'done',
       businessDate: '2030-01-31',
     });

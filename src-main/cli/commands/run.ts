@@ -2,38 +2,102 @@ import { type Command, Option } from 'commander';
 import type { Run } from '../../model/runs/run.ts';
 import type { Requested } from '../../operations/runs/request.ts';
 import type { Operations } from '../../operations/table.ts';
-import { examples, type JsonOption, jsonOption, wholeNumber } from '../options.ts';
+import { confirmIfAsked, declined, hasTerminal } from '../ask.ts';
+import { chooseDates } from '../choose-dates.ts';
+import {
+  examples,
+  type JsonOption,
+  jsonOption,
+  repeated,
+  wholeNumber,
+  type YesOption,
+  yesOption,
+} from '../options.ts';
 import { printJson, say } from '../print.ts';
+import type { RequestOptions } from '../request-run.ts';
 import { withClient } from '../with-client.ts';
 
-interface RequestOptions extends JsonOption {
-  wait?: boolean;
+interface RepeatOptions extends RequestOptions, YesOption {
+  again?: boolean;
+  reason?: string;
 }
 
-function waitOption(): Option {
-  return new Option('--wait', 'stream the output, and exit with 0 only if the run ends as done');
+interface RunOptions extends RepeatOptions {
+  date?: string;
+  target?: string;
+}
+
+interface RerunOptions extends RepeatOptions {
+  fromMember?: number;
+  date?: string[];
+  only?: boolean;
+  except?: string[];
+  dryRun?: boolean;
+}
+
+interface MarkDoneOptions extends JsonOption, YesOption {
+  reason: string;
+  date?: string[];
+}
+
+function requesting(command: Command): Command {
+  return command
+    .option('--wait', 'follow it to its end, and exit with 0 only if it is done')
+    .option('--again', 'in spite of "oncePerDate"; takes --reason and the right "override"')
+    .option('--reason <text>', 'why it runs again, for the audit trail')
+    .addOption(yesOption());
 }
 
 export function addRunCommands(program: Command): void {
-  program
-    .command('run')
-    .description('run a task now, whatever its status, and leave its schedule alone')
+  requesting(program.command('run'))
+    .description('run a task or flow now, whatever its status, and leave its schedule alone')
     .argument('<task>')
-    .addOption(waitOption())
     .option('--date <date>', "the business date (default: today in the task's zone)")
+    .option('--target <target>', 'only this target of its "forEach"')
     .addOption(jsonOption())
-    .addHelpText('after', examples('run payroll --wait', 'run month-end-close --date 2030-01-31'))
-    .action((task: string, options: RequestOptions & { date?: string }, command: Command) =>
-      request(command, options, (belfry) => belfry.runs.request({ task, date: options.date })),
-    );
+    .addHelpText(
+      'after',
+      examples(
+        'run payroll --wait',
+        'run month-end-close --date 2030-01-31',
+        'run branch-report --target north',
+        'run eod/pay --again --reason "The bank lost the file"',
+      ),
+    )
+    .action((task: string, options: RunOptions, command: Command) => {
+      const { date, target, again, reason } = options;
+      return request(command, options, (belfry) =>
+        confirmIfAsked(options, (yes) => belfry.runs.request({ task, date, target, again, reason, yes })),
+      );
+    });
 
-  byRunId(program, 'rerun', "run a task again, for an ended run's business date")
-    .addOption(waitOption())
+  requesting(byRunId(program, 'rerun', "run a task again, for an ended run's business date"))
+    .option('--downstream', 'repeat the steps beneath it too')
+    .addOption(
+      new Option('--only', 'leave the steps beneath it that have run').conflicts(['downstream', 'except']),
+    )
+    .addOption(
+      new Option('--except <task>', 'as --downstream, but leave this step; may be repeated')
+        .argParser(repeated)
+        .implies({ downstream: true }),
+    )
+    .option(
+      '--date <date>',
+      "one of a counted record's dates; may be repeated (default: all not made up for)",
+      repeated,
+    )
     .option('--from-member <number>', 'start a composite from this member, counted from 1', wholeNumber)
-    .addHelpText('after', examples('rerun 8812 --wait', 'rerun 8812 --from-member 3'))
-    .action((id: number, options: RequestOptions & { fromMember?: number }, command: Command) =>
-      request(command, options, (belfry) => belfry.runs.rerun({ id, fromMember: options.fromMember })),
-    );
+    .addOption(new Option('--dry-run', 'list what would repeat, and start nothing').conflicts('wait'))
+    .addHelpText(
+      'after',
+      examples(
+        'rerun 8812 --wait',
+        'rerun 8812 --dry-run',
+        'rerun 8812 --downstream --except eod/mail --yes',
+        'rerun 8812 --from-member 3',
+      ),
+    )
+    .action(rerun);
 
   byRunId(program, 'kill', 'interrupt a run as Ctrl-C would, and force it after 10 seconds').action(
     (id: number, options: JsonOption, command: Command) =>
@@ -52,12 +116,45 @@ export function addRunCommands(program: Command): void {
 
   byRunId(program, 'mark-done', 'count a failed run as done, which releases the tasks after it')
     .requiredOption('--reason <text>', 'why, for the history')
-    .addHelpText('after', examples('mark-done 8812 --reason "Posted by hand"'))
-    .action((id: number, options: JsonOption & { reason: string }, command: Command) =>
-      withClient(command, async (belfry) =>
-        report(await belfry.runs.markDone({ id, reason: options.reason }), options, 'is marked done'),
+    .option('--date <date>', "one of a counted record's dates; may be repeated (default: all)", repeated)
+    .addOption(yesOption())
+    .addHelpText(
+      'after',
+      examples(
+        'mark-done 8812 --reason "Posted by hand"',
+        'mark-done 8812 --date 2030-01-31 --reason "No trades"',
       ),
-    );
+    )
+    .action(markDone);
+}
+
+async function rerun(id: number, options: RerunOptions, command: Command): Promise<void> {
+  const { printRerunPreview, rerunAsShown } = await import('../ask-rerun.ts');
+  const { fromMember, date: dates, except, again, reason } = options;
+  const beneath = options.downstream ? 'downstream' : options.only ? 'only' : undefined;
+  const wish = { id, fromMember, dates, beneath, except, again, reason } as const;
+  if (options.dryRun) return withClient(command, (belfry) => printRerunPreview(belfry, wish, options));
+  return request(command, options, (belfry) => rerunAsShown(belfry, wish, options));
+}
+
+function markDone(id: number, options: MarkDoneOptions, command: Command): Promise<void> {
+  return withClient(command, async (belfry) => {
+    const dates = options.date ?? (hasTerminal() && !options.yes ? await askForDates(belfry, id) : undefined);
+    const run = await belfry.runs.markDone({ id, reason: options.reason, dates });
+    report(run, options, `is marked done${dates ? ` for ${dates.join(', ')}` : ''}`);
+  });
+}
+
+async function askForDates(belfry: Operations, id: number): Promise<string[] | undefined> {
+  const dates = await belfry.runs.dates({ id });
+  if (dates.length < 2) return undefined;
+  const chosen = await chooseDates(
+    `Run ${id} stands for ${dates.length} dates:`,
+    dates.map((date) => ({ date })),
+    'Which are to count as done? [all] ',
+  );
+  if (chosen?.length === 0) throw declined();
+  return chosen;
 }
 
 function byRunId(program: Command, name: string, description: string): Command {

@@ -17,6 +17,7 @@ interface RunsOptions extends JsonOption {
   doer?: string;
   item?: string;
   maintenance?: number;
+  date?: string;
   since?: string;
   until?: string;
   system?: boolean;
@@ -32,6 +33,13 @@ const COLUMNS: Column<Run>[] = [
   {
     title: 'STATUS',
     cell: ({ status, count }) => (count > 1 ? `${status} (${counted(count, 'time')})` : status),
+  },
+  {
+    title: 'DATE',
+    cell: ({ businessDate, lastBusinessDate }) =>
+      (lastBusinessDate ?? businessDate) === businessDate
+        ? businessDate
+        : `${businessDate} to ${lastBusinessDate}`,
   },
   timeColumn('PLANNED', ({ plannedAt }) => plannedAt),
   {
@@ -55,6 +63,7 @@ export function addRunsCommands(program: Command): void {
     .option('--doer <doer>', 'only those that this Doer ran')
     .option('--item <item>', 'only those that reported this item')
     .option('--maintenance <window>', 'only those that this window passed over', wholeNumber)
+    .option('--date <date>', 'only those for this business date')
     .option('--since <time>', 'planned at or after this')
     .option('--until <time>', 'planned before this')
     .option('--system', "include the runs of Belfry's own tasks")
@@ -65,6 +74,7 @@ export function addRunsCommands(program: Command): void {
       'after',
       examples(
         'runs --status error,lost --since 2030-03-01',
+        'runs --group EOD --date 2030-01-31',
         'runs --item INV-20417',
         'runs --task payroll --limit 0 --csv > payroll.csv',
       ),
@@ -87,12 +97,12 @@ export function addRunsCommands(program: Command): void {
 }
 
 function listRuns(
-  { json, csv, limit, maintenance, ...filter }: RunsOptions,
+  { json, csv, limit, maintenance, date, ...filter }: RunsOptions,
   command: Command,
 ): Promise<void> {
   return withClient(command, async (belfry) => {
     const pages = pagesOf<Run, RunKey>(limit, (page) =>
-      belfry.runs.list({ ...filter, maintenanceId: maintenance, ...page }),
+      belfry.runs.list({ ...filter, maintenanceId: maintenance, businessDate: date, ...page }),
     );
     if (!csv) return printTable(pages, COLUMNS, { json, empty: 'There are no such runs.' });
     const { runsCsv } = await import('../../operations/runs/run-csv.ts');

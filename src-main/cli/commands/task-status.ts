@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import { counted } from '../../model/counted.ts';
 import { BelfryError } from '../../model/errors.ts';
-import { confirm } from '../ask.ts';
-import { examples, type JsonOption, jsonOption, type YesOption, yesOption } from '../options.ts';
+import type { Operations } from '../../operations/table.ts';
+import { confirm, hasTerminal } from '../ask.ts';
+import { chooseDates } from '../choose-dates.ts';
+import { examples, type JsonOption, jsonOption, repeated, type YesOption, yesOption } from '../options.ts';
 import { printJson, say, warn } from '../print.ts';
 import { printTable, timeColumn } from '../table.ts';
 import { withClient } from '../with-client.ts';
@@ -10,6 +12,7 @@ import { withClient } from '../with-client.ts';
 interface SelectionOptions extends JsonOption, YesOption {
   group?: string;
   reason?: string;
+  date?: string[];
 }
 
 const NAMES_IN_A_QUESTION = 10;
@@ -23,7 +26,11 @@ export function addTaskStatusCommands(program: Command): void {
     )
     .action(suspend);
   selecting(program, 'activate', 'let suspended tasks run on their schedule again')
-    .addHelpText('after', examples('activate payroll', 'activate --group Finance'))
+    .option('--date <date>', 'run this waiting date, and skip those not given; may be repeated', repeated)
+    .addHelpText(
+      'after',
+      examples('activate payroll', 'activate --group Finance --yes', 'activate eod/pay --date 2030-01-31'),
+    )
     .action(activate);
   selecting(program, 'delete', 'delete tasks, keeping their history')
     .addHelpText('after', examples('delete old-report --yes'))
@@ -41,8 +48,18 @@ function selecting(program: Command, name: string, description: string): Command
 }
 
 function question(verb: string, names: string[]): string {
+  return `${verb} ${someTasks(names)}?`;
+}
+
+function someTasks(names: string[]): string {
   const shown = names.slice(0, NAMES_IN_A_QUESTION).join(', ');
-  return `${verb} ${counted(names.length, 'task')} (${shown}${names.length > NAMES_IN_A_QUESTION ? ', ...' : ''})?`;
+  return `${counted(names.length, 'task')} (${shown}${names.length > NAMES_IN_A_QUESTION ? ', ...' : ''})`;
+}
+
+function whoWaits({ suspended, awaitedBy }: { suspended: string[]; awaitedBy: string[] }): string[] {
+  return awaitedBy.length > 0
+    ? [`${someTasks(awaitedBy)} will wait for ${suspended.length > 1 ? 'them' : 'it'}.`]
+    : [];
 }
 
 function andUnchanged(count: number, state: string): string {
@@ -53,28 +70,69 @@ function suspend(names: string[], options: SelectionOptions, command: Command): 
   const input = { names, group: options.group, reason: options.reason };
   return withClient(command, async (belfry) => {
     if (input.group !== undefined && !options.yes) {
-      const { suspended } = await belfry.tasks.suspend({ ...input, dryRun: true });
-      if (suspended.length > 0) await confirm(question('Suspend', suspended), options);
+      const planned = await belfry.tasks.suspend({ ...input, dryRun: true });
+      if (planned.suspended.length > 0)
+        await confirm([question('Suspend', planned.suspended), ...whoWaits(planned)].join(' '), options);
     }
     const result = await belfry.tasks.suspend(input);
     if (options.json) printJson(result);
     else
       say(
-        `Suspended ${counted(result.suspended.length, 'task')}.${andUnchanged(result.unchanged, 'suspended already')}`,
+        [
+          `Suspended ${counted(result.suspended.length, 'task')}.${andUnchanged(result.unchanged, 'suspended already')}`,
+          ...whoWaits(result),
+        ].join('\n'),
       );
   });
 }
 
-function activate(names: string[], { group, json }: SelectionOptions, command: Command): Promise<void> {
+/** Nothing if there is no choice to make. */
+async function askWhichDates(
+  belfry: Operations,
+  selection: { names: string[]; group?: string },
+): Promise<'all' | string[] | undefined> {
+  const { waiting } = await belfry.tasks.activate({ ...selection, dryRun: true });
+  if (waiting.every(({ dates }) => dates.length < 2)) return undefined;
+  if (!hasTerminal()) {
+    const lines = waiting.map(({ task, dates }) => `These dates wait for "${task}": ${dates.join(', ')}.`);
+    const advice =
+      'There is no terminal to ask on, so nothing was changed. Add --yes to run them all, or --date for each that is to run.';
+    throw new BelfryError('question', [...lines, advice].join('\n'));
+  }
+  const all = [...new Set(waiting.flatMap(({ dates }) => dates))].sort();
+  const choices = all.map((date) => ({
+    date,
+    note: waiting.flatMap(({ task, dates }) => (dates.includes(date) ? task : [])).join(', '),
+  }));
+  const chosen = await chooseDates(
+    'These dates are waiting:',
+    choices,
+    'Which are to run? The others are skipped. [all] ',
+  );
+  return chosen === undefined || chosen.length === all.length ? 'all' : chosen;
+}
+
+function activate(
+  names: string[],
+  { group, json, date, yes }: SelectionOptions,
+  command: Command,
+): Promise<void> {
   return withClient(command, async (belfry) => {
-    const result = await belfry.tasks.activate({ names, group });
-    const { activated, inError, unchanged } = result;
+    const dates = date ?? (yes ? 'all' : await askWhichDates(belfry, { names, group }));
+    const result = await belfry.tasks.activate({ names, group, dates });
+    const { activated, inError, unchanged, waiting } = result;
     if (json) printJson(result);
     else {
       say(`Activated ${counted(activated.length, 'task')}.${andUnchanged(unchanged, 'not suspended')}`);
       const columns = [{ title: 'NAME', cell: ({ name }: (typeof activated)[number]) => name }];
       if (activated.length > 0)
         await printTable(activated, [...columns, timeColumn('NEXT', ({ nextAt }) => nextAt)], { empty: '' });
+      for (const { task, dates: waited } of waiting) {
+        const skipped = waited.filter((each) => Array.isArray(dates) && !dates.includes(each));
+        const kept = waited.filter((each) => !skipped.includes(each));
+        if (kept.length > 0) say(`"${task}" goes on for ${kept.join(', ')}.`);
+        if (skipped.length > 0) say(`"${task}" is skipped for ${skipped.join(', ')}.`);
+      }
     }
     if (inError.length === 0) return;
     for (const { name, error } of inError) warn(`${name}: ${error}`);

@@ -58,3 +58,7 @@ export interface ExplainedStep {
   cause: Step | null;
   remedy: Remedy | null;
 }
+
+export function shownName(task: string | null): string {
+  return task ?? '(a task in another group)';
+}

@@ -1,5 +1,5 @@
 import { counted } from '../counted.ts';
-import type { StepStatus } from '../flows/flow-run.ts';
+import { type StepStatus, shownName } from '../flows/flow-run.ts';
 
 export const DOUBTS = ['done', 'lost', 'made-up', 'under-way'] as const;
 
@@ -56,7 +56,7 @@ export function doneBeneath(beneath: StepBeneath[]): StepBeneath[] {
 }
 
 export function describeDoneBeneath(beneath: StepBeneath[]): string {
-  const names = [...new Set(doneBeneath(beneath).map(({ task }) => task ?? '(a task in another group)'))];
+  const names = [...new Set(doneBeneath(beneath).map(({ task }) => shownName(task)))];
   const more = names.length > 20 ? `, and ${names.length - 20} more` : '';
   return `${counted(names.length, 'step')} beneath it ${names.length === 1 ? 'is' : 'are'} done: ${names.slice(0, 20).join(', ')}${more}.`;
 }

@@ -46,7 +46,7 @@ export interface RerunPreview {
   dates: { businessDate: string; isChosen: boolean; madeUpBy: number | null }[];
   /** About the chosen dates. */
   doubts: Doubt[];
-  /** With no choice of `beneath`, their fates are as for `downstream`. */
+  /** While `mustChoose`, their fates are as for `downstream`. */
   beneath: StepBeneath[];
   /** Steps beneath it are done, so `beneath` must be given. */
   mustChoose: boolean;
@@ -91,7 +91,12 @@ async function findMadeUpDates(db: Database, id: number, dates: RecordDate[]): P
 export async function previewRerun(db: Database, input: RerunInput): Promise<RerunPreview> {
   const { choices, dates } = await choose(db, input);
   const { doubts, beneath } = await requestRerun(db, input.id, choices, true);
-  return { dates, doubts, beneath, mustChoose: !choices.beneath && doneBeneath(beneath).length > 0 };
+  const mustChoose = !choices.beneath && doneBeneath(beneath).length > 0;
+  if (choices.beneath || mustChoose || !beneath.some(({ fate }) => fate === 'repeat'))
+    return { dates, doubts, beneath, mustChoose };
+  // With nothing to choose, failure handlers and failed steps beneath it are not repeated.
+  const only = await requestRerun(db, input.id, { ...choices, beneath: 'only' }, true);
+  return { dates, doubts, beneath: only.beneath, mustChoose };
 }
 
 export async function rerun(db: Database, input: RerunInput): Promise<Requested> {

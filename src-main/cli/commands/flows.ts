@@ -1,0 +1,84 @@
+import type { Command } from 'commander';
+import { type FlowRun, type Step, shownName } from '../../model/flows/flow-run.ts';
+import { examples, type JsonOption, jsonOption, passOption } from '../options.ts';
+import { printJson, say, warn } from '../print.ts';
+import { type Column, printFields, printTable, timeColumn } from '../table.ts';
+import { zonedTime } from '../times.ts';
+import { withClient } from '../with-client.ts';
+
+interface FlowOptions extends JsonOption {
+  date?: string;
+  at?: string;
+}
+
+const MOST_FLOW_RUNS = 5000;
+const RUN_IDS_SHOWN = 3;
+
+const FLOW_RUN_COLUMNS: Column<FlowRun>[] = [
+  { title: 'FLOW', cell: ({ flow }) => shownName(flow) },
+  { title: 'DATE', cell: ({ businessDate }) => businessDate },
+  { title: 'STATUS', cell: ({ status }) => status },
+  { title: 'STEPS', cell: ({ finishedCount, stepCount }) => `${finishedCount} of ${stepCount}` },
+  timeColumn('PLANNED', ({ plannedAt }) => plannedAt),
+  { title: 'RUN', cell: ({ runId }) => runId, optional: true },
+  { title: 'REASON', cell: ({ reason }) => reason, optional: true },
+];
+
+const STEP_COLUMNS: Column<Step>[] = [
+  { title: 'STEP', cell: ({ task }) => shownName(task) },
+  { title: 'STATUS', cell: ({ status }) => status },
+  {
+    title: 'RUNS',
+    cell: ({ runIds }) =>
+      `${runIds.length > RUN_IDS_SHOWN ? '..., ' : ''}${runIds.slice(-RUN_IDS_SHOWN).join(', ')}`,
+    optional: true,
+  },
+  { title: 'REASON', cell: ({ reason }) => reason, optional: true },
+];
+
+export function addFlowCommands(program: Command): void {
+  program
+    .command('flows')
+    .description('list the flow runs of a date, and older ones that are unfinished')
+    .option('--date <date>', "the business date (default: the latest flow run's)")
+    .addOption(jsonOption())
+    .addHelpText('after', examples('flows', 'flows --date 2030-01-31'))
+    .action(listFlowRuns);
+
+  program
+    .command('flow')
+    .description("show a flow run's steps, and what each waits for")
+    .argument('<flow>', 'a flow, or any task in one')
+    .option('--date <date>', "the business date, which may be to come (default: the latest flow run's)")
+    .addOption(passOption())
+    .addOption(jsonOption())
+    .addHelpText('after', examples('flow eod', 'flow eod/pay --date 2030-01-31'))
+    .action(showFlowRun);
+}
+
+function listFlowRuns({ date, json }: FlowOptions, command: Command): Promise<void> {
+  return withClient(command, async (belfry) => {
+    const { rows } = await belfry.flows.list({ date, limit: MOST_FLOW_RUNS });
+    const empty = `There are no flow runs${date ? ` for ${date}` : ' yet'}.`;
+    await printTable(rows, FLOW_RUN_COLUMNS, { json, empty });
+    if (rows.length >= MOST_FLOW_RUNS) warn('There may be more flow runs than can be listed.');
+  });
+}
+
+function showFlowRun(name: string, { date, at, json }: FlowOptions, command: Command): Promise<void> {
+  return withClient(command, async (belfry) => {
+    const flowRun = await belfry.flows.get({ name, date, at });
+    if (json) return printJson(flowRun);
+    await printFields([
+      ['Flow', shownName(flowRun.flow)],
+      ['Date', flowRun.businessDate],
+      ['Status', flowRun.status],
+      ['Reason', flowRun.reason],
+      [flowRun.trigger === 'request' ? 'Requested' : 'Planned', zonedTime(flowRun.plannedAt)],
+      ['Ended', zonedTime(flowRun.endedAt)],
+      ['Run', flowRun.runId],
+    ]);
+    say('');
+    await printTable(flowRun.steps, STEP_COLUMNS, { empty: 'It has no steps.' });
+  });
+}
