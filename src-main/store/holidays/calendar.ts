@@ -16,7 +16,7 @@ const latestRead = new WeakMap<Database, Calendar>();
 export async function readCalendar(db: Database): Promise<Calendar & { now: number }> {
   const known = latestRead.get(db);
   const [row] = await db.query<CalendarRow & { now: string }>(
-    `select version, case when version is distinct from $1::bigint then sets end as sets, belfry.clock() as now
+    `select version, case when version is distinct from $1::bigint then sets end as sets, belfry.call_time() as now
      from (select) one left join belfry.calendar on true`,
     [known?.version ?? null],
   );
