@@ -154,7 +154,7 @@ describeShared('steering flows from the command line', () => {
 
   test('--date picks among the dates of a counted record, and --target among targets', async () => {
     const { night, belfry } = await nightOf([
-      { name: 'A', schedule: daily, missed: 'skip' },
+      { name: 'A', schedule: daily, missed: 'report' },
       { name: 'B', after: 'A' },
       { name: 'fan', forEach: { targets: ['north', 'south'] } },
     ]);
