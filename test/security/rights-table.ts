@@ -1,6 +1,7 @@
 import type { Right } from '../../src-main/model/access/rights.ts';
 import { ADMINISTRATION } from './rights-to-administer.ts';
 import { CHANGING } from './rights-to-change.ts';
+import { FLOWS } from './rights-to-flows.ts';
 import { READING } from './rights-to-read.ts';
 import type { Team } from './stage.ts';
 
@@ -29,7 +30,7 @@ export interface Row {
   statements?: Record<string, (made) => unknown[]>;
 }
 
-export const TABLE: Record<string, Row> = { ...READING, ...CHANGING, ...ADMINISTRATION };
+export const TABLE: Record<string, Row> = { ...READING, ...FLOWS, ...CHANGING, ...ADMINISTRATION };
 
 /** These touch only this machine or its embedded database, or only their input. */
 export const LOCAL_OPERATIONS = /^(profiles\.|service\.|editing\.|examples\.|keys\.add$|holidays\.presets$)/;

@@ -13,9 +13,9 @@ const fileOf = (text: string) => ({ name: 'given', bytes: Buffer.from(text) });
 const yamlOf = (content: object) => ({ file: fileOf(JSON.stringify(content)) });
 const changesFor = (definition: object) => [{ tasks: [{ definition, timezone: 'UTC' }] }];
 
-const task = (team: Team, more = {}) => team.add(plain(undefined, more));
+export const task = (team: Team, more = {}) => team.add(plain(undefined, more));
 const waitingRun = async (team: Team) => team.request((await task(team)).name);
-async function endedRun(team: Team) {
+export async function endedRun(team: Team) {
   const id = await waitingRun(team);
   await team.belfry.runs.kill({ id });
   return id;

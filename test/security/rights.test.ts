@@ -22,6 +22,7 @@ const BUILT_IN = {
     'edit-code',
     'use-secrets',
     'holidays',
+    'override',
   ],
   Operator: ['view', 'view-output', 'run', 'kill', 'suspend'],
   Auditor: ['view', 'view-output', 'audit'],
@@ -141,7 +142,9 @@ describeShared('rights', () => {
 
   test('the built-in roles are those of the manual', async () => {
     const roles = (await team.belfry.roles.list()).filter((role) => role.builtIn);
-    expect(Object.fromEntries(roles.map(({ name, rights }) => [name, rights]))).toEqual(BUILT_IN);
+    expect(Object.fromEntries(roles.map(({ name, rights }) => [name, new Set(rights)]))).toEqual(
+      Object.fromEntries(Object.entries(BUILT_IN).map(([name, rights]) => [name, new Set(rights)])),
+    );
     expect(await call(team.db, 'whole_database_rights')).toEqual(WHOLE_DATABASE_RIGHTS);
   });
 

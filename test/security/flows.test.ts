@@ -1,0 +1,59 @@
+import { beforeAll, expect, test } from 'vitest';
+import { createNight } from '../flows/night.ts';
+import { describeShared } from '../support/each-database.ts';
+import { clientOn, failureOf } from './stage.ts';
+
+describeShared('a flow that crosses groups', () => {
+  let night;
+  let finance;
+
+  beforeAll(async () => {
+    night = await createNight();
+    await night.apply({
+      tasks: [
+        { name: 'extract', group: 'Finance' },
+        { name: 'hidden-vet', group: 'Legal', after: 'extract' },
+        { name: 'post', group: 'Finance', after: 'hidden-vet' },
+      ],
+    });
+    const { login, db } = await night.createLogin('finance');
+    await night.belfry.users.add({ login, roles: [{ role: 'Manager', group: 'Finance' }] });
+    finance = clientOn(db, night.home);
+  });
+
+  test("another group's step shows unnamed, in reasons too", async () => {
+    await night.belfry.flows.hold({ task: 'hidden-vet', date: '2030-01-02', reason: 'hidden reason' });
+    night.play = ({ task }) =>
+      task === 'hidden-vet' ? { status: 'error', message: 'hidden words' } : 'done';
+    for (const date of ['2030-01-01', '2030-01-02']) {
+      const id = await night.request('extract', { date });
+      const flowRun = await finance.flows.get({ name: 'post', date });
+      expect(flowRun.steps.map(({ task }) => task)).toEqual(['extract', null, 'post']);
+      expect(flowRun.steps[2].reason).toContain('a task in another group');
+      const seen = [
+        flowRun,
+        await finance.flows.list({ date }),
+        await finance.runs.previewRerun({ id }),
+        (await finance.tasks.why({ name: 'post' })).steps,
+        await finance.tasks.suspend({ names: ['extract'], dryRun: true }),
+      ];
+      expect(JSON.stringify(seen)).not.toContain('hidden');
+    }
+    expect((await failureOf(finance.flows.get({ name: 'hidden-vet' }))).kind).toBe('not-found');
+  });
+
+  test('a rerun takes the right to run every step that it repeats, and each is audited', async () => {
+    night.play = () => 'done';
+    const id = await night.request('extract', { date: '2030-01-03' });
+    const before = night.starts.length;
+    const refusal = await failureOf(night.act(finance.runs.rerun({ id, beneath: 'downstream', yes: true })));
+    expect(refusal.kind).toBe('forbidden');
+    expect(refusal.message).not.toContain('hidden');
+    await night.act(finance.runs.rerun({ id, beneath: 'only', yes: true }));
+    expect(night.order().slice(before)).toEqual(['extract']);
+
+    await night.act(night.belfry.runs.rerun({ id, beneath: 'downstream', yes: true }));
+    const { rows } = await night.belfry.audit.list({ action: 'step.repeat' });
+    expect(rows.map(({ subject }) => subject).sort()).toEqual(['hidden-vet', 'post']);
+  });
+});

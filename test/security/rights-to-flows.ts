@@ -1,0 +1,106 @@
+import type { Row } from './rights-table.ts';
+import { endedRun, task } from './rights-to-change.ts';
+import type { Team } from './stage.ts';
+
+const today = () => new Date().toISOString().slice(0, 10);
+const occurrence = ({ name }) => ({ task: name, date: today(), reason: 'by hand' });
+const override = { again: true, reason: 'bounced' };
+
+async function heldTask(team: Team) {
+  const made = await task(team);
+  await team.belfry.flows.hold(occurrence(made));
+  return made;
+}
+
+/** A run that was marked done, and so has released a suspended follower. */
+async function waitingFollower(team: Team) {
+  const starter = await task(team);
+  await task(team, { name: `awaiting-${starter.name}`, after: starter.name, suspended: true });
+  const id = await team.request(starter.name);
+  await team.belfry.runs.kill({ id });
+  await team.belfry.runs.markDone({ id, reason: 'by hand' });
+}
+
+export const FLOWS: Record<string, Row> = {
+  'see flow runs': {
+    needs: ['view'],
+    shows: /payroll/,
+    operations: { 'flows.list': () => ({}), 'flows.get': () => ({ name: 'payroll-report' }) },
+    functions: {
+      list_flow_runs: () => [100],
+      read_flow_run: () => [{ task: 'payroll-report' }],
+      read_flow_plan: () => ['payroll-report'],
+      explain_steps: () => [['payroll-report'], 10],
+    },
+  },
+  'see holds that were made in advance': {
+    needs: ['view'],
+    shows: /by hand/,
+    arrange: heldTask,
+    views: ['step_mark_list'],
+  },
+  'see the dates that wait for a suspended task': {
+    needs: ['view'],
+    shows: /awaiting-/,
+    arrange: waitingFollower,
+    views: ['suspended_step_list'],
+  },
+  "see a run's dates, and what is in a task's way": {
+    needs: ['view'],
+    shows: /\d{4}-\d\d-\d\d/,
+    arrange: endedRun,
+    operations: { 'runs.dates': (id) => ({ id }) },
+    functions: { read_business_date: () => ['payroll'], read_task_obstacles: () => ['payroll'] },
+  },
+  'see what a run waits for': {
+    needs: ['view', 'doer'],
+    either: true,
+    shows: /No Doer/,
+    arrange: (team) => task(team, { runOn: 'nowhere' }).then(({ name }) => team.request(name)),
+    functions: { read_wait_message: (id) => [id] },
+  },
+  'hold or skip a step': {
+    needs: ['suspend'],
+    audited: true,
+    arrange: task,
+    operations: { 'flows.hold': occurrence, 'flows.skip': occurrence },
+    functions: { mark_step: ({ name }) => [name, today(), 'hold', 'by hand'] },
+  },
+  'release a step': {
+    needs: ['suspend'],
+    audited: true,
+    arrange: heldTask,
+    operations: { 'flows.release': occurrence },
+    functions: { mark_step: ({ name }) => [name, today(), 'release'] },
+  },
+  'run one target': {
+    needs: ['run'],
+    audited: true,
+    arrange: (team) => task(team, { forEach: { targets: ['north', 'south'] } }),
+    operations: { 'runs.request': ({ name }) => ({ task: name, target: 'north' }) },
+    functions: { request_target: ({ name }) => [name, 'north'] },
+  },
+  'preview a rerun': {
+    needs: ['run'],
+    arrange: endedRun,
+    operations: { 'runs.previewRerun': (id) => ({ id }) },
+    functions: { read_doubts: (id) => [id, null] },
+  },
+  'run a task in spite of oncePerDate': {
+    needs: ['run', 'override'],
+    audited: true,
+    arrange: (team) => task(team, { oncePerDate: true, forEach: { targets: ['north'] } }),
+    operations: { 'runs.request': ({ name }) => ({ task: name, ...override }) },
+    functions: {
+      request_run: ({ name }) => [name, null, 'bounced'],
+      request_target: ({ name }) => [name, 'north', null, 'bounced'],
+    },
+  },
+  'rerun a task in spite of oncePerDate': {
+    needs: ['run', 'override'],
+    audited: true,
+    arrange: endedRun,
+    operations: { 'runs.rerun': (id) => ({ id, ...override }) },
+    functions: { rerun: (id) => [id, { overrideReason: 'bounced' }] },
+  },
+};
