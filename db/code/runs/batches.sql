@@ -7,7 +7,7 @@ begin
   perform from batches where id = any (array(
     select batch_id from live_runs where task_id = any (task_ids))) for key share;
   if wait_for_rows then
-    perform from live_runs where task_id = any (task_ids) and state <> 'started' order by id for update;
+    perform from live_runs where task_id = any (task_ids) and state <> 'started' order by task_id, id for update;
   elsif not found then
     return;
   end if;
