@@ -75,12 +75,12 @@ function scheduled(starters: Starter[], calendars: Calendars): Planned[] {
 function earliestStart(step: StepToTime, timeOfDay: string, calendars: Calendars): number {
   const zone = zoneNamed(step.timezone);
   const on = (day: number): number => zone.instantAt(day * DAY_MS + timeOfDayMs(timeOfDay));
+  // It is one instant for the whole date, or a pass that began after that time of day would wait for tomorrow's.
+  const firsts = scheduled(step.starters, calendars).flatMap(
+    ({ times }) => timesOn(times, step.businessDate)?.first.at ?? [],
+  );
   const starts =
-    step.isScheduled && step.starters.length === 1
-      ? [step.plannedAt]
-      : scheduled(step.starters, calendars).flatMap(
-          ({ times }) => timesOn(times, step.businessDate)?.first.at ?? [],
-        );
+    step.isScheduled && step.starters.length === 1 ? [Math.min(step.plannedAt, ...firsts)] : firsts;
   if (starts.length === 0) return on(parseDay(step.businessDate));
   const start = Math.max(...starts);
   const day = zone.dayAt(start);

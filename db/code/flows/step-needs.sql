@@ -129,8 +129,6 @@ begin
     outside := '{}';
   elsif on_any and (inside || outside) && '{met}' and not (inside || outside) && '{blocked,pending,stopped}' then
     return null;
-  elsif of_flow = 'met' and inside = '{}' and not on_any then
-    inside := '{met}';
   end if;
   verdicts := inside || outside;
 

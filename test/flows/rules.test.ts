@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest';
+import { describeShared } from '../support/each-database.ts';
+import { createNight } from './night.ts';
+
+const MON = '2030-01-07';
+const daily = (at) => ({ daily: { at }, timezone: 'UTC' });
+const at = (date, time) => `${date}T${time}:00Z`;
+
+async function nightWith(content) {
+  const night = await createNight();
+  await night.apply(content);
+  return night;
+}
+
+describeShared('the finer rules of flows', () => {
+  test("a flow's step is not taken if its only need, outside the flow, was not taken", async () => {
+    const night = await nightWith({
+      tasks: [
+        { name: 'check', schedule: daily('09:00') },
+        { name: 'repair', after: { task: 'check', on: 'failed' } },
+      ],
+      flows: [{ name: 'eod', schedule: daily('10:00'), steps: [{ name: 'repost', after: 'repair' }] }],
+    });
+    await night.until(at(MON, '11:00'));
+    expect(night.order()).toEqual(['check']);
+    expect(await night.statuses('eod')).toMatchObject({ repost: 'skipped' });
+  });
+
+  test('notBefore holds the early passes of a date, and does not put the later ones off until tomorrow', async () => {
+    const night = await nightWith({
+      tasks: [
+        { name: 'A', schedule: daily(['06:00', '12:00']) },
+        { name: 'B', after: 'A', notBefore: '09:00' },
+      ],
+    });
+    await night.until(at(MON, '08:59'));
+    expect(night.order()).toEqual(['A']);
+    await night.until(at(MON, '12:00'));
+    expect(night.order()).toEqual(['A', 'B', 'A', 'B']);
+  });
+});
