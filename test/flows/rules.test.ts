@@ -38,4 +38,36 @@ describeShared('the finer rules of flows', () => {
     await night.until(at(MON, '12:00'));
     expect(night.order()).toEqual(['A', 'B', 'A', 'B']);
   });
+
+  test('oncePerDate repeats no target that was done in a fan-out that failed', async () => {
+    const night = await nightWith({
+      tasks: [
+        { name: 'A', schedule: daily(['06:00', '12:00', '18:00']) },
+        { name: 'pay', after: 'A', oncePerDate: true, forEach: { targets: ['x', 'y'] } },
+      ],
+    });
+    night.play = ({ target }) => (target === 'x' ? 'error' : 'done');
+    await night.until(at(MON, '07:00'));
+    await night.act(night.belfry.runs.rerun({ id: night.starts[0].id, beneath: 'downstream', yes: true }));
+    night.play = () => 'done';
+    await night.until(at(MON, '13:00'));
+    expect(await night.statuses('A')).toEqual({ A: 'done', pay: 'done' });
+    await night.until(at(MON, '19:00'));
+    expect(night.starts.flatMap(({ target }) => target || []).sort()).toEqual(['x', 'x', 'x', 'y']);
+  });
+
+  test('a step that was left out stays so, like one that is done', async () => {
+    const night = await nightWith({
+      tasks: [
+        { name: 'A', schedule: daily('06:00') },
+        { name: 'handler', after: { task: 'A', on: 'failed' }, onlyOn: { weekly: { days: ['fri'] } } },
+        { name: 'C', after: 'handler', notBefore: '09:00' },
+      ],
+    });
+    night.play = ({ task }) => (task === 'A' ? 'error' : 'done');
+    await night.until(at(MON, '07:00'));
+    await night.act(night.belfry.runs.markDone({ id: night.starts[0].id, reason: 'Done by hand' }));
+    await night.until(at(MON, '10:00'));
+    expect(night.order()).toEqual(['A', 'C']);
+  });
 });

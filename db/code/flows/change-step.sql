@@ -37,7 +37,8 @@ begin
   ) need
   -- `offset 0` keeps this a lookup for each need, whatever the statistics say.
   cross join lateral (
-    select id, depth from steps where id = need.step_id and not is_closed and status not in ('done', 'failed') offset 0) dependent;
+    select id, depth from steps where id = need.step_id and not is_closed and status not in ('done', 'failed')
+      and cause is distinct from 'left-out' offset 0) dependent;
 end $$;
 
 -- Keeps the counts of the step's flow runs, and has those reviewed that may now close others or be closed.

@@ -17,6 +17,18 @@ begin
   return null;
 end $$;
 
+-- Under `oncePerDate`, the targets that were done in a fan-out that failed are not repeated.
+create function leave_out_done_targets(step steps) returns void language plpgsql as $$
+declare
+  run_ids bigint[] := lock_unbegun_runs(step.id, only_held => false);
+begin
+  perform end_runs(array(
+    select ending(id, 'skipped', 'left-out', 'It runs once for each date, and this target is done.')
+    from live_runs where id = any (run_ids) and target in (
+      select r.target from steps s join step_runs r on r.step_id = s.id
+      where s.task_id = step.task_id and s.business_date = step.business_date and r.outcome = 'done')));
+end $$;
+
 -- What keeps a step that has not begun from starting. Null if nothing does.
 create function find_obstacle(step steps, task tasks, revision revisions) returns step_state language plpgsql as $$
 declare
@@ -121,6 +133,9 @@ begin
     return;
   end if;
   if not has_runs then perform create_step_runs(step, task); end if;
+  if revision.once_per_date and revision.targets is not null and not step.is_again then
+    perform leave_out_done_targets(step);
+  end if;
   if step.is_flow then
     perform start_flow(step, revision);
   else

@@ -46,7 +46,7 @@ end $$;
 -- What its ended runs make of a step, or null if it has none. A target is done once any of its runs is.
 create function judge_runs(of_step bigint) returns step_state language plpgsql as $$
 declare
-  worst_first constant text[] := '{lost,error,missed,killed,passed-over,removed,superseded,unplanned,not-taken,left-out,done}';
+  worst_first constant text[] := '{lost,error,missed,killed,passed-over,removed,superseded,unplanned,not-taken,done,left-out}';
   decisive record;
 begin
   select * into decisive from (
