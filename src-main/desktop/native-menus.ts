@@ -75,7 +75,9 @@ function applicationMenu(state: DesktopState, actions: MenuActions): Menu {
         ...['Overview', 'Tasks', 'Runs', 'Alarms', 'Forecast'].map((title, at) =>
           item(title, title.toLowerCase(), `${at + 1}`),
         ),
-        ...['Holidays', 'Maintenance', 'Doers', 'Log'].map((title) => item(title, title.toLowerCase())),
+        ...['Flows', 'Holidays', 'Maintenance', 'Doers', 'Log'].map((title) =>
+          item(title, title.toLowerCase()),
+        ),
       ],
     },
     onMac ? { role: 'windowMenu' } : { label: '&Help', submenu: [{ role: 'about' }] },

@@ -34,8 +34,12 @@ export class BelfryError extends Error {
   }
 }
 
+export function isOfKind(error: unknown, kind: ErrorKind): boolean {
+  return error instanceof BelfryError && error.kind === kind;
+}
+
 export function isUnreachable(error: unknown): boolean {
-  return error instanceof BelfryError && error.kind === 'unreachable';
+  return isOfKind(error, 'unreachable');
 }
 
 export function messageOf(error: unknown): string {

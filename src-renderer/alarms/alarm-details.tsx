@@ -8,7 +8,7 @@ import { Link } from '../parts/link.tsx';
 import { Facts, Section, SidePanel } from '../parts/screen.tsx';
 import { Time } from '../parts/time.tsx';
 import { acknowledge } from './acknowledge.ts';
-import { CONSOLE_ADVICE } from './console-advice.ts';
+import { consoleAdvice } from './console-advice.ts';
 
 export type AlarmRow = Result<typeof api.alarms.list>['rows'][number];
 
@@ -51,7 +51,7 @@ export function AlarmDetails({ alarm, onClose }: { alarm: AlarmRow; onClose(): v
       </Section>
       {state !== 'resolved' && (
         <Section title="What to do">
-          <p className="prose muted">{CONSOLE_ADVICE[alarm.kind] ?? alarm.advice}</p>
+          <p className="prose muted">{consoleAdvice(alarm)}</p>
         </Section>
       )}
       <Section title="Details">

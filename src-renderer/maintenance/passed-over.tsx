@@ -1,10 +1,8 @@
 import { CircleCheck, Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { counted } from '../../src-main/model/counted.ts';
 import type { Run } from '../../src-main/model/runs/run.ts';
 import { api } from '../data/api.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
-import { useQuery } from '../data/use-query.ts';
 import { navigate } from '../navigation/navigation.ts';
 import { RunBadge } from '../parts/badges.tsx';
 import { Button } from '../parts/button.tsx';
@@ -12,12 +10,12 @@ import { Toolbar } from '../parts/screen.tsx';
 import { Empty } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
 import { Time } from '../parts/time.tsx';
-import { toast } from '../parts/toast.tsx';
-import { latestRerunOf, standsIn } from '../runs/run-actions.ts';
 import { titleOf } from '../runs/run-words.ts';
+import { useLatestRerun } from '../runs/use-latest-rerun.ts';
+import { runOnce } from './run-once.tsx';
 
-function RunSince({ run }: { run: Run }): ReactNode {
-  const again = useQuery(() => latestRerunOf(run), [run.id]).data;
+function LatestRerun({ run }: { run: Run }): ReactNode {
+  const again = useLatestRerun(run);
   return again ? <RunBadge status={again.status} /> : <span className="muted">–</span>;
 }
 
@@ -27,10 +25,10 @@ const COLUMNS: Column<Run>[] = [
   { title: 'First', width: 156, cell: (run) => <Time at={run.plannedAt} /> },
   { title: 'Last', width: 156, cell: (run) => <Time at={run.lastPlannedAt ?? run.plannedAt} /> },
   { title: 'Times', width: 72, align: 'end', cell: (run) => run.count.toLocaleString('en') },
-  { title: 'Run since', width: 104, cell: (run) => <RunSince run={run} /> },
+  { title: 'Latest rerun', width: 104, cell: (run) => <LatestRerun run={run} /> },
 ];
 
-/** What one window passed over. Each record that is chosen runs once, for its last business date. */
+/** What one window passed over. */
 export function PassedOver({ maintenanceId }: { maintenanceId: number }): ReactNode {
   const query = usePagedQuery(
     (after?: [string, number]) => api.runs.list({ maintenanceId, after }),
@@ -40,18 +38,7 @@ export function PassedOver({ maintenanceId }: { maintenanceId: number }): ReactN
   const chosen = query.rows.filter(({ id }) => keys.includes(id));
 
   async function runChosen(): Promise<void> {
-    let asked = 0;
-    for (const run of chosen.toReversed()) {
-      if (standsIn(await latestRerunOf(run))) continue;
-      await api.runs.rerun({ id: run.id });
-      asked++;
-    }
-    setKeys([]);
-    const leftOut =
-      asked < chosen.length ? ` Left out ${chosen.length - asked} that had been run already.` : '';
-    toast(`Asked for ${counted(asked, 'run')}.${leftOut}`, {
-      action: { label: 'Watch', onPress: () => navigate({ screen: 'runs', show: 'all' }) },
-    });
+    if (await runOnce(chosen.toReversed())) setKeys([]);
   }
 
   return (

@@ -17,6 +17,9 @@ export interface Routes {
     period?: { since: number; until: number };
   };
   run: { id: number };
+  flows: object;
+  /** One flow run: by its id, by a run in it, or by the name of a flow or of any task in one. */
+  flow: { id?: number; runId?: number; name?: string; date?: string; at?: string };
   forecast: { task?: string };
   holidays: { set?: string };
   alarms: object;
@@ -73,7 +76,9 @@ function move(route: Route, earlier: Route[]): void {
     useNavigation.setState(({ visit }) => ({ route, earlier, visit: visit + 1 }));
     // A form is not restored, and a list's filters are in its own view.
     const { screen } = route;
-    setView('shell', { route: screen === 'run' ? route : { screen: screen === 'task' ? 'tasks' : screen } });
+    setView('shell', {
+      route: screen === 'run' || screen === 'flow' ? route : { screen: screen === 'task' ? 'tasks' : screen },
+    });
   };
   if (mayLeave) void mayLeave().then((leave) => leave && arrive());
   else arrive();

@@ -14,12 +14,13 @@ import {
   Settings,
   ShieldCheck,
   Users,
+  Workflow,
   Wrench,
 } from 'lucide-react';
 import type { ScreenName } from './navigation.ts';
 
 export interface Place {
-  screen: Exclude<ScreenName, 'run' | 'task'>;
+  screen: Exclude<ScreenName, 'run' | 'task' | 'flow'>;
   title: string;
   icon: LucideIcon;
 }
@@ -31,6 +32,7 @@ export const PLACES: { heading?: string; places: Place[] }[] = [
       { screen: 'overview', title: 'Overview', icon: LayoutDashboard },
       { screen: 'tasks', title: 'Tasks', icon: ListChecks },
       { screen: 'runs', title: 'Runs', icon: History },
+      { screen: 'flows', title: 'Flows', icon: Workflow },
       { screen: 'alarms', title: 'Alarms', icon: Bell },
     ],
   },

@@ -17,6 +17,7 @@ const WARNINGS: Alarm['kind'][] = [
   'overdue',
   'waiting',
   'skipped',
+  'unplanned',
   'suspended',
   'backlog',
   'holidays',
@@ -29,7 +30,7 @@ function routeOf({ runId, task, kind, target }: Alarm): Route {
   if (task !== null) return { screen: 'tasks', task };
   if (kind === 'backlog') return { screen: 'runs', show: 'active' };
   if (kind === 'holidays') return { screen: 'holidays', set: target };
-  return { screen: kind === 'doer-lost' || kind === 'no-doer' ? 'doers' : 'alarms' };
+  return { screen: ['doer-lost', 'no-doer', 'refused'].includes(kind) ? 'doers' : 'alarms' };
 }
 
 function AlarmEntry({ alarm }: { alarm: Alarm }): ReactNode {

@@ -1,5 +1,6 @@
 import {
   Ban,
+  CalendarClock,
   CalendarX,
   CircleAlert,
   CircleCheck,
@@ -11,8 +12,10 @@ import {
   CircleX,
   ClockAlert,
   CornerDownRight,
+  Hand,
   Hourglass,
   type LucideIcon,
+  OctagonMinus,
   SkipForward,
   TimerOff,
 } from 'lucide-react';
@@ -37,6 +40,18 @@ export const RUN_LOOKS = {
   missed: { label: 'Missed', tone: 'warn', icon: CalendarX },
   skipped: { label: 'Skipped', tone: 'neutral', icon: SkipForward },
   expired: { label: 'Expired', tone: 'warn', icon: TimerOff },
+} satisfies Record<string, Look>;
+
+/** Of steps and flow runs. */
+export const STEP_LOOKS = {
+  planned: { label: 'Planned', tone: 'info', icon: CalendarClock },
+  waiting: RUN_LOOKS.waiting,
+  held: { label: 'Held', tone: 'warn', icon: Hand },
+  blocked: { label: 'Blocked', tone: 'warn', icon: OctagonMinus },
+  running: { ...RUN_LOOKS.started, label: 'Running' },
+  done: RUN_LOOKS.done,
+  failed: { ...RUN_LOOKS.error, label: 'Failed' },
+  skipped: RUN_LOOKS.skipped,
 } satisfies Record<string, Look>;
 
 const TASK_LOOKS = {
@@ -70,6 +85,16 @@ export function RunBadge({
   iconOnly?: boolean;
 }): ReactNode {
   return <Status {...RUN_LOOKS[status]} iconOnly={iconOnly} />;
+}
+
+export function StepBadge({
+  status,
+  iconOnly,
+}: {
+  status: keyof typeof STEP_LOOKS;
+  iconOnly?: boolean;
+}): ReactNode {
+  return <Status {...STEP_LOOKS[status]} iconOnly={iconOnly} />;
 }
 
 export function TaskBadge({

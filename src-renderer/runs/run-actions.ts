@@ -2,33 +2,12 @@ import { Ban, CircleCheck, CircleHelp, type LucideIcon, RotateCw } from 'lucide-
 import { isLive, type Run } from '../../src-main/model/runs/run.ts';
 import { api } from '../data/api.ts';
 import { navigate } from '../navigation/navigation.ts';
-import { confirm, prompt } from '../parts/confirm.tsx';
+import { confirm } from '../parts/confirm.tsx';
 import type { MenuItem } from '../parts/menu.tsx';
 import { toast } from '../parts/toast.tsx';
+import { markDone } from './mark-done-dialog.tsx';
+import { rerun } from './rerun-dialog.tsx';
 import { titleOf } from './run-words.ts';
-
-export async function latestRerunOf({ id }: Run): Promise<Run | undefined> {
-  return (await api.runs.list({ rerunOf: id, system: true, limit: 1 })).rows[0];
-}
-
-/** Whether a rerun has done the work, or is about to. */
-export function standsIn(again: Run | undefined): again is Run {
-  return again !== undefined && (again.status === 'done' || isLive(again.status));
-}
-
-/** Starts the run again for its business date, and gives the new run's id. Nothing if the person thinks better of it. */
-export async function rerun(run: Run, fromMember?: number): Promise<number | undefined> {
-  const again = await latestRerunOf(run);
-  const risk = standsIn(again)
-    ? `${again.requestedBy} has already run it again, as run ${again.id}, which is ${again.status}.`
-    : {
-        done: 'This run ended well. Its job will do the same work again.',
-        lost: 'A lost job may have done its work, or may still be running. Check before you start it again.',
-      }[run.status as string];
-  if (risk && !(await confirm({ title: `Rerun ${titleOf(run)}?`, body: risk, action: 'Rerun' })))
-    return undefined;
-  return (await api.runs.rerun({ id: run.id, fromMember })).run.id;
-}
 
 async function rerunFromList(run: Run): Promise<void> {
   const id = await rerun(run);
@@ -53,16 +32,6 @@ async function markLost(run: Run): Promise<void> {
   if (await confirm({ title: `Mark ${titleOf(run)} lost?`, body, action: 'Mark lost', danger: true })) {
     await api.runs.markLost({ id: run.id });
   }
-}
-
-async function markDone(run: Run): Promise<void> {
-  const reason = await prompt({
-    title: `Mark ${titleOf(run)} done?`,
-    body: 'Tasks that wait for it will go ahead. Your name and reason are recorded.',
-    action: 'Mark done',
-    ask: { label: 'Reason', required: true, placeholder: 'Posted by hand' },
-  });
-  if (reason) await api.runs.markDone({ id: run.id, reason });
 }
 
 /** What can be done about a run as it stands. The likeliest comes first. */

@@ -1,6 +1,9 @@
 import { RotateCw } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { shownName } from '../../src-main/model/flows/flow-run.ts';
 import { isLive, type Run } from '../../src-main/model/runs/run.ts';
+import { api } from '../data/api.ts';
+import { useQuery } from '../data/use-query.ts';
 import { RUN_LOOKS, RunBadge } from '../parts/badges.tsx';
 import { Button } from '../parts/button.tsx';
 import { Link, LinkedText } from '../parts/link.tsx';
@@ -8,6 +11,7 @@ import { Facts, Section } from '../parts/screen.tsx';
 import { ProgressBar } from '../parts/states.tsx';
 import { Elapsed, roughDuration, Time } from '../parts/time.tsx';
 import type { Tone } from '../parts/tone.ts';
+import { datesOf } from './run-words.ts';
 
 interface Moment {
   what: string;
@@ -62,6 +66,10 @@ interface RunDetailsProps {
 
 export function RunDetails({ run, description, onRerunFrom }: RunDetailsProps): ReactNode {
   const { progress, members, metrics, comment, items } = run.report ?? {};
+  // Most runs are in no flow run, and then there is no data.
+  const flowRun = useQuery(() => api.flows.get({ runId: run.id }), [run.id, run.status], {
+    live: false,
+  }).data;
   return (
     <>
       {progress && run.status !== 'done' && (
@@ -171,7 +179,12 @@ export function RunDetails({ run, description, onRerunFrom }: RunDetailsProps): 
             ),
             Group: run.group,
             Revision: run.revision,
-            'Business date': run.businessDate,
+            'Business date': datesOf(run),
+            'Flow run': flowRun && (
+              <Link to={{ screen: 'flow', runId: run.id }}>
+                {shownName(flowRun.flow)} for {flowRun.businessDate}
+              </Link>
+            ),
             Took: run.startedAt && <Elapsed from={run.startedAt} until={run.endedAt} />,
             Doer: run.doer,
             'Exit code': run.exitCode,

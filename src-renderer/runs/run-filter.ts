@@ -8,6 +8,7 @@ export interface RunsView {
   group: string;
   doer: string;
   item: string;
+  businessDate: string;
   status: RunStatus | '';
   /** How many hours back, or '' for all time. */
   hours: string;
@@ -21,6 +22,7 @@ export const NO_FILTERS = {
   group: '',
   doer: '',
   item: '',
+  businessDate: '',
   status: '',
   hours: '',
   period: undefined,
@@ -45,6 +47,7 @@ export function filterOf(view: RunsView, now: number): NonNullable<Parameters<ty
   return {
     ...scopeOf(view),
     item: view.item.trim() || undefined,
+    businessDate: view.businessDate || undefined,
     status: view.status || STATUSES_SHOWN[view.show],
     since: since === undefined ? undefined : isoText(since),
     until: period && isoText(period.until),

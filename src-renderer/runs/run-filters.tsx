@@ -10,6 +10,7 @@ import { useQuery } from '../data/use-query.ts';
 import { RUN_LOOKS } from '../parts/badges.tsx';
 import { Button } from '../parts/button.tsx';
 import { ComboField, Select } from '../parts/choices.tsx';
+import { DateFilter } from '../parts/date-filter.tsx';
 import { Dialog } from '../parts/dialog.tsx';
 import { SearchField, TextField } from '../parts/fields.tsx';
 import { Toolbar } from '../parts/screen.tsx';
@@ -86,6 +87,7 @@ export function RunFilters({ view, setView }: Props): ReactNode {
           hours === 'between' ? setTypingPeriod(true) : setView({ hours, period: undefined })
         }
       />
+      <DateFilter date={view.businessDate} onChange={(businessDate) => setView({ businessDate })} />
       <SearchField
         label="Item handled"
         width={120}

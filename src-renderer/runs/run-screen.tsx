@@ -10,11 +10,13 @@ import { Link } from '../parts/link.tsx';
 import { Screen, SidePanel, Split } from '../parts/screen.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { Time } from '../parts/time.tsx';
-import { actionsOn, latestRerunOf, rerun } from './run-actions.ts';
+import { rerun } from './rerun-dialog.tsx';
+import { actionsOn } from './run-actions.ts';
 import { RunAlarms } from './run-alarms.tsx';
 import { RunDetails } from './run-details.tsx';
 import { RunOutput } from './run-output.tsx';
 import { titleOf } from './run-words.ts';
+import { useLatestRerun } from './use-latest-rerun.ts';
 import './run.css';
 
 async function rerunAndWatch(run: Run, fromMember?: number): Promise<void> {
@@ -80,7 +82,7 @@ export function RunScreen({ id }: Routes['run']): ReactNode {
 
 /** Why it ended so or what it waits for, and whether someone has already run it again. */
 function Verdict({ run }: { run: Run & { expectedEndAt: string | null } }): ReactNode {
-  const again = useQuery(() => latestRerunOf(run), [run.id]).data;
+  const again = useLatestRerun(run);
   const message =
     run.message ??
     (run.status === 'overdue' ? 'It has been running for longer than its task expects.' : undefined);

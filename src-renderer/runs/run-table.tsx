@@ -8,7 +8,7 @@ import { type Column, Table } from '../parts/table.tsx';
 import type { Selection } from '../parts/table-cursor.ts';
 import { Elapsed, Time } from '../parts/time.tsx';
 import { actionsOn } from './run-actions.ts';
-import { remarkOn, titleOf } from './run-words.ts';
+import { datesOf, remarkOn, titleOf } from './run-words.ts';
 
 function Clipped({ text, className }: { text: string; className: string }): ReactNode {
   return (
@@ -26,6 +26,12 @@ const COLUMNS: Column<Run>[] = [
     width: '1fr',
     hideBelow: 1150,
     cell: (run) => <Clipped className="muted" text={run.group} />,
+  },
+  {
+    title: 'Business date',
+    width: 104,
+    hideBelow: 720,
+    cell: (run) => <Clipped className="numeric" text={datesOf(run)} />,
   },
   { title: 'Planned', width: 156, cell: (run) => <Time at={run.plannedAt} /> },
   { title: 'Started', width: 156, hideBelow: 1400, cell: (run) => <Time at={run.startedAt} /> },

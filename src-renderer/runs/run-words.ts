@@ -5,6 +5,13 @@ export function titleOf({ task, target }: Run): string {
   return target ? `${task} · ${target}` : task;
 }
 
+/** Its business date, or the first and last of a counted record's. */
+export function datesOf({ businessDate, lastBusinessDate }: Run): string {
+  return (lastBusinessDate ?? businessDate) === businessDate
+    ? businessDate
+    : `${businessDate} to ${lastBusinessDate}`;
+}
+
 /** The one line that says most about a run. */
 export function remarkOn(run: Run): string {
   const said = messageAbout(run);

@@ -49,6 +49,11 @@ const RECIPIENTS = [
         field('duration', 'suspendedFor', 'Alarm when suspended for', {
           placeholder: DEFAULT_ALARM_SETTINGS.suspendedFor,
         }),
+      ),
+      row(
+        field('duration', 'waitingFor', 'Alarm when a step or run waits for', {
+          placeholder: DEFAULT_ALARM_SETTINGS.waitingFor,
+        }),
         field('number', 'backlog', 'Runs that make a backlog', {
           placeholder: `${DEFAULT_ALARM_SETTINGS.backlog}`,
         }),

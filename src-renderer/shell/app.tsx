@@ -6,7 +6,7 @@ import { usePulse } from '../data/pulse.ts';
 import { useSession } from '../data/session.ts';
 import { useQuery } from '../data/use-query.ts';
 import { useNavigation } from '../navigation/navigation.ts';
-import { Questions } from '../parts/confirm.tsx';
+import { OpenDialog } from '../parts/open-dialog.tsx';
 import { Screen } from '../parts/screen.tsx';
 import { Failed } from '../parts/states.tsx';
 import { Toasts } from '../parts/toast.tsx';
@@ -45,7 +45,7 @@ export function App(): ReactNode {
         <StatusBar />
       </div>
       <Palette />
-      <Questions />
+      <OpenDialog />
       <ClosingQuestion />
       <Toasts />
     </I18nProvider>

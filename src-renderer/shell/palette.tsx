@@ -19,7 +19,7 @@ import { useQuery } from '../data/use-query.ts';
 import { navigate } from '../navigation/navigation.ts';
 import { PLACES } from '../navigation/places.ts';
 import { attempt } from '../parts/attempt.ts';
-import { confirm } from '../parts/confirm.tsx';
+import { askToRun } from '../runs/request-dialog.tsx';
 import { runCommand, usePalette } from './commands.ts';
 
 interface Entry {
@@ -56,11 +56,8 @@ function fixedEntries(): Entry[] {
 }
 
 async function runNow(task: string): Promise<void> {
-  if (
-    !(await confirm({ title: `Run ${task} now?`, body: 'Its schedule stays as it is.', action: 'Run now' }))
-  )
-    return;
-  navigate({ screen: 'run', id: (await api.runs.request({ task })).run.id });
+  const requested = await askToRun(await api.tasks.get({ name: task }));
+  if (requested) navigate({ screen: 'run', id: requested.run.id });
 }
 
 /** Each task that matches can be shown. The first can also be acted on. */

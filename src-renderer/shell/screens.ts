@@ -4,6 +4,8 @@ import { AuditScreen } from '../audit/audit-screen.tsx';
 import { ConnectionsScreen } from '../connections/connections-screen.tsx';
 import { DoersScreen } from '../doers/doers-screen.tsx';
 import { EditorScreen } from '../editor/editor-screen.tsx';
+import { FlowRunScreen } from '../flows/flow-run-screen.tsx';
+import { FlowsScreen } from '../flows/flows-screen.tsx';
 import { ForecastScreen } from '../forecast/forecast-screen.tsx';
 import { HolidaysScreen } from '../holidays/holidays-screen.tsx';
 import { ImportScreen } from '../import/import-screen.tsx';
@@ -25,6 +27,8 @@ export const screens: { [Name in ScreenName]: ComponentType<Routes[Name]> } = {
   task: EditorScreen,
   runs: RunsScreen,
   run: RunScreen,
+  flows: FlowsScreen,
+  flow: FlowRunScreen,
   log: LogScreen,
   alarms: AlarmsScreen,
   forecast: ForecastScreen,

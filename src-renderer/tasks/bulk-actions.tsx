@@ -1,8 +1,9 @@
 import { Pause, Play, Trash2 } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { counted } from '../../src-main/model/counted.ts';
 import { api } from '../data/api.ts';
 import { confirm, prompt } from '../parts/confirm.tsx';
+import { DateTicks } from '../parts/date-ticks.tsx';
 import type { MenuItem } from '../parts/menu.tsx';
 import { Time } from '../parts/time.tsx';
 import { toast } from '../parts/toast.tsx';
@@ -33,10 +34,35 @@ function Names({ rows }: { rows: { name: string; detail?: ReactNode }[] }): Reac
   );
 }
 
+interface WaitingDatesProps {
+  waiting: { task: string; dates: string[] }[];
+  dates: string[];
+  onChange(chosen: string[]): void;
+}
+
+function WaitingDates({ waiting, dates, onChange }: WaitingDatesProps): ReactNode {
+  const [chosen, setChosen] = useState(dates);
+  const tasksOn = (date: string): string =>
+    titleOf(waiting.filter((each) => each.dates.includes(date)).map(({ task }) => task));
+  return (
+    <>
+      <p>These dates have been waiting. Those that you tick run now, and the others are skipped.</p>
+      <DateTicks
+        {...{ dates, chosen }}
+        hintFor={waiting.length > 1 ? tasksOn : undefined}
+        onChange={(ticked) => {
+          setChosen(ticked);
+          onChange(ticked);
+        }}
+      />
+    </>
+  );
+}
+
 // Each action asks what would happen, shows it, and then acts on exactly the tasks that it showed.
 
 export async function suspendTasks(chosen: Chosen): Promise<boolean> {
-  const { suspended: names, unchanged } = await api.tasks.suspend({ ...chosen, dryRun: true });
+  const { suspended: names, unchanged, awaitedBy } = await api.tasks.suspend({ ...chosen, dryRun: true });
   if (names.length === 0) {
     toast(`${were(unchanged)} suspended already.`, { tone: 'info' });
     return false;
@@ -51,6 +77,15 @@ export async function suspendTasks(chosen: Chosen): Promise<boolean> {
           {unchanged > 0 && ` ${were(unchanged)} suspended already.`}
         </p>
         {isBulk(chosen) && <Names rows={names.map((name) => ({ name }))} />}
+        {awaitedBy.length > 0 && (
+          <>
+            <p className="toned tone-warn">
+              {counted(awaitedBy.length, 'other task runs', 'other tasks run')} after{' '}
+              {names.length === 1 ? 'it' : 'them'}, and will wait:
+            </p>
+            <Names rows={awaitedBy.map((name) => ({ name }))} />
+          </>
+        )}
       </>
     ),
     action: isBulk(chosen) ? `Suspend ${counted(names.length, 'task')}` : 'Suspend',
@@ -64,7 +99,7 @@ export async function suspendTasks(chosen: Chosen): Promise<boolean> {
 }
 
 export async function activateTasks(chosen: Chosen): Promise<boolean> {
-  const { activated, inError, unchanged } = await api.tasks.activate({ ...chosen, dryRun: true });
+  const { activated, inError, unchanged, waiting } = await api.tasks.activate({ ...chosen, dryRun: true });
   const leftOut = inError.length > 0 ? `${were(inError.length)} in error and left out.` : '';
   if (activated.length === 0) {
     toast(`There is nothing to activate. ${leftOut}`, { tone: leftOut ? 'warn' : 'info' });
@@ -78,12 +113,26 @@ export async function activateTasks(chosen: Chosen): Promise<boolean> {
     name,
     detail: nextAt ? <Time at={nextAt} /> : <span className="muted">No planned time</span>,
   }));
+  // The dialog's body holds the ticks, and reports each change here.
+  const waitingDates = [...new Set(waiting.flatMap((each) => each.dates))].sort();
+  let dates = waiting.some((each) => each.dates.length > 1) ? waitingDates : undefined;
   const agreed = await confirm({
     title: `Activate ${titleOf(names)}?`,
     body: (
       <>
         <p>This is what runs next.{unchanged > 0 && ` ${were(unchanged)} not suspended.`}</p>
         <Names rows={next} />
+        {dates ? (
+          <WaitingDates
+            waiting={waiting}
+            dates={waitingDates}
+            onChange={(ticked) => {
+              dates = ticked;
+            }}
+          />
+        ) : (
+          waiting.length > 0 && <p>What has been waiting for {waitingDates.join(', ')} goes ahead at once.</p>
+        )}
         {leftOut && <p className="toned tone-bad">{leftOut}</p>}
         {leftOut && <Names rows={inError} />}
       </>
@@ -91,7 +140,11 @@ export async function activateTasks(chosen: Chosen): Promise<boolean> {
     action: isBulk(chosen) ? `Activate ${counted(names.length, 'task')}` : 'Activate',
   });
   if (!agreed) return false;
-  const done = await api.tasks.activate({ names });
+  // With none left out, a date that has begun to wait meanwhile must not be skipped.
+  const done = await api.tasks.activate({
+    names,
+    dates: dates?.length === waitingDates.length ? 'all' : dates,
+  });
   toast(`Activated ${titleOf(done.activated.map(({ name }) => name))}. ${leftOut}`);
   return true;
 }

@@ -1,41 +1,10 @@
-import { CalendarDays, CirclePlay, Copy, History, Pause, Pencil, Trash2 } from 'lucide-react';
+import { CirclePlay, Copy, Hand, History, Pause, Pencil, SkipForward, Trash2 } from 'lucide-react';
 import { isFlow } from '../../src-main/model/flows/flow.ts';
 import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
-import { api } from '../data/api.ts';
+import { askToMark } from '../flows/mark-dialog.tsx';
 import { navigate } from '../navigation/navigation.ts';
-import { confirm, prompt } from '../parts/confirm.tsx';
 import type { MenuItem } from '../parts/menu.tsx';
-import { toast } from '../parts/toast.tsx';
 import { activateTasks, deleteTasks, suspendTasks } from './bulk-actions.tsx';
-
-async function request({ name }: TaskView, date?: string): Promise<void> {
-  const { run, doerAlive } = await api.runs.request({ task: name, date });
-  toast(
-    doerAlive
-      ? `${name} was asked to run.`
-      : `${name} was asked to run, but no Doer that may run it is alive.`,
-    {
-      tone: doerAlive ? 'good' : 'warn',
-      action: { label: 'Watch', onPress: () => navigate({ screen: 'run', id: run.id }) },
-    },
-  );
-}
-
-/** It asks first: the button sits beside Edit, and a payroll cannot be taken back. */
-export async function runNow(task: TaskView): Promise<void> {
-  const body = `${task.jobSummary}\n\n${task.suspension ? 'The task stays suspended.' : 'Its schedule stays as it is.'}`;
-  if (await confirm({ title: `Run ${task.name} now?`, body, action: 'Run now' })) await request(task);
-}
-
-async function runForDate(task: TaskView): Promise<void> {
-  const date = await prompt({
-    title: `Run ${task.name} for another date`,
-    body: 'It starts now, and its job is given this business date.',
-    action: 'Run now',
-    ask: { label: 'Business date', placeholder: 'YYYY-MM-DD', required: true },
-  });
-  if (date) await request(task, date);
-}
 
 export function editTask({ name }: TaskView): void {
   navigate({ screen: 'task', name });
@@ -57,7 +26,20 @@ export function actionsOnTask(task: TaskView, onDeleted?: () => void): MenuItem[
     // A copy of a flow's own row would have no steps.
     ...(isFlow(task.definition) ? [] : [duplicate]),
     { label: 'History', icon: History, onAction: () => navigate({ screen: 'runs', task: name }) },
-    { label: 'Run for a date', icon: CalendarDays, needs: 'run', group, onAction: () => runForDate(task) },
+    {
+      label: 'Hold for a date',
+      icon: Hand,
+      needs: 'suspend',
+      group,
+      onAction: () => askToMark('hold', { task: name }),
+    },
+    {
+      label: 'Skip for a date',
+      icon: SkipForward,
+      needs: 'suspend',
+      group,
+      onAction: () => askToMark('skip', { task: name }),
+    },
     task.suspension
       ? {
           label: 'Activate',

@@ -12,9 +12,10 @@ import { Menu } from '../parts/menu.tsx';
 import { Screen } from '../parts/screen.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { Tabs } from '../parts/tabs.tsx';
+import { runNow } from '../runs/request-dialog.tsx';
 import { RunTable } from '../runs/run-table.tsx';
 import { Revisions } from './revisions.tsx';
-import { actionsOnTask, editTask, runNow } from './task-actions.ts';
+import { actionsOnTask, editTask } from './task-actions.ts';
 import { TaskSummary } from './task-summary.tsx';
 import './task.css';
 

@@ -18,6 +18,7 @@ import { DurationChart } from '../runs/duration-chart.tsx';
 import { remarkOn } from '../runs/run-words.ts';
 import { activateTasks } from './bulk-actions.tsx';
 import { Steps } from './flow-steps.tsx';
+import { UnfinishedSteps } from './unfinished-steps.tsx';
 
 const RUNS_LISTED = 6;
 
@@ -25,7 +26,7 @@ type Props = { task: TaskView };
 
 export function TaskSummary({ task }: Props): ReactNode {
   const { name, suspension, error, definition } = task;
-  const { data: why } = useQuery(() => api.tasks.why({ name }), [name]);
+  const { data: why } = useQuery(() => api.tasks.why({ name, advice: false }), [name]);
   const activate = (
     <Button size="small" needs="suspend" group={task.group} onPress={() => activateTasks({ names: [name] })}>
       Activate
@@ -55,6 +56,7 @@ export function TaskSummary({ task }: Props): ReactNode {
               </p>
             )}
           </div>
+          <UnfinishedSteps name={name} steps={why?.steps ?? []} />
           {!error && (isFlow(definition) ? <Steps task={task} /> : <Job task={task} />)}
           <Section title="Why it is or is not running">
             <ul className="reasons">

@@ -7,8 +7,9 @@ import { navigate } from '../navigation/navigation.ts';
 import { Button } from '../parts/button.tsx';
 import { Menu } from '../parts/menu.tsx';
 import { type Column, type Sort, Table } from '../parts/table.tsx';
+import { runNow } from '../runs/request-dialog.tsx';
 import { bulkActions } from './bulk-actions.tsx';
-import { actionsOnTask, editTask, runNow } from './task-actions.ts';
+import { actionsOnTask, editTask } from './task-actions.ts';
 import {
   LastCell,
   LastRunsCell,

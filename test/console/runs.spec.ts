@@ -47,7 +47,7 @@ test('at 3 a.m. an operator sees what broke and why, and puts it right in three 
   await page.getByRole('link', { name: /^Run \d+$/ }).click();
   await expect(page.getByRole('log')).toContainText('has not arrived');
   await page.getByRole('button', { name: 'Rerun' }).click();
-  await expect(page.getByRole('dialog')).toContainText('has already run it again');
+  await expect(page.getByRole('dialog')).toContainText('has already made up for');
   await page.keyboard.press('Escape');
 
   await window.go('Overview');

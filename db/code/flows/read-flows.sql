@@ -11,6 +11,7 @@ begin
     'status', shown_status(step),
     'code', reason -> 'code',
     'reason', reason -> 'message',
+    'isMarked', can_mark(step, 'release') is true,
     'runIds', array(
       select run_id from step_runs where step_id = step.id and name is not null
       union select id from live_runs where step_id = step.id and name is not null order by 1),
@@ -49,6 +50,7 @@ begin
       when flow_run.closed_as = 'skipped' or root.status not in ('running', 'done') and visible_name(root.task_id, visible) is not null
         then describe_step(root.id, visible) ->> 'message' end,
     'isOpen', flow_run.is_open and summed.is_unfinished,
+    'isMarked', can_mark(root, 'release') is true,
     'stepCount', summed.steps,
     'finishedCount', summed.finished,
     'endedAt', case when not summed.is_unfinished or flow_run.closed_as is not null then utc_text(summed.changed_at) end,

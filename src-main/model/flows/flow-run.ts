@@ -16,6 +16,8 @@ export interface Step {
   code: string | null;
   /** Why it waits, failed or was skipped. */
   reason: string | null;
+  /** It has a hold, or a skip still to come, that a person can release. */
+  isMarked: boolean;
   runIds: number[];
   /** The ids of the steps that it needs inside the flow run. */
   after: number[];
@@ -36,6 +38,8 @@ export interface FlowRun {
   reason: string | null;
   /** It is unfinished, and has not been skipped or made up for. */
   isOpen: boolean;
+  /** Its start has a hold, or a skip still to come, that a person can release. */
+  isMarked: boolean;
   stepCount: number;
   /** The steps that are done, or skipped for good. */
   finishedCount: number;

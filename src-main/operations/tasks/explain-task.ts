@@ -16,6 +16,7 @@ const STEPS_SHOWN = 10;
 export async function explainTask(
   db: Database,
   task: TaskView,
+  { advice }: { advice: boolean },
 ): Promise<{ reasons: string[]; steps: ExplainedStep[] }> {
   const when = (instant: string): string =>
     `${formatInstant(Date.parse(instant), task.timezone)} ${task.timezone}`;
@@ -34,7 +35,7 @@ export async function explainTask(
   const reasons = [explainStatus(task, when)];
   if (pulse.pausedSince) {
     reasons.push(
-      `Scheduling has been paused since ${when(pulse.pausedSince)}, when the database was restored or copied. Resume it with "belfry db resume".`,
+      `Scheduling has been paused since ${when(pulse.pausedSince)}, when the database was restored or copied.${advice ? ' Resume it with "belfry db resume".' : ''}`,
     );
   }
   for (const { startsAt, endsAt, reason } of obstacles?.windows ?? []) {
@@ -44,11 +45,12 @@ export async function explainTask(
   }
   if (obstacles?.doer) {
     const { code, message } = obstacles.doer;
-    reasons.push(code === 'no-doer' ? `${message} Start one with "belfry doer".` : message);
+    reasons.push(advice && code === 'no-doer' ? `${message} Start one with "belfry doer".` : message);
   }
 
-  reasons.push(...steps.slice(0, STEPS_SHOWN).flatMap(explainStep));
-  if (steps.length > STEPS_SHOWN) reasons.push('Later steps are unfinished too: see "belfry flows".');
+  if (advice) reasons.push(...steps.slice(0, STEPS_SHOWN).flatMap(explainStep));
+  if (steps.length > STEPS_SHOWN)
+    reasons.push(`Later steps are unfinished too${advice ? ': see "belfry flows"' : ''}.`);
   reasons.push(
     ...live.rows
       .reverse()

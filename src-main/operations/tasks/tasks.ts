@@ -200,7 +200,18 @@ export const links = operation(
 );
 
 /** Why a task is or is not running, in plain sentences. */
-export const why = operation(named, async ({ db }, { name }) => {
-  const task = await readView(db, name);
-  return { task: task.name, status: task.status, nextAt: task.nextAt, ...(await explainTask(db, task)) };
-});
+export const why = operation(
+  named.extend({
+    /** False leaves out the commands that are advised, and the sentences about `steps`. */
+    advice: z.boolean().default(true),
+  }),
+  async ({ db }, { name, advice }) => {
+    const task = await readView(db, name);
+    return {
+      task: task.name,
+      status: task.status,
+      nextAt: task.nextAt,
+      ...(await explainTask(db, task, { advice })),
+    };
+  },
+);

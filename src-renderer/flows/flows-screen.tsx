@@ -1,0 +1,104 @@
+import { CalendarSearch, Workflow } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { type FlowRun, shownName } from '../../src-main/model/flows/flow-run.ts';
+import { dateInZone } from '../../src-main/model/time/time.ts';
+import { api } from '../data/api.ts';
+import { useZone } from '../data/desktop-state.ts';
+import { useNow } from '../data/pulse.ts';
+import { useQuery } from '../data/use-query.ts';
+import { useViewState } from '../data/view-state.ts';
+import { navigate } from '../navigation/navigation.ts';
+import { StepBadge } from '../parts/badges.tsx';
+import { Banner } from '../parts/banner.tsx';
+import { Button } from '../parts/button.tsx';
+import { DateFilter } from '../parts/date-filter.tsx';
+import { Screen, Toolbar } from '../parts/screen.tsx';
+import { Empty } from '../parts/states.tsx';
+import { type Column, Table } from '../parts/table.tsx';
+import { Time } from '../parts/time.tsx';
+import { DateStepper, dateAfter } from './date-stepper.tsx';
+import { FlowProgress } from './flow-progress.tsx';
+import { LookAheadDialog } from './look-ahead-dialog.tsx';
+
+const MOST_LISTED = 1000;
+
+/** A flow run, or the heading above some. */
+type Row = FlowRun | string;
+
+const FLOW_RUN_COLUMNS: Column<FlowRun>[] = [
+  { title: 'Status', width: 104, cell: ({ status }) => <StepBadge status={status} /> },
+  {
+    title: 'Flow',
+    width: '2fr',
+    cell: ({ flow }) => <span className="truncate strong">{shownName(flow)}</span>,
+  },
+  { title: 'Business date', width: 104, cell: (run) => <span className="numeric">{run.businessDate}</span> },
+  { title: 'Steps', width: 150, cell: (run) => <FlowProgress flowRun={run} /> },
+  { title: 'Planned', width: 156, cell: (run) => <Time at={run.plannedAt} /> },
+  { title: 'Ended', width: 156, hideBelow: 1000, cell: (run) => <Time at={run.endedAt} /> },
+  { title: 'Reason', width: '3fr', hideBelow: 760, cell: (run) => run.reason ?? '' },
+];
+const COLUMNS = FLOW_RUN_COLUMNS.map(
+  (column): Column<Row> => ({ ...column, cell: (row) => typeof row !== 'string' && column.cell(row) }),
+);
+
+export function FlowsScreen(): ReactNode {
+  const [{ date: asked }, setView] = useViewState('flows', { date: '' });
+  const [isLookingAhead, setLookingAhead] = useState(false);
+  const today = dateInZone(useNow(60_000), useZone());
+  const query = useQuery(() => api.flows.list({ date: asked || undefined, limit: MOST_LISTED }), [asked]);
+  const date = asked || (query.data?.businessDate ?? today);
+  const all = query.loading ? [] : (query.data?.rows ?? []);
+  const ofDate = all.filter(({ businessDate }) => businessDate === date);
+  const others = all.filter(({ businessDate }) => businessDate !== date);
+  const rows: Row[] =
+    others.length > 0
+      ? [
+          'Unfinished from other dates',
+          ...others,
+          `${ofDate.length > 0 ? 'For' : 'None for'} ${date}`,
+          ...ofDate,
+        ]
+      : ofDate;
+  const show = (chosen: string): void => setView({ date: chosen });
+  return (
+    <Screen
+      title="Flows"
+      actions={
+        <Button icon={CalendarSearch} onPress={() => setLookingAhead(true)}>
+          Look ahead
+        </Button>
+      }
+    >
+      <Toolbar>
+        <DateStepper date={date} onChange={show} />
+        <DateFilter date={asked} onChange={show} />
+        {asked && <Button onPress={() => show('')}>Latest</Button>}
+      </Toolbar>
+      {Math.max(ofDate.length, others.length) >= MOST_LISTED && (
+        <Banner flush>Only the first {MOST_LISTED.toLocaleString('en')} flow runs are listed.</Banner>
+      )}
+      <Table
+        label="Flow runs"
+        columns={COLUMNS}
+        {...{ query, rows }}
+        rowKey={(row) => (typeof row === 'string' ? row : `${row.id}`)}
+        heading={(row) => typeof row === 'string' && <span className="strong numeric">{row}</span>}
+        onOpen={(row) => typeof row !== 'string' && navigate({ screen: 'flow', id: row.id ?? undefined })}
+        empty={
+          <Empty icon={Workflow} title={asked ? `No flow run for ${date}` : 'No flow has run yet'}>
+            {date > today
+              ? '“Look ahead” shows what a flow would run on this date.'
+              : 'Each pass through a flow, or through a task and those that run after it, is listed here.'}
+          </Empty>
+        }
+      />
+      {isLookingAhead && (
+        <LookAheadDialog
+          firstDate={date > today ? date : dateAfter(today, 1)}
+          onClose={() => setLookingAhead(false)}
+        />
+      )}
+    </Screen>
+  );
+}

@@ -1,0 +1,8 @@
+import { messageOf } from '../../src-main/model/errors.ts';
+
+/** A failure's message. Where it names options of the command line, here they are fields of the dialog. */
+export function messageInConsole(error: unknown): string {
+  return messageOf(error)
+    .replace('takes --again, --reason and', 'takes “Run it again”, a reason and')
+    .replace('Pick one with --at', 'Pick one under “Planned time”');
+}

@@ -1,0 +1,83 @@
+import { type ReactNode, useState } from 'react';
+import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
+import { api } from '../data/api.ts';
+import { navigate } from '../navigation/navigation.ts';
+import { Banner } from '../parts/banner.tsx';
+import { Select } from '../parts/choices.tsx';
+import { Dialog } from '../parts/dialog.tsx';
+import { TextField } from '../parts/fields.tsx';
+import { openDialog } from '../parts/open-dialog.tsx';
+import { toast } from '../parts/toast.tsx';
+import { useQuestion } from '../parts/use-question.ts';
+import { AgainFields, againInput, lacksReason } from './again-fields.tsx';
+
+type Requested = Awaited<ReturnType<typeof api.runs.request>>;
+
+/** It asks first: the button sits beside Edit, and a payroll cannot be taken back. */
+export function askToRun(task: TaskView, date = ''): Promise<Requested | undefined> {
+  return openDialog((end) => <RequestDialog task={task} firstDate={date} end={end} />);
+}
+
+export async function runNow(task: TaskView, date?: string): Promise<void> {
+  const requested = await askToRun(task, date);
+  if (!requested) return;
+  const { run, doerAlive } = requested;
+  toast(`${task.name} was asked to run${doerAlive ? '' : ', but no Doer that may run it is alive'}.`, {
+    tone: doerAlive ? 'good' : 'warn',
+    action: { label: 'Watch', onPress: () => navigate({ screen: 'run', id: run.id }) },
+  });
+}
+
+interface RequestDialogProps {
+  task: TaskView;
+  firstDate: string;
+  end(requested?: Requested): void;
+}
+
+function RequestDialog({ task, firstDate, end }: RequestDialogProps): ReactNode {
+  const { name, group } = task;
+  const { forEach, oncePerDate } = task.error ? ({} as Partial<TaskView['definition']>) : task.definition;
+  const [date, setDate] = useState(firstDate);
+  const [target, setTarget] = useState('');
+  const [reason, setReason] = useState<string>();
+  const { question, send } = useQuestion(date);
+  const request = { task: name, date: date.trim() || undefined, target: target || undefined };
+  return (
+    <Dialog
+      title={`Run ${name} now?`}
+      onClose={() => end()}
+      submit={{
+        label: question ? 'Run anyway' : 'Run now',
+        needs: 'run',
+        group,
+        disabled: lacksReason(reason),
+        run: () =>
+          send(async (yes) => end(await api.runs.request({ ...request, yes, ...againInput(reason) }))),
+      }}
+    >
+      <p className="prose">{task.jobSummary}</p>
+      <p>
+        {task.status === 'following' && 'It does not wait for the tasks that it follows. '}
+        {task.suspension ? 'The task stays suspended.' : task.nextAt && 'Its schedule stays as it is.'}
+      </p>
+      <div className="columns">
+        <TextField
+          label="Business date"
+          placeholder="Today’s, or YYYY-MM-DD"
+          value={date}
+          onChange={setDate}
+        />
+        {forEach && (
+          <Select
+            label="Target"
+            options={[{ value: '', label: 'All targets' }, ...forEach.targets]}
+            value={target}
+            onChange={setTarget}
+          />
+        )}
+      </div>
+      {oncePerDate && <AgainFields group={group} reason={reason} onChange={setReason} />}
+      {question && <Banner tone="warn">{question}</Banner>}
+    </Dialog>
+  );
+}
