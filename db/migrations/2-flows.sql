@@ -181,12 +181,12 @@ create table flow_runs (
   starter_id bigint not null,
   business_date date not null,
   planned_at timestamptz not null,
-  trigger text not null check (trigger in ('schedule', 'request')),
+  trigger text not null check (trigger = any ('{schedule,request}')),
   -- How many of its steps are neither done nor skipped for good.
   unfinished integer not null default 1,
   has_had_trouble boolean not null default false,
   -- skipped: by a person. superseded: by a later pass for the same date.
-  closed_as text check (closed_as in ('skipped', 'superseded')),
+  closed_as text check (closed_as = any ('{skipped,superseded}')),
   is_open boolean not null generated always as (unfinished > 0 and closed_as is null) stored
 ) with (fillfactor = 70);
 create index on flow_runs (starter_id, business_date, id);
@@ -214,7 +214,7 @@ create table steps (
   is_stray boolean not null default false,
 
   -- running: its runs were let go, though they may still wait for a lock or a slot.
-  status text not null default 'waiting' check (status in ('waiting', 'blocked', 'running', 'done', 'failed', 'skipped')),
+  status text not null default 'waiting' check (status = any ('{waiting,blocked,running,done,failed,skipped}')),
   -- waiting: need, outside, stopped, timing, time, held, suspended, once or earlier. blocked: need or outside.
   -- failed: error, missed, lost or killed. skipped: left-out, not-taken, unplanned, passed-over, killed, superseded or removed.
   cause text default 'need',
@@ -231,7 +231,7 @@ create table steps (
   is_asked boolean not null default false,
   is_forced boolean not null default false,
   is_again boolean not null default false,
-  mark text check (mark in ('hold', 'skip')),
+  mark text check (mark = any ('{hold,skip}')),
   marked_by text,
   mark_reason text,
 
@@ -319,7 +319,7 @@ create table flow_events (
   id bigint generated always as identity primary key,
   -- edit: the task's needs or starters changed. adopt: its history for a date needs steps.
   -- run: a run of it has no step yet. review: one of its flow runs may close others.
-  kind text not null check (kind in ('edit', 'adopt', 'run', 'review')),
+  kind text not null check (kind = any ('{edit,adopt,run,review}')),
   task_id bigint not null,
   business_date date,
   step_id bigint,
@@ -345,6 +345,8 @@ create index on steps_to_judge (due_at, depth, step_id);
 
 alter table live_runs
   drop constraint live_runs_hold_check,
+  drop constraint live_runs_state_check,
+  drop constraint live_runs_trigger_check,
   drop hold_reason,
   -- It belongs to a step, though `step_id` is null until that is found or made.
   add has_step boolean not null default false,
@@ -354,7 +356,11 @@ update live_runs set has_step = true, hold = case hold when 'dependency' then 's
 where task_id in (select id from tasks where steps_since is not null);
 -- A run whose Doer has yet to take note of it would be missed, which a follower no longer is.
 update live_runs set state = 'waiting', hold = 'step' where trigger = 'dependency' and state = 'staged';
-alter table live_runs add check (hold in ('earlier', 'step'));
+-- Every statement that writes a table parses its checks again, and one array is far less to parse than a list.
+alter table live_runs
+  add check (hold = any ('{earlier,step}')),
+  add check (state = any ('{staged,waiting,started}')),
+  add check (trigger = any ('{schedule,request,rerun,dependency}'));
 create index on live_runs (step_id, hold, state) where step_id is not null;
 create index queued_runs on live_runs (task_id, target) where hold = 'earlier';
 create index on runs using brin (business_date);

@@ -94,6 +94,19 @@ begin
   return was_busy;
 end $$;
 
+-- A few claims bring their definitions along, which saves the Doer a call.
+create function describe_claims(ids bigint[], out claims json, out definitions json) language plpgsql as $$
+begin
+  select json_agg(claim_json(l) order by due_at, id),
+    json_agg(json_build_object('id', l.revision_id, 'definition', r.definition)) filter (where r.definition is not null)
+  into claims, definitions from live_runs l
+  -- `offset 0` keeps this a lookup for each run, whatever the statistics say.
+  left join lateral (
+    select definition from revisions
+    where cardinality(ids) <= 4 and id = l.revision_id and octet_length(definition::text) < 8000 offset 0) r on true
+  where id = any (ids);
+end $$;
+
 -- A Doer's one regular call: it hands in what happened, and takes what there is to do.
 -- { results?, moreResults?, progress?, held?, heartbeat?, review?, look?, draining?, free, afterBatch }
 create function doer_sync(doer bigint, request jsonb) returns json language plpgsql security definer as $$
@@ -101,53 +114,62 @@ declare
   me doers;
   now timestamptz;
   busy bigint[] := '{}';
-  expired bigint[];
+  results_set_aside bigint[] := '{}';
+  is_review_due boolean := request ?| '{heartbeat,review}';
   is_taking boolean;
   has_changed boolean := request ? 'results';
-  claimed live_runs[];
-  claimed_ids bigint[] := '{}';
+  claimed bigint[] := '{}';
+  claims json := '[]';
+  definitions json;
 begin
   perform take_turn();
   select * into me from doers where id = doer;
   if not found then return null; end if;
   if request ? 'heartbeat' then me := note_heartbeat(me, request -> 'heartbeat'); end if;
 
-  if request ? 'results' then busy := take_results(me, request -> 'results'); end if;
+  if request ? 'results' then
+    busy := take_results(me, request -> 'results');
+    results_set_aside := array(select item_id from set_aside where phase = 'result');
+  end if;
   -- While results are still coming, the rows that this would update are about to be deleted.
   if not request ? 'moreResults' or request ?| '{held,heartbeat,progress}' then
     perform settle_batches(me, case when request ? 'held' then text_list(request -> 'held')::bigint[] else '{}' end);
   end if;
-  if request ? 'progress' then busy := busy || run_phase('progress', me, ids_in(request -> 'progress'), request -> 'progress'); end if;
+  if request ? 'progress' then
+    busy := busy || run_phase('progress', me, ids_in(request -> 'progress'), request -> 'progress');
+  end if;
   now := precise_clock();
   if request ? 'heartbeat' then perform keep_up(me, now); end if;
-  expired := array(select id from live_runs where expires_at <= now and id <> all ((select resting_items('expire'))::bigint[]));
-  if expired <> '{}' then perform run_phase('expire', me, expired); end if;
-  if expired <> '{}' or request ?| '{heartbeat,review}' then perform run_phase('dequeue', me, queue_heads(null, null)); end if;
+  if exists (select from live_runs where expires_at <= now) then
+    perform run_phase('expire', me, array(
+      select id from live_runs where expires_at <= now and id <> all ((select resting_items('expire'))::bigint[])));
+    is_review_due := true;
+  end if;
+  if is_review_due then perform run_phase('dequeue', me, queue_heads(null, null)); end if;
 
   is_taking := me.status = 'alive' and not request ? 'draining';
   has_changed := admit_and_advance(me, is_taking) or has_changed;
-  if is_taking then claimed_ids := fill_slots(me, least((request -> 'free')::integer, 500)); end if;
-  if claimed_ids <> '{}' then claimed := array(select l from live_runs l where id = any (claimed_ids) order by due_at, id); end if;
+  if is_taking then claimed := fill_slots(me, least((request -> 'free')::integer, 500)); end if;
+  if claimed <> '{}' then select * into claims, definitions from describe_claims(claimed); end if;
   if exists (select from alarm_events) then perform fold_a_few_alarm_events(); end if;
   now := precise_clock();
-  if has_changed or claimed is not null then
-    perform changed();
-    perform wake_doers('work')
-    where exists (select from live_runs where state = 'waiting' and hold is null and due_at <= now + interval '5 seconds')
-      or exists (select from live_runs where state = 'staged' and batch_id is null and planned_at <= now);
+  if has_changed or claimed <> '{}' then
+    perform changed(), case
+      when exists (
+        select from live_runs where state = 'waiting' and hold is null and due_at <= now + interval '5 seconds')
+      or exists (select from live_runs where state = 'staged' and batch_id is null and planned_at <= now)
+      then wake_doers('work') end;
   end if;
 
   -- The answer stays small: while a frozen Doer does not read it, the turn is not given up.
   return json_build_object(
     'stop', me.stop_request,
     'busy', busy,
-    'setAside', case when request ? 'results' then array(select item_id from set_aside where phase = 'result') else '{}' end,
-    'claimed', array(select claim_json(l) from unnest(claimed) l),
-    'definitions', case when cardinality(claimed) <= 4 then (
-      select json_agg(json_build_object('id', id, 'definition', definition)) from revisions
-      where id = any (array(select revision_id from unnest(claimed))) and octet_length(definition::text) < 8000) end,
+    'setAside', results_set_aside,
+    'claimed', claims,
+    'definitions', definitions,
     -- A Doer with runs to start wants them at once. It calls again for the rest.
-    'outlook', case when claimed is null or request ?| '{heartbeat,results,progress,look}'
+    'outlook', case when claimed = '{}' or request ?| '{heartbeat,results,progress,look}'
       then describe_next_work(me, (request -> 'afterBatch')::bigint, now) end,
     'heartbeat', case when request ? 'heartbeat' then answer_heartbeat(me, request -> 'heartbeat') end,
     'began', to_ms(call_time()),

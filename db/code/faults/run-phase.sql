@@ -4,7 +4,12 @@
 -- Returns what the phase has to say to its caller, as ids.
 create function perform_phase(phase text, me doers, ids bigint[], inputs jsonb) returns bigint[] language plpgsql as $$
 begin
+  -- The cases are tried in order, so those of every run come first.
   case phase
+    when 'admit' then perform admit_runs(me, ids);
+    when 'claim' then return claim_runs(me, ids);
+    when 'result' then return record_results(inputs);
+    when 'step' then return judge_steps(ids);
     when 'fold-alarm' then perform fold_chosen_events(ids);
     when 'remind' then perform queue_reminders(ids);
     when 'resolve-steady' then perform resolve_steady_alarms(ids);
@@ -20,12 +25,9 @@ begin
     when 'plan' then return advance_plans(inputs);
     when 'copy-claim' then perform copy_claims(ids, inputs);
     when 'unbatch' then perform release_from_batches(ids);
-    when 'admit' then perform admit_runs(me, ids);
     when 'dequeue' then perform dequeue_runs(ids);
-    when 'claim' then return claim_runs(me, ids);
     when 'output' then perform store_output(inputs);
     when 'progress' then return record_progress(me.id, inputs);
-    when 'result' then return record_results(inputs);
     when 'expire' then perform expire_runs(ids);
     when 'pass-over' then perform pass_over(ids);
     when 'lose' then perform lose_runs(ids);
@@ -34,7 +36,6 @@ begin
     when 'flow-adopt' then perform adopt_dates(ids);
     when 'flow-run' then return place_runs(ids);
     when 'flow-review' then perform review_passes(ids);
-    when 'step' then return judge_steps(ids);
     when 'step-times' then perform time_steps(inputs);
     when 'watch-step' then perform raise_step_alarms(ids);
     when 'prune-flows' then return array[prune_flows(ids[1])];
@@ -72,5 +73,7 @@ begin
 end $$;
 
 -- The `id` of each element.
-create function ids_in(inputs jsonb) returns bigint[] language sql immutable
-return array(select (element ->> 'id')::bigint from jsonb_array_elements(inputs) element);
+create function ids_in(inputs jsonb) returns bigint[] language plpgsql immutable as $$
+begin
+  return array(select (element ->> 'id')::bigint from jsonb_array_elements(inputs) element);
+end $$;

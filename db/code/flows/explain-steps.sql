@@ -3,7 +3,7 @@ create function trace_wait(step steps) returns steps language plpgsql stable as 
 declare
   above steps;
 begin
-  for hop in 1..2000 loop
+  for hop in 1..30000 loop
     if step.is_flow and step.has_started then
       select * into above from steps s where flow_step_id = step.id and is_unfinished(status, cause)
       order by needs_mending(s) desc, is_stalled(status, cause) desc, status = 'running' desc, depth limit 1;

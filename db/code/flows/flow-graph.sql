@@ -17,15 +17,32 @@ language sql stable as $$
   select -node, true, true where node < 0
 $$;
 
+-- One circle among edges whose every source is also a target. Each node in it waits for the next.
+create function find_circle(sources bigint[], targets bigint[]) returns bigint[] language plpgsql immutable as $$
+declare
+  node_above jsonb := (select jsonb_object_agg(target, source) from unnest(sources, targets) edge (source, target));
+  node bigint := sources[1];
+  circle bigint[];
+begin
+  -- As many hops as there are edges must end inside it.
+  for hop in 1..cardinality(sources) loop node := node_above ->> node::text; end loop;
+  circle := array[node];
+  loop
+    node := node_above ->> node::text;
+    exit when node = circle[1];
+    circle[cardinality(circle) + 1] := node;
+  end loop;
+  return circle;
+end $$;
+
 -- Any new circle passes through a task that was just saved.
 create function refuse_circles(saved bigint[]) returns void language plpgsql as $$
 declare
-  longest_chain constant integer := 1000;
+  most_named constant integer := 20;
   sources bigint[];
   targets bigint[];
-  edges_before integer;
-  path bigint[] := '{}';
-  node bigint;
+  circle bigint[];
+  blamed integer;
 begin
   with recursive reached (node) as (
     select first_node(id) from unnest(saved) id
@@ -33,28 +50,21 @@ begin
     select e.to_node from reached r, edges_from(r.node) e
   )
   select array_agg(r.node), array_agg(e.to_node) into sources, targets from reached r, edges_from(r.node) e;
-  -- Peels off the edges that lead to a dead end. What stays leads into a circle. A flow's start and end add two.
-  for round in 0..longest_chain + 2 loop
-    if sources is null then return; end if;
-    edges_before := cardinality(sources);
-    select array_agg(source), array_agg(target) into sources, targets from unnest(sources, targets) edge (source, target)
-    where target in (select unnest(sources));
-    exit when cardinality(sources) = edges_before;
-  end loop;
-  if cardinality(sources) is distinct from edges_before then
-    perform fail_task((select name from tasks where id = saved[1]), 'after', 'a chain of "after" may be at most 1,000 tasks long.');
-  end if;
-  node := sources[1];
-  while node <> all (path) loop
-    path := node || path;
-    node := targets[array_position(sources, node)];
-  end loop;
-  path := node || path[:array_position(path, node)];
+  select array_agg(source), array_agg(target) into sources, targets from unnest(sources, targets) edge (source, target)
+  where source in (select node from rank_nodes(sources, targets) where depth is null);
+  if sources is null then return; end if;
+  circle := find_circle(sources, targets);
+  select place into blamed from unnest(circle) with ordinality c (node, place)
+  order by abs(node) = any (saved) desc, abs(node) limit 1;
+  circle := circle[blamed:] || circle[:blamed];
   perform fail_task(
-    (select name from tasks where id in (select abs(unnest(path))) order by id = any (saved) desc, id limit 1), 'after',
+    (select name from tasks where id = abs(circle[1])),
+    'after',
     'these tasks would wait for each other for ever: ' || (
-      select string_agg(case when may('view', t.group_name) then t.name else '(a task in another group)' end, ' → ' order by place)
-      from unnest(path) with ordinality p (id, place) join tasks t on t.id = abs(p.id)) || '.');
+      select string_agg(
+        case when may('view', t.group_name) then t.name else '(a task in another group)' end, ' → ' order by place)
+      from unnest(circle[:most_named]) with ordinality p (id, place) join tasks t on t.id = abs(p.id)
+    ) || case when cardinality(circle) > most_named then ' → and so on.' else '.' end);
 end $$;
 
 -- The starters above these tasks, as their needs now stand.
@@ -88,7 +98,9 @@ begin
   )
   select array_agg(id) into joined from changed where has_steps;
   if joined is null then return; end if;
-  insert into flow_tasks select id, id, 0, true from unnest(joined) id on conflict do nothing;
+  insert into flow_tasks (starter_id, task_id, depth, is_required)
+  select id, id, 0, true from unnest(joined) id where not exists (select from needs where task_id = id and is_inside)
+  on conflict do nothing;
   perform rewind_plans(joined);
   with under_way as (update live_runs set has_step = true where task_id = any (joined) returning *)
   insert into flow_events (kind, task_id, business_date, run_id)
@@ -104,16 +116,19 @@ declare
   crowded text;
 begin
   starters := starters || array(select starter_id from flow_tasks where task_id in (select unnest(edited)));
-  with recursive walk (starter_id, node, depth, is_required) as (
-    select t.id, first_node(t.id), 0, true from tasks t
+  with recursive walk (starter_id, node, is_required) as (
+    select t.id, first_node(t.id), true from tasks t
     where t.id in (select unnest(starters)) and t.steps_since is not null
       and not exists (select from needs where task_id = t.id and is_inside)
     union
-    select w.starter_id, e.to_node, w.depth + 1, w.is_required and e.is_required
-    from walk w, edges_from(w.node) e where e.is_inside
+    select w.starter_id, e.to_node, w.is_required and e.is_required from walk w, edges_from(w.node) e where e.is_inside
+  ), edges as (
+    select array_agg(w.node) as sources, array_agg(e.to_node) as targets
+    from (select distinct node from walk) w, edges_from(w.node) e where e.is_inside
   ), mapped as (
-    select starter_id, node as task_id, max(depth) as depth, bool_or(is_required) as is_required
-    from walk where node > 0 group by 1, 2
+    select starter_id, node as task_id, coalesce(max(depth), 0) as depth, bool_or(is_required) as is_required
+    from walk left join (select ranked.* from edges, rank_nodes(sources, targets) ranked) ranked using (node)
+    where node > 0 group by 1, 2
   ), differing as materialized (
     select starter_id, task_id, m.depth, m.is_required, old.depth is null as is_added, m.depth is null as is_dropped
     from mapped m full join (select * from flow_tasks where starter_id in (select unnest(starters))) old using (starter_id, task_id)

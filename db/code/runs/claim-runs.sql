@@ -11,23 +11,37 @@ begin
     order by due_at, id limit most for update skip locked);
 end $$;
 
--- Starts them on this Doer, but only the oldest of those that want one lock. Returns those that it started.
-create function claim_runs(me doers, ids bigint[]) returns bigint[] language plpgsql as $$
+-- Gives each free lock to the oldest of these runs that wants it. Returns the runs that got one.
+create function take_locks(ids bigint[]) returns bigint[] language plpgsql as $$
+declare
+  holders bigint[];
+begin
+  with locked as (
+    insert into held_locks (name, run_id)
+    select distinct on (lock_name) lock_name, id from live_runs
+    where id = any (ids) and lock_name is not null order by lock_name, due_at, id
+    on conflict do nothing returning run_id
+  )
+  select array_agg(run_id) into holders from locked;
+  return holders;
+end $$;
+
+-- Starts on this Doer those of the runs that want no lock, or get theirs. Returns them.
+create function claim_runs(me doers, ids bigint[], holders bigint[] default null) returns bigint[]
+language plpgsql as $$
 declare
   claimed bigint[];
 begin
-  with wanted as materialized (
-    select id, due_at, lock_name from live_runs where id = any (ids)
-  ), locked as (
-    insert into held_locks (name, run_id)
-    select distinct on (lock_name) lock_name, id from wanted where lock_name is not null order by lock_name, due_at, id
-    on conflict do nothing returning run_id
-  ), started as (
+  with started as (
     update live_runs set state = 'started', doer_id = me.id, expires_at = null
-    where id = any (array(select id from wanted where lock_name is null union all select run_id from locked))
+    where id = any (ids) and (lock_name is null or id = any (holders))
     returning id
   )
   select coalesce(array_agg(id), '{}') into claimed from started;
+  if holders is null and cardinality(claimed) < cardinality(ids) then
+    holders := take_locks(ids);
+    if holders is not null then claimed := claimed || claim_runs(me, holders, holders); end if;
+  end if;
   return claimed;
 end $$;
 

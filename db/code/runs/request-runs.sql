@@ -9,12 +9,16 @@ end $$;
 
 -- The date in the task's zone, where a day that `dayStarts` puts off has not begun yet.
 create function current_business_date(task tasks) returns date language plpgsql stable as $$
+declare
+  starter_revision bigint := task.revision_id;
+  day_starts interval;
 begin
-  return (local_time(call_time(), task.timezone) - coalesce((
-    select (definition #>> '{schedule,dayStarts}')::interval from revisions
-    where id = case when task.follows then (
-      select revision_id from tasks where id = (select min(starter_id) from flow_tasks where task_id = task.id))
-      else task.revision_id end), '0'))::date;
+  if task.follows then
+    select revision_id into starter_revision from tasks
+    where id = (select min(starter_id) from flow_tasks where task_id = task.id);
+  end if;
+  select definition #>> '{schedule,dayStarts}' into day_starts from revisions where id = starter_revision;
+  return (local_time(call_time(), task.timezone) - coalesce(day_starts, '0'))::date;
 end $$;
 
 -- The lock makes a delete wait, and then see the run.
