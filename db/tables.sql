@@ -208,7 +208,7 @@ create table flow_events (
   outcome text,
   exit_code bigint,
   constraint flow_events_pkey PRIMARY KEY (id),
-  constraint flow_events_kind_check CHECK (kind = ANY (ARRAY['edit'::text, 'adopt'::text, 'run'::text, 'review'::text]))
+  constraint flow_events_kind_check CHECK (kind = ANY ('{edit,adopt,run,review}'::text[]))
 ) with (autovacuum_vacuum_scale_factor=0, autovacuum_vacuum_threshold=500, vacuum_truncate=false);
 CREATE INDEX flow_events_kind_task_id_id_idx ON flow_events USING btree (kind, task_id, id);
 
@@ -223,8 +223,8 @@ create table flow_runs (
   closed_as text,
   is_open boolean not null generated always as (unfinished > 0 AND closed_as IS NULL) stored,
   constraint flow_runs_pkey PRIMARY KEY (id),
-  constraint flow_runs_closed_as_check CHECK (closed_as = ANY (ARRAY['skipped'::text, 'superseded'::text])),
-  constraint flow_runs_trigger_check CHECK (trigger = ANY (ARRAY['schedule'::text, 'request'::text]))
+  constraint flow_runs_closed_as_check CHECK (closed_as = ANY ('{skipped,superseded}'::text[])),
+  constraint flow_runs_trigger_check CHECK (trigger = ANY ('{schedule,request}'::text[]))
 ) with (fillfactor=70);
 CREATE INDEX flow_runs_business_date_id_idx ON flow_runs USING btree (business_date, id);
 CREATE INDEX flow_runs_starter_id_business_date_id_idx ON flow_runs USING btree (starter_id, business_date, id);
@@ -327,9 +327,9 @@ create table live_runs (
   is_again boolean not null default false,
   constraint live_runs_pkey PRIMARY KEY (id),
   constraint live_runs_task_id_nominal_at_target_request_id_key UNIQUE (task_id, nominal_at, target, request_id),
-  constraint live_runs_hold_check CHECK (hold = ANY (ARRAY['earlier'::text, 'step'::text])),
-  constraint live_runs_state_check CHECK (state = ANY (ARRAY['staged'::text, 'waiting'::text, 'started'::text])),
-  constraint live_runs_trigger_check CHECK (trigger = ANY (ARRAY['schedule'::text, 'request'::text, 'rerun'::text, 'dependency'::text]))
+  constraint live_runs_hold_check CHECK (hold = ANY ('{earlier,step}'::text[])),
+  constraint live_runs_state_check CHECK (state = ANY ('{staged,waiting,started}'::text[])),
+  constraint live_runs_trigger_check CHECK (trigger = ANY ('{schedule,request,rerun,dependency}'::text[]))
 ) with (autovacuum_vacuum_scale_factor=0, autovacuum_vacuum_threshold=1000, vacuum_truncate=false);
 CREATE INDEX live_runs_batch_id_batch_position_idx ON live_runs USING btree (batch_id, batch_position) WHERE batch_id IS NOT NULL;
 CREATE INDEX live_runs_doer_id_idx ON live_runs USING btree (doer_id) WHERE state = 'started'::text;
@@ -707,8 +707,8 @@ create table steps (
   alarm_at timestamp with time zone,
   is_alarmed boolean not null default false,
   constraint steps_pkey PRIMARY KEY (id),
-  constraint steps_mark_check CHECK (mark = ANY (ARRAY['hold'::text, 'skip'::text])),
-  constraint steps_status_check CHECK (status = ANY (ARRAY['waiting'::text, 'blocked'::text, 'running'::text, 'done'::text, 'failed'::text, 'skipped'::text]))
+  constraint steps_mark_check CHECK (mark = ANY ('{hold,skip}'::text[])),
+  constraint steps_status_check CHECK (status = ANY ('{waiting,blocked,running,done,failed,skipped}'::text[]))
 ) with (autovacuum_vacuum_scale_factor=0.02);
 CREATE INDEX open_steps ON steps USING btree (task_id, business_date, id) WHERE status = ANY (ARRAY['waiting'::text, 'blocked'::text, 'running'::text]);
 CREATE INDEX steps_alarm_at_idx ON steps USING btree (alarm_at) WHERE alarm_at IS NOT NULL AND NOT is_alarmed;
