@@ -10,7 +10,7 @@ export default defineConfig({
     build: {
       outDir: `${out}/main`,
       // These load before the first screen, and one file loads far faster than their hundreds.
-      externalizeDeps: { exclude: ['zod', 'kysely'] },
+      externalizeDeps: { exclude: ['zod', 'kysely', 'birpc'] },
       reportCompressedSize: false,
       rollupOptions: { input: { main: 'src-main/desktop/main.ts', worker: 'src-main/desktop/worker.ts' } },
     },

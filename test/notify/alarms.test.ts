@@ -12,7 +12,7 @@ describeEachDatabase('a streak of failures', (kind) => {
     await office.doer({ name: 'north' });
     const command = 'seq 1 30; echo "Ledger is locked" >&2; test -e mended';
     await office.add({ name: 'close', group: 'Finance', job: { command, cwd: office.folder } });
-    const runClose = () => office.run('close', { date: '2030-03-31' });
+    const runClose = () => office.run('close', { date: '2030-03-31', yes: true });
     const first = await runClose();
     const { text } = await office.mail('close', 1);
     for (const part of [

@@ -110,10 +110,7 @@ describeShared('after five days with no Doer', () => {
   test('a date that was not planned makes up for none, and a rerun of the record does', async () => {
     for (const day of [3, 5, 6, 7]) await done('weekdays', day);
     const [{ runId }] = await unresolved('weekdays');
-    await office.db.transaction((transaction) =>
-      transaction.script(`set local search_path = belfry;
-        select create_unplanned_run(t, 'rerun', '2030-01-04', r) from runs r join tasks t on t.id = r.task_id where r.id = ${runId}`),
-    );
+    await office.belfry.runs.rerun({ id: runId, dates: [january(4)] });
     await until(async () => (await unresolved('weekdays')).length === 0);
   });
 

@@ -47,10 +47,16 @@ export const FLOWS: Record<string, Row> = {
   },
   "see a run's dates, and what is in a task's way": {
     needs: ['view'],
-    shows: /\d{4}-\d\d-\d\d/,
+    shows: /\d{4}-\d\d-\d\d|No Doer/,
     arrange: endedRun,
     operations: { 'runs.dates': (id) => ({ id }) },
-    functions: { read_business_date: () => ['payroll'], read_task_obstacles: () => ['payroll'] },
+    functions: { read_task_obstacles: () => ['payroll'] },
+  },
+  "see a task's present business date": {
+    needs: ['view', 'run'],
+    either: true,
+    shows: /\d{4}-\d\d-\d\d/,
+    functions: { read_business_date: () => ['payroll'] },
   },
   'see what a run waits for': {
     needs: ['view', 'doer'],

@@ -79,10 +79,10 @@ function waysOf(row: Row): [string, (db, made) => Promise<unknown>][] {
 /** Changes whenever any row of any table does. */
 async function fingerprint() {
   const [{ text }] = await team.db.query(
-    `select string_agg(format('select count(*) || '':'' || coalesce(max(xmin::text::bigint), 0) as mark from %s', oid::regclass), ' union all ' order by relname) as text
+    `select string_agg(format('select concat_ws('':'', %L, count(*), max(xmin::text::bigint)) as mark from %s', relname, oid::regclass), ' union all ') as text
      from pg_class where relnamespace = 'belfry'::regnamespace and relkind = 'r'`,
   );
-  return (await team.db.query(text)).map(({ mark }) => mark).join();
+  return (await team.db.query(text)).map(({ mark }) => mark).sort();
 }
 
 const wear = (person) =>
@@ -99,7 +99,7 @@ async function expectRefused(row: Row, attempt, refused, made) {
     if (row.shows && typeof answer === 'string') expect(answer, person.title).not.toMatch(row.shows);
     else expect(['forbidden', 'not-found'], `${person.title}: ${answer}`).toContain(answer?.kind);
   }
-  expect(await fingerprint(), 'what those who were refused changed').toBe(before);
+  expect(await fingerprint(), 'what those who were refused changed').toEqual(before);
 }
 
 async function expectAllowed(row: Row, attempt, person, made) {

@@ -14,22 +14,16 @@ import { until } from '../support/until.ts';
 import { fillWithSampleFirm } from './sample-firm.ts';
 
 /** What a copy changes on purpose, to become a paused database of its own. */
-const RENEWED = [
-  'installation',
-  'doers',
-  'changes',
-  'audit',
-  'plans',
-  'dependency_marks',
-  'batches',
-  'batch_claims',
-];
+const RENEWED = ['installation', 'doers', 'changes', 'audit', 'plans', 'batches', 'batch_claims'];
+/** It also holds the steps that were waiting. */
+const HOLD = '{cause,mark,marked_by,mark_reason,changed_at}';
 
 async function contents(db) {
   const tables = await db.query("select tablename from pg_tables where schemaname = 'belfry'");
   const found = {};
   for (const { tablename } of tables.filter(({ tablename }) => !RENEWED.includes(tablename))) {
-    const rows = await db.query(`select to_jsonb(t)::text as line from belfry.${tablename} t`);
+    const row = tablename === 'steps' ? `to_jsonb(t) - '${HOLD}'::text[]` : 'to_jsonb(t)';
+    const rows = await db.query(`select (${row})::text as line from belfry.${tablename} t`);
     found[tablename] = rows.map(({ line }) => line).sort();
   }
   return found;
@@ -66,6 +60,11 @@ describeShared('backing up, restoring and copying', () => {
     expect(done.needsKey).toBe(true);
     expect(steps.at(-1)).toMatchObject({ done: done.rows, total: done.rows });
     expect(await contents(target.db)).toEqual(original);
+    const marks = 'select status, mark from belfry.steps order by id';
+    expect(await target.db.query(marks)).toEqual([
+      { status: 'done', mark: null },
+      { status: 'waiting', mark: 'hold' },
+    ]);
     const audit = 'select * from belfry.audit order by id';
     expect((await target.db.query(audit)).slice(0, -1)).toEqual(await source.db.query(audit));
     const identity = 'select id, paused_since from belfry.installation';

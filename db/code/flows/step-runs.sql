@@ -41,6 +41,24 @@ begin
   )
   select array_agg(step_id) into step_ids from amended;
   perform judge_soon(step_ids);
+  if step_ids is null and run.cause = 'marked' and run.started_at is null then
+    perform note_marked_request(run);
+  end if;
+end $$;
+
+-- A request that ended unnoted has no step. Marking it done makes it a pass after all, if it had every target.
+create function note_marked_request(marked runs) returns void language plpgsql as $$
+begin
+  insert into flow_events (
+    kind, task_id, business_date, run_id, trigger, request_id, nominal_at, planned_at, target, outcome, exit_code)
+  select 'run', task_id, business_date, id, trigger, request_id, nominal_at, planned_at, target, outcome,
+    case outcome when 'done' then 0 end
+  from (
+    select r.*, outcome_of(r) as outcome, count(*) over () as targets from runs r
+    where task_id = marked.task_id and nominal_at = marked.nominal_at and request_id = marked.request_id
+  ) siblings
+  where trigger <> 'schedule' and planned_at > (select steps_since from tasks where id = marked.task_id)
+    and targets = (select coalesce(cardinality(r.targets), 1) from revisions r where id = marked.revision_id);
 end $$;
 
 -- What its ended runs make of a step, or null if it has none. A target is done once any of its runs is.

@@ -16,6 +16,7 @@ end $$;
 create function describe_doer_obstacle(code text, run_on text) returns text language sql immutable
 return case code
   when 'no-doer' then 'No Doer is alive.'
+    || coalesce(' It needs one with the name, host, OS or label "' || run_on || '".', '')
   when 'no-match' then 'No Doer that is alive has the name, host, OS or label "' || run_on || '".'
   when 'no-key' then 'No Doer that may run it holds the key to its secrets.'
   when 'no-slot' then 'No Doer that may run it has a free slot.' end;

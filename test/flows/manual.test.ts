@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { describeShared } from '../support/each-database.ts';
+import { createNight } from './night.ts';
+
+const PAGE = readFileSync(new URL('../../docs/flows.md', import.meta.url), 'utf8');
+
+describeShared('what the manual teaches', () => {
+  test('its example has a bad night, which one rerun mends', async () => {
+    const night = await createNight('2030-01-07T12:00:00Z');
+    await night.apply(/```yaml\r?\n(.*?)```/s.exec(PAGE)[1]);
+    night.play = ({ task }) => (task === 'eod/load' ? 'error' : 'done');
+    await night.until('2030-01-08T01:00:00Z');
+    expect(await night.statuses('eod')).toMatchObject({ load: 'failed', fx: 'done', pay: 'blocked' });
+    const { id } = await night.lastRun('eod/load');
+    expect(await night.why('eod/pay')).toContain(`belfry rerun ${id}`);
+
+    night.play = () => 'done';
+    await night.act(night.belfry.runs.rerun({ id, beneath: 'downstream' }));
+    expect(night.order().slice(-4)).toEqual(['eod/load', 'eod/check', 'eod/pay', 'eod/tidy']);
+    expect(await night.belfry.flows.get({ name: 'eod' })).toMatchObject({ status: 'done' });
+  });
+
+  test.each([[undefined], [{ targets: ['north', 'south'] }]])(
+    'a request that no Doer noted releases its followers once all of it is marked done (%j)',
+    async (forEach) => {
+      const night = await createNight();
+      await night.apply({
+        tasks: [
+          { name: 'A', forEach },
+          { name: 'B', after: 'A' },
+        ],
+      });
+      const { runs } = await night.belfry.runs.request({ task: 'A' });
+      for (const { id } of runs) await night.belfry.runs.kill({ id });
+      for (const { id } of runs) {
+        expect(night.order()).toEqual([]);
+        await night.act(night.belfry.runs.markDone({ id, reason: 'by hand' }));
+      }
+      expect(night.order()).toEqual(['B']);
+    },
+  );
+});
