@@ -16,7 +16,8 @@ begin
 end $$;
 
 -- Works off one kind of event. Returns whether there were any.
-create function take_flow_events(of_kind text, me doers, inout busy bigint[], out were_any boolean) language plpgsql as $$
+create function take_flow_events(of_kind text, me doers, inout busy bigint[], out were_any boolean)
+language plpgsql as $$
 declare
   task_ids bigint[] := array(
     select distinct task_id from flow_events
@@ -35,14 +36,18 @@ begin
   with taken as (
     delete from steps_to_judge where ctid = any (array(
       select ctid from steps_to_judge
-      where due_at = '-infinity' and depth = (select depth from steps_to_judge where due_at = '-infinity' order by due_at, depth limit 1)
+      where due_at = '-infinity'
+        and depth = (
+          select depth from steps_to_judge where due_at = '-infinity' order by due_at, depth limit 1
+        )
       order by due_at, depth, step_id limit 500))
     returning step_id
   )
   select array_agg(distinct step_id) into step_ids from taken;
   if step_ids is null then return false; end if;
   if cardinality(run_phase('step', me, step_ids)) < cardinality(step_ids) then
-    perform judge_soon(array[item_id], retry_at) from set_aside where phase = 'step' and item_id = any (step_ids);
+    perform judge_soon(array[item_id], retry_at)
+    from set_aside where phase = 'step' and item_id = any (step_ids);
   end if;
   return true;
 end $$;
@@ -72,8 +77,12 @@ end $$;
 create function flows_due_at() returns timestamptz language plpgsql stable as $$
 begin
   return case
-    when exists (select from flow_events e where not exists (
-      select from set_aside where phase = 'flow-' || e.kind and item_id = e.task_id and retry_at > call_time())) then '-infinity'
+    when exists (
+      select from flow_events e
+      where not exists (
+        select from set_aside
+        where phase = 'flow-' || e.kind and item_id = e.task_id and retry_at > call_time())
+    ) then '-infinity'
     else (select due_at from steps_to_judge order by due_at limit 1) end;
 end $$;
 

@@ -1,6 +1,8 @@
-create function judge_soon(step_ids bigint[], due_at timestamptz default '-infinity') returns void language plpgsql as $$
+create function judge_soon(step_ids bigint[], due_at timestamptz default '-infinity') returns void
+language plpgsql as $$
 begin
-  insert into steps_to_judge (step_id, depth, due_at) select id, depth, judge_soon.due_at from steps where id = any (step_ids);
+  insert into steps_to_judge (step_id, depth, due_at)
+  select id, depth, judge_soon.due_at from steps where id = any (step_ids);
 end $$;
 
 create function is_unfinished(status text, cause text) returns boolean language sql immutable
@@ -31,7 +33,8 @@ begin
   select dependent.id, dependent.depth from (
     select step_id from step_needs where awaited_step_id = step.id
     union all
-    select step_id from step_needs where is_listening and needs_id = step.task_id and awaited_date = step.business_date
+    select step_id from step_needs
+    where is_listening and needs_id = step.task_id and awaited_date = step.business_date
     union all
     select step_id from step_needs where is_listening and needs_id = step.task_id and awaited_date is null
   ) need
@@ -46,25 +49,35 @@ create function note_in_flow_runs(old steps, new steps) returns void language pl
 begin
   with counted as (
     update flow_runs f set has_had_trouble = has_had_trouble or needs_mending(new),
-      unfinished = unfinished + is_unfinished(new.status, new.cause)::integer - is_unfinished(old.status, old.cause)::integer
+      unfinished = unfinished
+        + is_unfinished(new.status, new.cause)::integer
+        - is_unfinished(old.status, old.cause)::integer
     where id = any (array(select flow_run_id from flow_steps where step_id = new.id))
     returning *
   )
   insert into flow_events (kind, task_id, business_date, step_id)
   select 'review', starter_id, business_date, new.id from counted c
   where c.has_had_trouble or c.unfinished = 0 and (
-    select true from flow_runs where is_open and starter_id = c.starter_id and business_date = c.business_date and id < c.id limit 1);
+    select true from flow_runs
+    where is_open and starter_id = c.starter_id and business_date = c.business_date and id < c.id
+    limit 1);
 end $$;
 
 -- The one transition. It looks only at the step's direct dependents.
-create function change_step(old steps, state step_state, closes boolean default false) returns void language plpgsql as $$
+create function change_step(old steps, state step_state, closes boolean default false) returns void
+language plpgsql as $$
 declare
   new steps;
   is_under_way boolean := state.status in ('waiting', 'running');
 begin
-  if step_state(old.status, old.cause, old.exit_code, old.is_settled) is not distinct from state and not closes then return; end if;
-  update steps set status = state.status, cause = state.cause, exit_code = state.exit_code, is_settled = state.is_settled,
-    has_started = old.has_started, was_done = was_done or state.status = 'done', is_closed = closes, changed_at = clock(),
+  if step_state(old.status, old.cause, old.exit_code, old.is_settled) is not distinct from state
+    and not closes
+  then
+    return;
+  end if;
+  update steps set status = state.status, cause = state.cause, exit_code = state.exit_code,
+    is_settled = state.is_settled, has_started = old.has_started,
+    was_done = was_done or state.status = 'done', is_closed = closes, changed_at = clock(),
     needs_times = needs_times and not closes,
     alarm_at = case when state.cause = 'timing' then alarm_at
       when is_stalled(state.status, state.cause) then coalesce(alarm_at, time_to_alarm(old)) end,
@@ -81,11 +94,14 @@ begin
     -- A follower that its needs skipped may yet be wanted. A starter's run has been recorded by then.
     update step_needs set is_listening = not is_listening
     where step_id = new.id and awaited_step_id is null and is_listening <> ((
-      is_under_way or new.status = 'blocked' or new.cause in ('not-taken', 'unplanned') and not new.is_start and not closes) is true);
+      is_under_way or new.status = 'blocked'
+      or new.cause in ('not-taken', 'unplanned') and not new.is_start and not closes
+    ) is true);
   end if;
   if old.status = 'running' or old.cause = 'lost' then
     insert into steps_to_judge (step_id, depth)
     select id, depth from steps
-    where task_id = new.task_id and business_date = new.business_date and status = 'waiting' and cause in ('once', 'earlier');
+    where task_id = new.task_id and business_date = new.business_date
+      and status = 'waiting' and cause in ('once', 'earlier');
   end if;
 end $$;

@@ -33,22 +33,32 @@ declare
 begin
   if action is null and need.plan in ('planned', 'first') then
     select t.* into starter from flow_tasks f join tasks t on t.id = f.starter_id
-    where f.task_id = need.needs_id and not exists (select from flow_runs where starter_id = t.id and business_date = need.awaited_date
-      and planned_at >= coalesce(need.awaited_from, '-infinity')) order by t.suspended_at is null limit 1;
+    where f.task_id = need.needs_id
+      and not exists (
+        select from flow_runs
+        where starter_id = t.id and business_date = need.awaited_date
+          and planned_at >= coalesce(need.awaited_from, '-infinity'))
+    order by t.suspended_at is null limit 1;
     -- Its time is still to come.
     if starter.suspended_at is null and need.expected_at > call_time() then return null; end if;
     step.task_id := coalesce(starter.id, need.needs_id);
     step.business_date := coalesce(need.awaited_date, step.business_date);
-    action := case when starter.suspended_at is not null and need.expected_at > call_time() then 'activate' else 'run' end;
+    action := case
+      when starter.suspended_at is not null and need.expected_at > call_time() then 'activate'
+      else 'run' end;
   end if;
   if action is null or visible_name(step.task_id, visible) is null then return null; end if;
-  return json_build_object('action', action, 'task', visible_name(step.task_id, visible), 'businessDate', step.business_date,
+  return json_build_object(
+    'action', action,
+    'task', visible_name(step.task_id, visible),
+    'businessDate', step.business_date,
     'runId', case when action in ('rerun', 'check-lost') then decisive_run(step) end);
 end $$;
 
--- The steps of these tasks that are unfinished in an open flow run, oldest date first, and each task's latest if it was
--- skipped. `cause` is the step at the top of the wait.
-create function explain_steps(task_names text[], most integer) returns json language plpgsql stable security definer set jit = off as $$
+-- The steps of these tasks that are unfinished in an open flow run, oldest date first,
+-- and each task's latest if it was skipped. `cause` is the step at the top of the wait.
+create function explain_steps(task_names text[], most integer) returns json
+language plpgsql stable security definer set jit = off as $$
 declare
   visible jsonb := scope('view');
 begin
@@ -67,7 +77,9 @@ begin
         join flow_steps own on own.flow_run_id = r.id and own.task_id = t.id
         where f.task_id = t.id and (select needs_mending(mendable) from steps mendable where id = own.step_id)
         union all
-        select id from (select * from steps where task_id = t.id order by business_date desc, planned_at desc limit 1) latest
+        select id from (
+          select * from steps where task_id = t.id order by business_date desc, planned_at desc limit 1
+        ) latest
         where status = 'skipped')
       order by s.business_date, s.id limit most
     ) chosen, trace_wait(chosen.step) top));

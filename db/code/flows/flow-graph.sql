@@ -1,6 +1,8 @@
 -- What must come before what. A named flow is two nodes: minus its id is its start, and its id is its end.
 create function first_node(of_task bigint) returns bigint language sql stable
-return (select case when r.is_flow then -t.id else t.id end from tasks t join revisions r on r.id = t.revision_id where t.id = of_task);
+return (
+  select case when r.is_flow then -t.id else t.id end
+  from tasks t join revisions r on r.id = t.revision_id where t.id = of_task);
 
 create function edges_from(node bigint) returns table (to_node bigint, is_inside boolean, is_required boolean)
 language sql stable as $$
@@ -9,7 +11,8 @@ language sql stable as $$
   from belfry.needs n
   -- `offset 0` keeps this a lookup for each need, whatever the statistics say.
   cross join lateral (
-    select * from belfry.revisions where id = (select revision_id from belfry.tasks where id = n.task_id) offset 0) r
+    select * from belfry.revisions
+    where id = (select revision_id from belfry.tasks where id = n.task_id) offset 0) r
   where n.needs_id = abs(node) and n.date_rule <> 'previous' and (n.outcome = 'started') = (node < 0)
   union all
   select needs_id, true, false from belfry.needs where task_id = node and outcome = 'started'
@@ -18,9 +21,11 @@ language sql stable as $$
 $$;
 
 -- One circle among edges whose every source is also a target. Each node in it waits for the next.
-create function find_circle(sources bigint[], targets bigint[]) returns bigint[] language plpgsql immutable as $$
+create function find_circle(sources bigint[], targets bigint[]) returns bigint[]
+language plpgsql immutable as $$
 declare
-  node_above jsonb := (select jsonb_object_agg(target, source) from unnest(sources, targets) edge (source, target));
+  node_above jsonb := (
+    select jsonb_object_agg(target, source) from unnest(sources, targets) edge (source, target));
   node bigint := sources[1];
   circle bigint[];
 begin
@@ -50,7 +55,8 @@ begin
     select e.to_node from reached r, edges_from(r.node) e
   )
   select array_agg(r.node), array_agg(e.to_node) into sources, targets from reached r, edges_from(r.node) e;
-  select array_agg(source), array_agg(target) into sources, targets from unnest(sources, targets) edge (source, target)
+  select array_agg(source), array_agg(target) into sources, targets
+  from unnest(sources, targets) edge (source, target)
   where source in (select node from rank_nodes(sources, targets) where depth is null);
   if sources is null then return; end if;
   circle := find_circle(sources, targets);
@@ -62,7 +68,8 @@ begin
     'after',
     'these tasks would wait for each other for ever: ' || (
       select string_agg(
-        case when may('view', t.group_name) then t.name else '(a task in another group)' end, ' → ' order by place)
+        case when may('view', t.group_name) then t.name else '(a task in another group)' end,
+        ' → ' order by place)
       from unnest(circle[:most_named]) with ordinality p (id, place) join tasks t on t.id = abs(p.id)
     ) || case when cardinality(circle) > most_named then ' → and so on.' else '.' end);
 end $$;
@@ -74,13 +81,15 @@ begin
     with recursive above (id) as (
       select unnest(task_ids)
       union
-      select n.needs_id from above a cross join lateral (select needs_id from needs where task_id = a.id and is_inside offset 0) n
+      select n.needs_id from above a
+      cross join lateral (select needs_id from needs where task_id = a.id and is_inside offset 0) n
     )
     select id from above a where (select true from needs where task_id = a.id and is_inside limit 1) is null);
 end $$;
 
 -- Starts or stops keeping steps for these tasks, as they now have to do with flows or not.
-create function choose_tasks_with_steps(task_ids bigint[], is_marked boolean default false) returns void language plpgsql as $$
+create function choose_tasks_with_steps(task_ids bigint[], is_marked boolean default false) returns void
+language plpgsql as $$
 declare
   joined bigint[];
 begin
@@ -99,7 +108,8 @@ begin
   select array_agg(id) into joined from changed where has_steps;
   if joined is null then return; end if;
   insert into flow_tasks (starter_id, task_id, depth, is_required)
-  select id, id, 0, true from unnest(joined) id where not exists (select from needs where task_id = id and is_inside)
+  select id, id, 0, true from unnest(joined) id
+  where not exists (select from needs where task_id = id and is_inside)
   on conflict do nothing;
   perform rewind_plans(joined);
   with under_way as (update live_runs set has_step = true where task_id = any (joined) returning *)
@@ -121,7 +131,8 @@ begin
     where t.id in (select unnest(starters)) and t.steps_since is not null
       and not exists (select from needs where task_id = t.id and is_inside)
     union
-    select w.starter_id, e.to_node, w.is_required and e.is_required from walk w, edges_from(w.node) e where e.is_inside
+    select w.starter_id, e.to_node, w.is_required and e.is_required
+    from walk w, edges_from(w.node) e where e.is_inside
   ), edges as (
     select array_agg(w.node) as sources, array_agg(e.to_node) as targets
     from (select distinct node from walk) w, edges_from(w.node) e where e.is_inside
@@ -130,11 +141,15 @@ begin
     from walk left join (select ranked.* from edges, rank_nodes(sources, targets) ranked) ranked using (node)
     where node > 0 group by 1, 2
   ), differing as materialized (
-    select starter_id, task_id, m.depth, m.is_required, old.depth is null as is_added, m.depth is null as is_dropped
-    from mapped m full join (select * from flow_tasks where starter_id in (select unnest(starters))) old using (starter_id, task_id)
+    select starter_id, task_id, m.depth, m.is_required,
+      old.depth is null as is_added, m.depth is null as is_dropped
+    from mapped m
+    full join (select * from flow_tasks where starter_id in (select unnest(starters))) old
+      using (starter_id, task_id)
     where (m.depth, m.is_required) is distinct from (old.depth, old.is_required)
   ), dropped as (
-    delete from flow_tasks where (starter_id, task_id) in (select starter_id, task_id from differing where is_dropped)
+    delete from flow_tasks
+    where (starter_id, task_id) in (select starter_id, task_id from differing where is_dropped)
   ), kept as (
     insert into flow_tasks select starter_id, task_id, depth, is_required from differing where not is_dropped
     on conflict (starter_id, task_id) do update set depth = excluded.depth, is_required = excluded.is_required
@@ -145,10 +160,13 @@ begin
   select array_agg(distinct task_id) into moved from differing;
 
   select t.name into crowded from tasks t join revisions r on r.id = t.revision_id
-  where t.id in (select unnest(starters)) and (select count(*) - r.is_flow::integer from flow_tasks where starter_id = t.id) > most_steps
+  where t.id in (select unnest(starters))
+    and (select count(*) - r.is_flow::integer from flow_tasks where starter_id = t.id) > most_steps
   limit 1;
   if found then
-    perform fail_task((select name from tasks where id = any (edited) order by name = crowded desc, id desc limit 1), 'after',
+    perform fail_task(
+      (select name from tasks where id = any (edited) order by name = crowded desc, id desc limit 1),
+      'after',
       format('the flow of "%s" would have more than 10,000 steps.', crowded));
   end if;
   insert into flow_events (kind, task_id) select distinct 'edit', id from unnest(edited || moved) id;
@@ -160,7 +178,9 @@ begin
   update tasks t set timezone = handed.timezone
   from (
     select distinct on (f.task_id) f.task_id, starter.timezone
-    from flow_tasks f join tasks starter on starter.id = f.starter_id join revisions r on r.id = starter.revision_id
+    from flow_tasks f
+    join tasks starter on starter.id = f.starter_id
+    join revisions r on r.id = starter.revision_id
     where f.task_id <> f.starter_id and f.task_id in (
       select task_id from flow_tasks where starter_id in (select unnest(saved)) union select unnest(saved)
       union select task_id from flow_events where kind = 'edit')

@@ -1,8 +1,11 @@
--- A task that is new to a flow joins a pass under way if something above it has yet to finish, or an open step needs it.
+-- A task that is new to a flow joins a pass under way if something above it has yet to finish,
+-- or an open step needs it.
 create function add_missing_steps(flow_run flow_runs) returns bigint[] language plpgsql as $$
 declare
   pass flow_pass := (
-    select pass_of(s) from steps s where id = (select step_id from flow_steps where flow_run_id = flow_run.id and task_id = flow_run.starter_id));
+    select pass_of(s) from steps s
+    where id = (
+      select step_id from flow_steps where flow_run_id = flow_run.id and task_id = flow_run.starter_id));
   wanted bigint[];
   wanted_task bigint;
   made bigint[] := '{}';
@@ -16,11 +19,15 @@ begin
           exists (
             select from needs n where n.task_id = f.task_id and n.is_inside and (
               select is_unfinished(status, cause) and not (n.outcome = 'started' and has_started) from steps
-              where id = (select step_id from flow_steps where flow_run_id = flow_run.id and task_id = n.needs_id)))
+              where id = (
+                select step_id from flow_steps
+                where flow_run_id = flow_run.id and task_id = n.needs_id)))
           or exists (
             select from needs n where n.needs_id = f.task_id and n.is_inside and (
               select status in ('waiting', 'blocked') or status = 'running' and not has_begun(id) from steps
-              where id = (select step_id from flow_steps where flow_run_id = flow_run.id and task_id = n.task_id))))
+              where id = (
+                select step_id from flow_steps
+                where flow_run_id = flow_run.id and task_id = n.task_id))))
       order by f.depth);
     exit when wanted = '{}';
     foreach wanted_task in array wanted loop
@@ -32,33 +39,49 @@ begin
   return made;
 end $$;
 
--- Gives these steps the needs that their tasks have now, and their open flow runs the steps that this calls for.
-create function renew_steps(step_ids bigint[], task_ids bigint[] default '{}') returns void language plpgsql as $$
+-- Gives these steps the needs that their tasks have now,
+-- and their open flow runs the steps that this calls for.
+create function renew_steps(step_ids bigint[], task_ids bigint[] default '{}') returns void
+language plpgsql as $$
 declare
   step steps;
   flow_run flow_runs;
   flow_run_ids bigint[] := '{}';
 begin
   for step in
-    select * from steps s where id = any (step_ids) and exists (select from flow_steps where step_id = s.id) and not exists (
-      select from flow_steps own where own.step_id = s.id and exists (
-        select from flow_tasks where task_id = s.task_id and starter_id = (select starter_id from flow_runs where id = own.flow_run_id)))
+    select * from steps s
+    where id = any (step_ids)
+      and exists (select from flow_steps where step_id = s.id)
+      and not exists (
+        select from flow_steps own
+        where own.step_id = s.id and exists (
+          select from flow_tasks
+          where task_id = s.task_id
+            and starter_id = (select starter_id from flow_runs where id = own.flow_run_id)))
   loop
     flow_run_ids := flow_run_ids || join_latest_passes(step);
-    update steps set is_stray = not exists (select from latest_passes_above(task_id, business_date) where (pass).id is not null)
+    update steps
+    set is_stray = not exists (
+      select from latest_passes_above(task_id, business_date) where (pass).id is not null)
     where id = step.id;
   end loop;
   for flow_run in
     select * from flow_runs
-    where id = any (flow_run_ids || array(select flow_run_id from flow_steps where step_id = any (step_ids)) || array(
-      select id from flow_runs where is_open and starter_id = any (array(
-        select distinct unnest(array(select starter_id from flow_tasks where task_id = edited.id)) from unnest(task_ids) edited (id)))))
+    where id = any (
+        flow_run_ids
+        || array(select flow_run_id from flow_steps where step_id = any (step_ids))
+        || array(
+          select id from flow_runs
+          where is_open and starter_id = any (array(
+            select distinct unnest(array(select starter_id from flow_tasks where task_id = edited.id))
+            from unnest(task_ids) edited (id)))))
     order by id
   loop
     step_ids := step_ids || add_missing_steps(flow_run);
     flow_run_ids := flow_run_ids || flow_run.id;
   end loop;
-  update steps s set depth = coalesce((select max(depth) from flow_tasks where task_id = s.task_id), 0) where id = any (step_ids);
+  update steps s set depth = coalesce((select max(depth) from flow_tasks where task_id = s.task_id), 0)
+  where id = any (step_ids);
   perform copy_needs(step_ids), count_unfinished_steps(flow_run_ids), judge_soon(step_ids);
 end $$;
 
@@ -68,23 +91,31 @@ begin
   delete from flow_events where kind = 'edit' and task_id = any (task_ids);
   -- Its schedule starts it from now on.
   perform close_steps(array(
-    select id from steps s where task_id = any (task_ids) and status in ('waiting', 'blocked') and not is_start and not is_forced
-      and (select scheduled from revisions where id = (select revision_id from tasks where id = s.task_id))), 'removed');
-  perform renew_steps(array(
-    select id from steps where task_id = any (task_ids) and status in ('waiting', 'blocked', 'running')), task_ids);
+    select id from steps s
+    where task_id = any (task_ids) and status in ('waiting', 'blocked') and not is_start and not is_forced
+      and (
+        select scheduled from revisions where id = (select revision_id from tasks where id = s.task_id))),
+    'removed');
+  perform renew_steps(
+    array(
+      select id from steps
+      where task_id = any (task_ids) and status in ('waiting', 'blocked', 'running')),
+    task_ids);
 end $$;
 
 create function note_edits(task_ids bigint[]) returns void language plpgsql as $$
 begin
   insert into flow_events (kind, task_id)
-  select distinct 'edit', task_id from steps where task_id = any (task_ids) and status in ('waiting', 'blocked', 'running');
+  select distinct 'edit', task_id from steps
+  where task_id = any (task_ids) and status in ('waiting', 'blocked', 'running');
 end $$;
 
 -- What a need means by `latest`, and whether a task is planned on a date, goes by its starters' schedules.
 create function note_new_times(starter_ids bigint[]) returns void language plpgsql as $$
 begin
   perform note_edits(array(
-    select n.task_id from flow_tasks f join needs n on n.needs_id = f.task_id where f.starter_id = any (starter_ids)));
+    select n.task_id from flow_tasks f join needs n on n.needs_id = f.task_id
+    where f.starter_id = any (starter_ids)));
 end $$;
 
 create function note_new_calendar() returns trigger language plpgsql set search_path = belfry, pg_temp as $$
@@ -94,4 +125,5 @@ begin
   return null;
 end $$;
 
-create trigger note_new_calendar after insert on calendar_versions for each statement execute function note_new_calendar();
+create trigger note_new_calendar after insert on calendar_versions
+for each statement execute function note_new_calendar();

@@ -1,9 +1,11 @@
 -- What `oncePerDate` makes of a step. Null if it lets it go.
-create function judge_once_per_date(of_task tasks, for_date date, but_step bigint) returns step_state language plpgsql as $$
+create function judge_once_per_date(of_task tasks, for_date date, but_step bigint) returns step_state
+language plpgsql as $$
 begin
   if exists (select from steps where task_id = of_task.id and business_date = for_date and was_done)
     or exists (
-      select from runs where task_id = of_task.id and planned_at <= of_task.steps_since and business_date = for_date
+      select from runs
+      where task_id = of_task.id and planned_at <= of_task.steps_since and business_date = for_date
         and status = 'done' and not exists (select from step_runs where run_id = runs.id))
   then
     return step_state('skipped', 'left-out', 0);
@@ -30,40 +32,49 @@ begin
 end $$;
 
 -- What keeps a step that has not begun from starting. Null if nothing does.
-create function find_obstacle(step steps, task tasks, revision revisions) returns step_state language plpgsql as $$
+create function find_obstacle(step steps, task tasks, revision revisions) returns step_state
+language plpgsql as $$
 declare
   state step_state;
 begin
   if not step.is_forced then
     if step.needs_times then
-      return case step.status when 'blocked' then step_state('blocked', step.cause) else step_state('waiting', 'timing') end;
+      return case step.status
+        when 'blocked' then step_state('blocked', step.cause)
+        else step_state('waiting', 'timing') end;
     end if;
     state := judge_needs(step, revision.on_any);
     if state.status is not null then return state; end if;
     if step.not_before > clock() then return step_state('waiting', 'time'); end if;
   end if;
-  if step.mark = 'skip' or step.is_off_day and not step.is_asked then return step_state('skipped', 'left-out', 0); end if;
+  if step.mark = 'skip' or step.is_off_day and not step.is_asked then
+    return step_state('skipped', 'left-out', 0);
+  end if;
   if revision.once_per_date and not step.is_again then
     state := judge_once_per_date(task, step.business_date, step.id);
     if state.status is not null then return state; end if;
   end if;
   if step.mark = 'hold' then return step_state('waiting', 'held'); end if;
-  if task.error is not null or task.suspended_at is not null and not step.is_asked then return step_state('waiting', 'suspended'); end if;
+  if task.error is not null or task.suspended_at is not null and not step.is_asked then
+    return step_state('waiting', 'suspended');
+  end if;
   return null;
 end $$;
 
 -- Under `overlap: skip`, a task keeps one stalled step a date from scheduled passes.
-create function is_one_too_many(step steps, revision revisions, state step_state) returns boolean language plpgsql as $$
+create function is_one_too_many(step steps, revision revisions, state step_state) returns boolean
+language plpgsql as $$
 begin
   if revision.overlap <> 'skip' or step.queues or step.mark is not null
     or not (state.cause in ('outside', 'suspended', 'time')) then return false; end if;
   return exists (
     select from steps where task_id = step.task_id and business_date = step.business_date and id < step.id
-      and status in ('waiting', 'blocked') and cause in ('outside', 'suspended', 'time') and not queues and mark is null);
+      and status in ('waiting', 'blocked') and cause in ('outside', 'suspended', 'time')
+      and not queues and mark is null);
 end $$;
 
-create function keep_step_back(step steps, task tasks, revision revisions, state step_state, has_runs boolean) returns void
-language plpgsql as $$
+create function keep_step_back(step steps, task tasks, revision revisions, state step_state, has_runs boolean)
+returns void language plpgsql as $$
 declare
   is_news boolean := (step.status, step.cause) is distinct from (state.status, state.cause);
 begin
@@ -118,8 +129,11 @@ begin
   -- The lock makes an edit or a suspension wait, and then see the runs that are made here.
   select * into task from tasks where id = step.task_id for share skip locked;
   if not found then
-    if exists (select from tasks where id = step.task_id) then perform judge_soon(array[step.id], clock() + interval '50 ms');
-    else perform close_steps(array[step.id], 'removed'); end if;
+    if exists (select from tasks where id = step.task_id) then
+      perform judge_soon(array[step.id], clock() + interval '50 ms');
+    else
+      perform close_steps(array[step.id], 'removed');
+    end if;
     return;
   end if;
   select * into revision from revisions where id = task.revision_id;

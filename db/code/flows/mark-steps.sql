@@ -1,13 +1,16 @@
--- Whether a person can still hold or skip it. Skipping also dismisses what was passed over, and a starter's whole flow run.
+-- Whether a person can still hold or skip it.
+-- Skipping also dismisses what was passed over, and a starter's whole flow run.
 create function can_mark(step steps, action text) returns boolean language plpgsql as $$
 begin
   return not step.is_closed and case
-    when action = 'release' then step.mark = 'hold' or step.mark = 'skip' and step.status in ('waiting', 'blocked')
+    when action = 'release' then
+      step.mark = 'hold' or step.mark = 'skip' and step.status in ('waiting', 'blocked')
     when step.status in ('waiting', 'blocked') then true
     when step.status = 'running' and not step.is_flow and not has_begun(step.id) then true
     when action = 'hold' then step.cause in ('not-taken', 'unplanned') and not step.has_started
     else step.cause = 'passed-over' or step.is_start and exists (
-      select from flow_steps own join flow_runs f on f.id = own.flow_run_id where own.step_id = step.id and f.is_open) end;
+      select from flow_steps own join flow_runs f on f.id = own.flow_run_id
+      where own.step_id = step.id and f.is_open) end;
 end $$;
 
 create function mark_stored_step(step steps, action text, reason text) returns void language plpgsql as $$
@@ -33,21 +36,35 @@ begin
   perform judge_soon(array[step.id]);
 end $$;
 
--- A time that has gone by with no step, as while its starter was suspended, gets one to show that it was skipped.
-create function skip_past_time(task tasks, for_date date, past_at timestamptz) returns void language plpgsql as $$
+-- A time that has gone by with no step, as while its starter was suspended,
+-- gets one to show that it was skipped.
+create function skip_past_time(task tasks, for_date date, past_at timestamptz) returns void
+language plpgsql as $$
 declare
   pass flow_pass := row(for_date, past_at, past_at, 'schedule', 0, false);
   starters bigint[] := array(select starter_id from flow_tasks where task_id = task.id);
 begin
   if exists (select from plans where task_id = any (starters) and through < past_at)
-    or exists (select from live_runs where task_id = any (starters) and planned_at = past_at) then return; end if;
+    or exists (select from live_runs where task_id = any (starters) and planned_at = past_at)
+  then
+    return;
+  end if;
   if is_starter(task.id) then perform open_flow_run(task.id, pass);
   else perform close_steps(create_steps(array[task.id], pass, null), 'left-out'); end if;
 end $$;
 
--- Holds, skips or releases one occurrence. `pass_at` picks one of several on the date by its flow's planned time.
--- `due_at` is when the occurrence is planned, if a schedule plans it. Returns the step, or null for a mark made in advance.
-create function mark_step(task_name text, for_date date, action text, reason text default null, pass_at timestamptz default null, due_at timestamptz default null)
+-- Holds, skips or releases one occurrence.
+-- `pass_at` picks one of several on the date by its flow's planned time.
+-- `due_at` is when the occurrence is planned, if a schedule plans it.
+-- Returns the step, or null for a mark made in advance.
+create function mark_step(
+  task_name text,
+  for_date date,
+  action text,
+  reason text default null,
+  pass_at timestamptz default null,
+  due_at timestamptz default null
+)
 returns bigint language plpgsql security definer set jit = off set plan_cache_mode = force_custom_plan as $$
 declare
   task tasks;
@@ -56,31 +73,44 @@ declare
   step steps;
   had_mark boolean;
 begin
-  if action not in ('hold', 'skip', 'release') then perform fail('input', 'A step can be held, skipped or released.'); end if;
+  if action not in ('hold', 'skip', 'release') then
+    perform fail('input', 'A step can be held, skipped or released.');
+  end if;
   perform choose_tasks_with_steps(lock_tasks(array[task_name], 'suspend'), is_marked => true);
   if action <> 'release' and coalesce(trim(reason), '') = '' then perform fail('input', 'Say why.'); end if;
   select * into task from tasks where name = task_name;
   perform catch_up_flows(), adopt_date(task.id, for_date), catch_up_flows();
   stored := array(
-    select s from steps s where task_id = task.id and business_date = for_date and planned_at = coalesce(pass_at, planned_at) order by id);
-  perform from live_runs where step_id = any (array(select id from unnest(stored))) order by step_id, id for update;
+    select s from steps s
+    where task_id = task.id and business_date = for_date and planned_at = coalesce(pass_at, planned_at)
+    order by id);
+  perform from live_runs where step_id = any (array(select id from unnest(stored)))
+  order by step_id, id for update;
   markable := array(select s from unnest(stored) s where can_mark(s, action));
   if cardinality(markable) > 1 and pass_at is null then
-    perform fail('input', format('"%s" has several passes for %s. Pick one with --at: %s.', task.name, date_text(for_date),
+    perform fail('input', format(
+      '"%s" has several passes for %s. Pick one with --at: %s.',
+      task.name, date_text(for_date),
       (select string_agg(utc_text(planned_at), ', ') from unnest(markable[:10]))));
   end if;
   step := coalesce(markable[1], stored[cardinality(stored)]);
 
   if action = 'release' then
-    delete from step_marks where task_id = task.id and business_date = for_date and planned_at = coalesce(pass_at, planned_at);
+    delete from step_marks
+    where task_id = task.id and business_date = for_date and planned_at = coalesce(pass_at, planned_at);
     had_mark := found;
   end if;
   if markable <> '{}' then
     perform mark_stored_step(s, action, reason) from unnest(markable) s;
   elsif action = 'release' then
-    if not had_mark then perform fail('refused', format('"%s" is not held for %s, and has no skip still to come.', task.name, date_text(for_date))); end if;
+    if not had_mark then
+      perform fail('refused', format(
+        '"%s" is not held for %s, and has no skip still to come.', task.name, date_text(for_date)));
+    end if;
   elsif step.id is not null and (due_at > clock()) is not true then
-    perform fail('refused', format('"%s" is %s for %s, so it is too late to %s it.%s', task.name, shown_status(step), date_text(for_date), action,
+    perform fail('refused', format(
+      '"%s" is %s for %s, so it is too late to %s it.%s',
+      task.name, shown_status(step), date_text(for_date), action,
       case when step.is_flow and step.status = 'running' then ' Name one of its steps.'
         when step.status = 'failed' then ' Rerun it, or mark it done.' end));
   else
@@ -91,8 +121,10 @@ begin
     if action = 'skip' and due_at <= clock() then perform skip_past_time(task, for_date, due_at); end if;
   end if;
 
-  insert into audit (action, group_name, subject, task_id, after) values ('step.' || action, task.group_name, task.name, task.id,
-    jsonb_strip_nulls(jsonb_build_object('businessDate', for_date, 'at', utc_text(pass_at), 'reason', reason)));
+  insert into audit (action, group_name, subject, task_id, after)
+  values ('step.' || action, task.group_name, task.name, task.id,
+    jsonb_strip_nulls(jsonb_build_object(
+      'businessDate', for_date, 'at', utc_text(pass_at), 'reason', reason)));
   perform catch_up_flows(), changed(), wake_doers('review');
   return (markable[1]).id;
 end $$;

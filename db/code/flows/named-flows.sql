@@ -5,12 +5,15 @@ create function start_flow(step steps, revision revisions) returns void language
 declare
   own bigint[] := lock_unbegun_runs(step.id, only_held => false);
   ahead bigint[] := array(
-    select id from steps where task_id = step.task_id and business_date = step.business_date and status = 'running' and id <> step.id);
+    select id from steps
+    where task_id = step.task_id and business_date = step.business_date
+      and status = 'running' and id <> step.id);
 begin
   if own = '{}' then return; end if;
   if ahead <> '{}' and revision.overlap <> 'parallel' then
     if revision.overlap = 'skip' and not step.queues then
-      perform end_runs(array[ending(own[1], 'skipped', 'overlap', 'An earlier pass for the same date had not ended.')]);
+      perform end_runs(array[
+        ending(own[1], 'skipped', 'overlap', 'An earlier pass for the same date had not ended.')]);
       return;
     end if;
     if revision.overlap = 'replace' then
@@ -29,18 +32,23 @@ end $$;
 
 create function begin_flow_run_record(run_id bigint) returns void language plpgsql as $$
 begin
-  update live_runs set state = 'started', hold = null, expires_at = null, started_at = clock(), attempt_started_at = clock()
+  update live_runs
+  set state = 'started', hold = null, expires_at = null, started_at = clock(),
+    attempt_started_at = clock()
   where id = run_id;
 end $$;
 
 create function kill_steps_of(flow steps, killer text) returns void language plpgsql as $$
 declare
-  open_ids bigint[] := array(select id from steps where flow_step_id = flow.id and status in ('waiting', 'blocked', 'running'));
+  open_ids bigint[] := array(
+    select id from steps where flow_step_id = flow.id and status in ('waiting', 'blocked', 'running'));
   begun_ids bigint[] := array(select id from unnest(open_ids) id where has_begun(id));
 begin
   perform close_steps(array(select unnest(open_ids) except select unnest(begun_ids)), 'killed');
   update live_runs set killed_by = killer where id = any (array(
-    select id from live_runs where step_id = any (begun_ids) and state = 'started' and killed_by is null for update skip locked));
+    select id from live_runs
+    where step_id = any (begun_ids) and state = 'started' and killed_by is null
+    for update skip locked));
   if found then perform wake_doers('work'); end if;
   perform end_runs(array(
     select ending(id, 'killed', 'person', 'Its flow was killed while it waited.')
@@ -50,7 +58,8 @@ begin
 end $$;
 
 -- What its steps make of a flow. A failure handler does not turn a failure into success.
-create function judge_flow_steps(flow_id bigint, out state step_state, out failed_task bigint) language plpgsql as $$
+create function judge_flow_steps(flow_id bigint, out state step_state, out failed_task bigint)
+language plpgsql as $$
 declare
   failed steps;
 begin
@@ -65,8 +74,12 @@ begin
   order by cause = 'lost' desc, cause in ('error', 'missed') desc, status = 'failed' desc, depth, id limit 1;
   failed_task := failed.task_id;
   state := case
-    when found then step_state('failed', case when failed.cause in ('error', 'missed') then 'error' when failed.cause = 'lost' then 'lost' else 'killed' end)
-    when exists (select from steps where flow_step_id = flow_id and status in ('waiting', 'blocked')) then step_state('running')
+    when found then step_state('failed', case
+      when failed.cause in ('error', 'missed') then 'error'
+      when failed.cause = 'lost' then 'lost'
+      else 'killed' end)
+    when exists (select from steps where flow_step_id = flow_id and status in ('waiting', 'blocked'))
+      then step_state('running')
     else step_state('done', exit_code => 0) end;
 end $$;
 
@@ -86,8 +99,15 @@ begin
     select * into task from tasks where id = step.task_id;
     if found then
       run.id := create_runs(array[new_run(
-        task_id => task.id, revision_id => task.revision_id, trigger => 'rerun', request_id => nextval('request_ids'),
-        nominal_at => step.nominal_at, planned_at => clock(), business_date => step.business_date, has_step => true, step_id => step.id,
+        task_id => task.id,
+        revision_id => task.revision_id,
+        trigger => 'rerun',
+        request_id => nextval('request_ids'),
+        nominal_at => step.nominal_at,
+        planned_at => clock(),
+        business_date => step.business_date,
+        has_step => true,
+        step_id => step.id,
         rerun_of => (select max(run_id) from step_runs where step_id = step.id))]);
     end if;
   end if;
@@ -100,9 +120,13 @@ begin
     if state.status <> 'running' then
       perform end_runs(array[case
         when state.status = 'done' then ending(run.id, 'done', null, null)
-        when run.killed_by = '' then ending(run.id, 'killed', 'overlap', 'Killed because a later run replaced it.')
-        when run.killed_by is not null then ending(run.id, 'killed', 'person', format('Killed by %s.', run.killed_by))
-        else ending(run.id, 'error', 'steps', format('Its step %s is not done.', name_task(judged.failed_task, null))) end]);
+        when run.killed_by = ''
+          then ending(run.id, 'killed', 'overlap', 'Killed because a later run replaced it.')
+        when run.killed_by is not null
+          then ending(run.id, 'killed', 'person', format('Killed by %s.', run.killed_by))
+        else ending(
+          run.id, 'error', 'steps', format('Its step %s is not done.', name_task(judged.failed_task, null)))
+        end]);
     end if;
   end if;
   perform change_step(step, state);

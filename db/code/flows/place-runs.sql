@@ -1,13 +1,15 @@
 create function is_starter(of_task bigint) returns boolean language sql stable
 return not exists (select from needs where task_id = of_task and is_inside);
 
--- The step that a request for a task and date serves, if there is one. A starter's failed pass gets a new flow run instead.
+-- The step that a request for a task and date serves, if there is one.
+-- A starter's failed pass gets a new flow run instead.
 create function step_to_serve(of_task bigint, for_date date) returns steps language plpgsql stable as $$
 declare
   step steps;
 begin
   select * into step from steps s
-  where task_id = of_task and business_date = for_date and not is_closed and not is_forced and status in ('waiting', 'blocked')
+  where task_id = of_task and business_date = for_date and not is_closed and not is_forced
+    and status in ('waiting', 'blocked')
   order by id desc limit 1;
   if found or is_starter(of_task) then return step; end if;
   select * into step from steps where task_id = of_task and business_date = for_date and not is_closed
@@ -56,7 +58,8 @@ begin
   if not exists (select from tasks where id = event.task_id) then return; end if;
   found_step := find_step_for(event.task_id, row(
     event.business_date, event.planned_at, event.nominal_at,
-    case event.trigger when 'schedule' then 'schedule' else 'request' end, event.request_id, coalesce(run.catching_up, false))::flow_pass);
+    case event.trigger when 'schedule' then 'schedule' else 'request' end,
+    event.request_id, coalesce(run.catching_up, false))::flow_pass);
   if run.is_again then update steps set is_again = true where id = found_step; end if;
   if event.outcome is not null then
     insert into step_runs (step_id, run_id, target, outcome, exit_code)
@@ -67,7 +70,8 @@ begin
     state = case when state = 'staged' and batch_id is null then 'waiting' else state end,
     hold = case when state = 'staged' and batch_id is null then 'step' else hold end
   where id = any (array(
-    select id from live_runs where task_id = event.task_id and nominal_at = event.nominal_at and request_id = event.request_id
+    select id from live_runs
+    where task_id = event.task_id and nominal_at = event.nominal_at and request_id = event.request_id
       and step_id is null for update skip locked));
   perform judge_soon(array[found_step]);
 end $$;
@@ -77,13 +81,19 @@ create function place_runs(task_ids bigint[]) returns bigint[] language plpgsql 
 declare
   busy bigint[] := array(
     select task.id from unnest(task_ids) task (id)
-    where (select count(*) from live_runs where task_id = task.id and step_id is null and planned_at <= clock())
-      > (select count(*) from (
-          select from live_runs where task_id = task.id and step_id is null and planned_at <= clock() for update skip locked) free));
+    where (
+      select count(*) from live_runs where task_id = task.id and step_id is null and planned_at <= clock()
+    ) > (
+      select count(*) from (
+        select from live_runs where task_id = task.id and step_id is null and planned_at <= clock()
+        for update skip locked) free));
   event flow_events;
 begin
   for event in
-    with taken as (delete from flow_events where kind = 'run' and task_id = any (task_ids) and task_id <> all (busy) returning *)
+    with taken as (
+      delete from flow_events where kind = 'run' and task_id = any (task_ids) and task_id <> all (busy)
+      returning *
+    )
     select * from taken order by id
   loop
     perform place_run(event);

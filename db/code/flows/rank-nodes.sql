@@ -3,7 +3,8 @@
 create function rank_nodes(sources bigint[], targets bigint[]) returns table (node bigint, depth integer)
 language plpgsql immutable as $$
 declare
-  -- Nodes are numbered from 1. Those that follow node n are `successors[edges_end[n - 1] + 1 : edges_end[n]]`.
+  -- Nodes are numbered from 1.
+  -- Those that follow node n are `successors[edges_end[n - 1] + 1 : edges_end[n]]`.
   nodes bigint[];
   successors integer[];
   edges_end integer[];

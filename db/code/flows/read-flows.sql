@@ -1,7 +1,8 @@
 create function step_json(step steps, visible jsonb) returns json language plpgsql stable as $$
 declare
   name text := visible_name(step.task_id, visible);
-  reason jsonb := case when name is not null and step.status <> 'done' then describe_step(step.id, visible) end;
+  reason jsonb := case
+    when name is not null and step.status <> 'done' then describe_step(step.id, visible) end;
 begin
   return json_build_object(
     'id', step.id,
@@ -15,12 +16,15 @@ begin
     'runIds', array(
       select run_id from step_runs where step_id = step.id and name is not null
       union select id from live_runs where step_id = step.id and name is not null order by 1),
-    'after', array(select distinct awaited_step_id from step_needs where step_id = step.id and position > 0 and awaited_step_id is not null),
+    'after', array(
+      select distinct awaited_step_id from step_needs
+      where step_id = step.id and position > 0 and awaited_step_id is not null),
     'changedAt', utc_text(step.changed_at));
 end $$;
 
 -- Of a whole flow run or, given a named flow's step in it, of that flow's part.
-create function flow_run_json(flow_run flow_runs, root steps, visible jsonb) returns jsonb language plpgsql stable as $$
+create function flow_run_json(flow_run flow_runs, root steps, visible jsonb) returns jsonb
+language plpgsql stable as $$
 declare
   summed record;
 begin
@@ -30,7 +34,8 @@ begin
     coalesce(bool_or(is_unfinished(s.status, s.cause)), false) as is_unfinished,
     bool_and(s.status = 'skipped') as is_all_skipped,
     count(*) filter (where not (s.is_flow and s.id = root.id)) as steps,
-    count(*) filter (where not (s.is_flow and s.id = root.id) and not is_unfinished(s.status, s.cause)) as finished,
+    count(*) filter (where not (s.is_flow and s.id = root.id) and not is_unfinished(s.status, s.cause))
+      as finished,
     max(s.changed_at) as changed_at
   into summed from steps_in(flow_run.id) s where root.is_start or root.id in (s.id, s.flow_step_id);
   return jsonb_build_object(
@@ -41,61 +46,74 @@ begin
     'trigger', flow_run.trigger,
     'status', case
       when summed.is_moving then 'running'
-      when flow_run.closed_as is not null or summed.is_all_skipped or root.cause = 'passed-over' then 'skipped'
+      when flow_run.closed_as is not null or summed.is_all_skipped or root.cause = 'passed-over'
+        then 'skipped'
       when summed.has_failed then 'failed'
       when summed.is_unfinished then 'waiting'
       else 'done' end,
     'reason', case
       when flow_run.closed_as = 'superseded' then 'A later pass for this date took its place.'
-      when flow_run.closed_as = 'skipped' or root.status not in ('running', 'done') and visible_name(root.task_id, visible) is not null
+      when flow_run.closed_as = 'skipped'
+        or root.status not in ('running', 'done') and visible_name(root.task_id, visible) is not null
         then describe_step(root.id, visible) ->> 'message' end,
     'isOpen', flow_run.is_open and summed.is_unfinished,
     'isMarked', can_mark(root, 'release') is true,
     'stepCount', summed.steps,
     'finishedCount', summed.finished,
-    'endedAt', case when not summed.is_unfinished or flow_run.closed_as is not null then utc_text(summed.changed_at) end,
+    'endedAt', case
+      when not summed.is_unfinished or flow_run.closed_as is not null then utc_text(summed.changed_at) end,
     'runId', case when visible_name(root.task_id, visible) is not null then coalesce(
-      (select max(id) from live_runs where step_id = root.id), (select max(run_id) from step_runs where step_id = root.id)) end);
+      (select max(id) from live_runs where step_id = root.id),
+      (select max(run_id) from step_runs where step_id = root.id)) end);
 end $$;
 
 create function step_of(flow_run_id bigint, task_id bigint) returns steps language sql stable
 return (
   select s from steps s
-  where id = (select step_id from flow_steps own where own.flow_run_id = step_of.flow_run_id and own.task_id = step_of.task_id));
+  where id = (
+    select step_id from flow_steps own
+    where own.flow_run_id = step_of.flow_run_id and own.task_id = step_of.task_id));
 
 create function sees_flow_run(flow_run flow_runs, visible jsonb) returns boolean language plpgsql stable as $$
 begin
-  return exists (select from flow_steps where flow_run_id = flow_run.id and visible_name(task_id, visible) is not null);
+  return exists (
+    select from flow_steps where flow_run_id = flow_run.id and visible_name(task_id, visible) is not null);
 end $$;
 
 -- A lone task's pass is worth listing only while it is unfinished.
 create function is_listed(flow_run flow_runs, visible jsonb) returns boolean language plpgsql stable as $$
 begin
-  return (flow_run.is_open or exists (select from flow_steps where flow_run_id = flow_run.id and task_id <> flow_run.starter_id))
-    and sees_flow_run(flow_run, visible);
+  return (
+    flow_run.is_open
+    or exists (select from flow_steps where flow_run_id = flow_run.id and task_id <> flow_run.starter_id)
+  ) and sees_flow_run(flow_run, visible);
 end $$;
 
--- The flow runs of a date, newest first, after the older ones that are unfinished. With no date, those of the latest
--- flow run's, and all that are unfinished.
+-- The flow runs of a date, newest first, after the older ones that are unfinished.
+-- With no date, those of the latest flow run's, and all that are unfinished.
 create function list_flow_runs(most integer, for_date date default null) returns json
 language plpgsql stable security definer set jit = off as $$
 declare
   visible jsonb := scope('view');
-  shown_date date := coalesce(for_date, (select business_date from flow_runs f where is_listed(f, visible) order by id desc limit 1));
+  shown_date date := coalesce(
+    for_date, (select business_date from flow_runs f where is_listed(f, visible) order by id desc limit 1));
 begin
   perform require_member();
   return json_build_object('businessDate', shown_date, 'rows', array(
     select flow_run_json(f, step_of(f.id, f.starter_id), visible) from flow_runs f
-    where is_open and business_date <> shown_date and business_date < coalesce(for_date, 'infinity') and is_listed(f, visible)
+    where is_open and business_date <> shown_date and business_date < coalesce(for_date, 'infinity')
+      and is_listed(f, visible)
     order by business_date, id limit most
   ) || array(
     select flow_run_json(f, step_of(f.id, f.starter_id), visible) from flow_runs f
     where business_date = shown_date and is_listed(f, visible) order by id desc limit most));
 end $$;
 
--- One flow run with its steps, from the top down, or null. It is the one with that id, or else the latest that has the task,
--- the run, and the date and planned time if they are given. { id?, task?, run?, date?, at? }
-create function read_flow_run(filter jsonb) returns json language plpgsql stable security definer set jit = off as $$
+-- One flow run with its steps, from the top down, or null. It is the one with that id, or else the latest
+-- that has the task, the run, and the date and planned time if they are given.
+-- { id?, task?, run?, date?, at? }
+create function read_flow_run(filter jsonb) returns json
+language plpgsql stable security definer set jit = off as $$
 declare
   visible jsonb := scope('view');
   named_task bigint := (select id from tasks where name = filter ->> 'task' and covers(visible, group_name));
@@ -104,19 +122,24 @@ declare
   root steps;
 begin
   perform require_member();
-  if filter ? 'task' and named_task is null then perform fail('not-found', format('There is no task named "%s".', filter ->> 'task')); end if;
+  if filter ? 'task' and named_task is null then
+    perform fail('not-found', format('There is no task named "%s".', filter ->> 'task'));
+  end if;
   if filter ? 'id' then
     select * into flow_run from flow_runs where id = (filter ->> 'id')::bigint;
   elsif filter ? 'run' then
     select * into named from steps where id = coalesce(
-      (select step_id from live_runs where id = (filter ->> 'run')::bigint), (select max(step_id) from step_runs where run_id = (filter ->> 'run')::bigint));
-    select * into flow_run from flow_runs where id = (select max(flow_run_id) from flow_steps where step_id = named.id);
+      (select step_id from live_runs where id = (filter ->> 'run')::bigint),
+      (select max(step_id) from step_runs where run_id = (filter ->> 'run')::bigint));
+    select * into flow_run from flow_runs
+    where id = (select max(flow_run_id) from flow_steps where step_id = named.id);
   else
     select * into flow_run from flow_runs where id = (
       select max(latest.id) from flow_tasks t cross join lateral (
         select id from flow_runs f
         where starter_id = t.starter_id and planned_at = coalesce((filter ->> 'at')::timestamptz, planned_at)
-          and business_date between coalesce((filter ->> 'date')::date, '-infinity') and coalesce((filter ->> 'date')::date, 'infinity')
+          and business_date between coalesce((filter ->> 'date')::date, '-infinity')
+            and coalesce((filter ->> 'date')::date, 'infinity')
         order by id desc limit 1) latest
       where t.task_id = named_task);
     named := step_of(flow_run.id, named_task);
@@ -127,17 +150,22 @@ begin
   if not found then root := step_of(flow_run.id, flow_run.starter_id); end if;
   return json_build_object('flowRun', flow_run_json(flow_run, root, visible), 'steps', array(
     select step_json(s, visible) from steps_in(flow_run.id) s
-    where (root.is_start or s.flow_step_id = root.id) and not (s.is_flow and s.id = root.id) order by s.depth, s.task_id));
+    where (root.is_start or s.flow_step_id = root.id) and not (s.is_flow and s.id = root.id)
+    order by s.depth, s.task_id));
 end $$;
 
 -- Each starter above a task, with the tasks of its flow from the top down: what a pass will hold.
-create function read_flow_plan(task_name text) returns json language plpgsql stable security definer set jit = off as $$
+create function read_flow_plan(task_name text) returns json
+language plpgsql stable security definer set jit = off as $$
 declare
   visible jsonb := scope('view');
-  task tasks := (select t from tasks t where name = task_name and covers(visible || scope('suspend'), group_name));
+  task tasks := (
+    select t from tasks t where name = task_name and covers(visible || scope('suspend'), group_name));
   starters bigint[] := array(select starter_id from flow_tasks where task_id = task.id order by 1);
 begin
-  if task.id is null then perform fail('not-found', format('There is no task named "%s".', task_name)); end if;
+  if task.id is null then
+    perform fail('not-found', format('There is no task named "%s".', task_name));
+  end if;
   return json_build_object(
     'flow', visible_name(coalesce(starters[1], task.id), visible),
     'starters', case when starters = '{}' then json_build_array(json_build_object(
@@ -145,5 +173,6 @@ begin
       'since', to_ms(task.planned_since), 'isRequired', true)) else starters_json(task.id) end,
     'tasks', array(
       select visible_name(task_id, visible) from flow_tasks f
-      where starter_id = starters[1] and not (task_id = starter_id and (last_revision(task_id)).is_flow) order by depth, task_id));
+      where starter_id = starters[1] and not (task_id = starter_id and (last_revision(task_id)).is_flow)
+      order by depth, task_id));
 end $$;

@@ -3,7 +3,8 @@
 --   Otherwise it stays as it is, and this says why: only, except, once, lost, skipped or not-reached.
 create type step_beneath as (step steps, fate text, is_handler boolean);
 
--- A named flow is two nodes, as in flow-graph.sql: what its steps need is its start, and they lead to its end.
+-- A named flow is two nodes, as in flow-graph.sql:
+-- what its steps need is its start, and they lead to its end.
 create function steps_after(node bigint) returns table (next_node bigint) language sql stable as $$
   select case when s.is_flow then -s.id else s.id end
   from belfry.step_needs n join belfry.steps s on s.id = n.step_id
@@ -14,7 +15,8 @@ create function steps_after(node bigint) returns table (next_node bigint) langua
   select -node where node < 0
 $$;
 
-create function find_steps_beneath(root_id bigint, choices jsonb) returns step_beneath[] language plpgsql as $$
+create function find_steps_beneath(root_id bigint, choices jsonb) returns step_beneath[]
+language plpgsql as $$
 declare
   root steps := (select s from steps s where id = root_id);
   is_downstream boolean := choices ->> 'beneath' is distinct from 'only';
@@ -37,24 +39,30 @@ begin
       left join tasks t on t.id = s.task_id
       left join revisions r on r.id = t.revision_id
     ), placed as (
-      select abs(node) as id, max(kept_as) as kept_as, bool_or(is_reached) as is_reached, bool_or(is_reached and node < 0) as is_restarted
+      select abs(node) as id, max(kept_as) as kept_as, bool_or(is_reached) as is_reached,
+        bool_or(is_reached and node < 0) as is_restarted
       from walk where abs(node) <> root.id group by 1
     )
     select row(s, case
       when p.kept_as is not null then p.kept_as
       -- Rerunning a flow is for its steps that did not get done.
       when root.is_flow and s.flow_step_id = root.id and needs_mending(s) then 'repeat'
-      when s.is_flow and not (p.is_restarted and is_downstream) then case when s.has_started then 'not-reached' else 'judge' end
+      when s.is_flow and not (p.is_restarted and is_downstream)
+        then case when s.has_started then 'not-reached' else 'judge' end
       when not p.is_reached and s.status not in ('waiting', 'blocked') then 'not-reached'
-      when s.status in ('done', 'failed') or s.cause = 'passed-over' then case when is_downstream then 'repeat' else 'only' end
-      when s.is_closed and s.cause <> 'killed' and not root.is_closed and choices ->> 'beneath' is distinct from 'downstream' then 'skipped'
+      when s.status in ('done', 'failed') or s.cause = 'passed-over'
+        then case when is_downstream then 'repeat' else 'only' end
+      when s.is_closed and s.cause <> 'killed' and not root.is_closed
+        and choices ->> 'beneath' is distinct from 'downstream' then 'skipped'
       else 'judge' end,
       exists (select from step_needs where step_id = s.id and outcome = 'failed'))::step_beneath
     from placed p join steps s on s.id = p.id order by s.depth, s.id);
 end $$;
 
--- A person must choose if steps beneath are done, other than failure handlers, and again if more are than they were shown.
-create function has_open_question(beneath step_beneath[], choices jsonb) returns boolean language sql immutable
+-- A person must choose if steps beneath are done, other than failure handlers,
+-- and again if more are than they were shown.
+create function has_open_question(beneath step_beneath[], choices jsonb) returns boolean
+language sql immutable
 return exists (
   select from unnest(beneath) b where (b.step).status = 'done' and not (b.step).is_flow and case
     when choices ->> 'beneath' is null then not b.is_handler
@@ -65,7 +73,8 @@ declare
   visible jsonb := scope('view');
   fault record;
 begin
-  perform from live_runs where step_id = any (array(select (step).id from unnest(beneath))) order by step_id, id for update;
+  perform from live_runs where step_id = any (array(select (step).id from unnest(beneath)))
+  order by step_id, id for update;
   select (step).task_id, (step).business_date into fault from unnest(beneath)
   where (step).status = 'running' and not (step).is_flow and has_begun((step).id) limit 1;
   if found then
@@ -78,8 +87,11 @@ begin
   left join unnest(beneath) b on (b.step).task_id = t.id and b.fate = 'except'
   group by 1 having bool_or((b.step).status in ('waiting', 'blocked')) is not false limit 1;
   if found then
-    perform fail('input', format(case when fault.has_not_run then '"%s" has not run yet, so there is nothing to except. Hold or skip it.'
-      else '"%s" is not a step beneath this run.' end, fault.name));
+    perform fail('input', format(
+      case
+        when fault.has_not_run then '"%s" has not run yet, so there is nothing to except. Hold or skip it.'
+        else '"%s" is not a step beneath this run.' end,
+      fault.name));
   end if;
 end $$;
 
@@ -99,36 +111,50 @@ begin
 end $$;
 
 -- Sets steps that are rerun, and those beneath them that are to repeat, back to waiting.
-create function reopen_steps(root_ids bigint[], beneath step_beneath[], choices jsonb) returns void language plpgsql as $$
+create function reopen_steps(root_ids bigint[], beneath step_beneath[], choices jsonb) returns void
+language plpgsql as $$
 declare
   overrides boolean := choices ->> 'overrideReason' is not null;
   -- With no choice made, only a flow's own steps that did not get done are repeated.
   repeated bigint[] := array(
     select (step).id from unnest(beneath) where fate = 'repeat'
-      and (choices ->> 'beneath' = 'downstream' or needs_mending(step) and (step).flow_step_id = any (root_ids)));
+      and (
+        choices ->> 'beneath' = 'downstream'
+        or needs_mending(step) and (step).flow_step_id = any (root_ids)));
   judged bigint[] := array(select (step).id from unnest(beneath) where fate = 'judge');
   reopened steps;
 begin
   perform require(needed, group_name) from (
-    select distinct needed, t.group_name from steps s join tasks t on t.id = s.task_id join revisions r on r.id = t.revision_id,
+    select distinct needed, t.group_name
+    from steps s join tasks t on t.id = s.task_id join revisions r on r.id = t.revision_id,
       unnest(array['run', case when r.once_per_date and s.was_done then 'override' end]) needed
     where s.id = any (repeated) and needed is not null) rights;
   insert into audit (action, group_name, subject, task_id, after)
   select 'step.repeat', t.group_name, t.name, t.id,
-    jsonb_strip_nulls(jsonb_build_object('businessDate', s.business_date, 'override', choices -> 'overrideReason'))
+    jsonb_strip_nulls(jsonb_build_object(
+      'businessDate', s.business_date, 'override', choices -> 'overrideReason'))
   from steps s join tasks t on t.id = s.task_id where s.id = any (repeated);
 
   update step_runs set is_superseded = true
-  where step_id = any (repeated) or step_id = any (judged) and outcome not in ('done', 'error', 'missed', 'lost', 'killed');
-  update steps s set is_asked = false, is_forced = false, is_again = overrides, has_started = has_started and not is_flow where s.id = any (repeated);
+  where step_id = any (repeated)
+    or step_id = any (judged) and outcome not in ('done', 'error', 'missed', 'lost', 'killed');
+  update steps s
+  set is_asked = false, is_forced = false, is_again = overrides,
+    has_started = has_started and not is_flow
+  where s.id = any (repeated);
   update steps s set is_asked = true, is_again = overrides where s.id = any (root_ids);
   update steps set mark = null, marked_by = null, mark_reason = null
   where mark = 'skip' and (id = any (root_ids) or is_closed and id = any (repeated || judged));
   update flow_runs set closed_as = null
   where closed_as = 'skipped' and id in (select flow_run_id from flow_steps where step_id = any (root_ids));
-  for reopened in select * from steps where id = any (root_ids || repeated || judged) and status not in ('waiting', 'blocked', 'running') loop
+  for reopened in
+    select * from steps
+    where id = any (root_ids || repeated || judged) and status not in ('waiting', 'blocked', 'running')
+  loop
     perform change_step(reopened,
-      case when reopened.is_flow and reopened.has_started then step_state('running') else step_state('waiting', 'need') end);
+      case
+        when reopened.is_flow and reopened.has_started then step_state('running')
+        else step_state('waiting', 'need') end);
   end loop;
   perform renew_steps(root_ids || repeated || judged);
 end $$;

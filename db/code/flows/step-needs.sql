@@ -3,7 +3,9 @@ create function step_above(of_step bigint, awaited_task bigint) returns bigint l
 return (
   select above.step_id from flow_steps own
   -- `offset 0` keeps this a lookup for each pass, whatever the statistics say.
-  cross join lateral (select step_id from flow_steps where flow_run_id = own.flow_run_id and task_id = awaited_task offset 0) above
+  cross join lateral (
+    select step_id from flow_steps where flow_run_id = own.flow_run_id and task_id = awaited_task offset 0
+  ) above
   where own.step_id = of_step order by own.serves desc, own.flow_run_id desc limit 1);
 
 -- Gives steps the needs that their tasks have now.
@@ -12,11 +14,13 @@ begin
   delete from step_needs where step_id = any (step_ids);
   with own as materialized (
     select s.id, s.task_id,
-      (select has_day_rules from revisions where id = (select revision_id from tasks where id = s.task_id)) as has_day_rules
+      (select has_day_rules from revisions where id = (select revision_id from tasks where id = s.task_id))
+        as has_day_rules
     from steps s where s.id = any (step_ids)
   ), copied as (
     insert into step_needs (
-      step_id, position, needs_id, outcome, exit_codes, date_rule, is_optional, is_inside, awaited_step_id, is_listening)
+      step_id, position, needs_id, outcome, exit_codes, date_rule, is_optional, is_inside,
+      awaited_step_id, is_listening)
     select own.id, n.position, n.needs_id, n.outcome, n.exit_codes, n.date_rule, n.is_optional, n.is_inside,
       n.awaited_step_id, n.awaited_step_id is null
     from own cross join lateral (
@@ -24,28 +28,35 @@ begin
       from needs where task_id = own.task_id offset 0) n
     returning step_id, outcome, awaited_step_id
   ), summed as (
-    select step_id, bool_or(is_outside) as is_outside, bool_or(has_day_rules) as has_day_rules, max(flow_step_id) as flow_step_id
+    select step_id, bool_or(is_outside) as is_outside, bool_or(has_day_rules) as has_day_rules,
+      max(flow_step_id) as flow_step_id
     from (
-      select step_id, awaited_step_id is null, false, case outcome when 'started' then awaited_step_id end from copied
+      select step_id, awaited_step_id is null, false, case outcome when 'started' then awaited_step_id end
+      from copied
       union all
       select id, false, coalesce(has_day_rules, false), null from own
     ) part (step_id, is_outside, has_day_rules, flow_step_id)
     group by step_id
   )
-  update steps s set has_outside_needs = m.is_outside, needs_times = (m.is_outside or m.has_day_rules) and not s.is_forced,
+  update steps s set has_outside_needs = m.is_outside,
+    needs_times = (m.is_outside or m.has_day_rules) and not s.is_forced,
     times_version = s.times_version + (m.is_outside or m.has_day_rules or s.needs_times)::integer,
     not_before = null, is_off_day = false, flow_step_id = coalesce(m.flow_step_id, s.flow_step_id)
   from summed m
-  where s.id = any (array[m.step_id]) and (m.is_outside or m.has_day_rules or s.has_outside_needs or s.needs_times
-    or s.not_before is not null or s.is_off_day or m.flow_step_id <> coalesce(s.flow_step_id, 0));
+  where s.id = any (array[m.step_id])
+    and (
+      m.is_outside or m.has_day_rules or s.has_outside_needs or s.needs_times
+      or s.not_before is not null or s.is_off_day or m.flow_step_id <> coalesce(s.flow_step_id, 0));
 end $$;
 
--- met. false: it asks for another ending. ignored: optional, and not planned. pending: it may still come by itself.
+-- met. false: it asks for another ending. ignored: optional, and not planned.
+-- pending: it may still come by itself.
 -- stopped: only a person can bring it about. Otherwise what became of the awaited step.
 create function judge_need(need step_needs, awaited steps) returns text language plpgsql immutable as $$
 declare
   takes_any_ending boolean := need.outcome = 'ended' and need.exit_codes is null;
-  has_its_code boolean := need.exit_codes is null or coalesce(awaited.exit_code = any (need.exit_codes), false);
+  has_its_code boolean :=
+    need.exit_codes is null or coalesce(awaited.exit_code = any (need.exit_codes), false);
 begin
   if awaited.id is null and need.plan = 'none' then return 'met'; end if;
   if awaited.id is null and need.plan in ('no-date', 'holiday') or awaited.cause = 'unplanned' then
@@ -81,7 +92,8 @@ begin
   elsif need.plan <> 'none' then
     select * into awaited from steps s
     where s.task_id = need.needs_id and s.id <> need.step_id
-      and s.business_date between coalesce(need.awaited_date, '-infinity') and coalesce(need.awaited_date, 'infinity')
+      and s.business_date between coalesce(need.awaited_date, '-infinity')
+        and coalesce(need.awaited_date, 'infinity')
       and s.planned_at >= coalesce(need.awaited_from, '-infinity')
     order by judge_need(need, s) = 'met' desc, s.status = 'done' desc, s.is_closed, s.id limit 1;
   end if;
@@ -90,11 +102,18 @@ end $$;
 
 -- Whether nothing more will come of a step unless a person acts.
 create function is_at_rest(step steps) returns boolean language sql immutable
-return coalesce(step.is_settled or step.status in ('done', 'failed', 'skipped') and step.cause is distinct from 'lost', false);
+return coalesce(
+  step.is_settled or step.status in ('done', 'failed', 'skipped') and step.cause is distinct from 'lost',
+  false);
 
 create type step_state as (status text, cause text, exit_code bigint, is_settled boolean);
 
-create function step_state(status text, cause text default null, exit_code bigint default null, is_settled boolean default false)
+create function step_state(
+  status text,
+  cause text default null,
+  exit_code bigint default null,
+  is_settled boolean default false
+)
 returns step_state language sql immutable
 return row(status, cause, exit_code, is_settled)::step_state;
 
@@ -119,15 +138,21 @@ begin
     if need.outcome = 'started' then of_flow := verdict;
     elsif need.is_inside then inside := inside || verdict;
     else outside := outside || verdict; end if;
-    if need.is_inside and verdict not in ('met', 'ignored') then is_settled := is_settled and is_at_rest(awaited); end if;
-    if need.is_inside and need.awaited_step_id is null and verdict = 'pending' then is_stalled := true; end if;
+    if need.is_inside and verdict not in ('met', 'ignored') then
+      is_settled := is_settled and is_at_rest(awaited);
+    end if;
+    if need.is_inside and need.awaited_step_id is null and verdict = 'pending' then
+      is_stalled := true;
+    end if;
   end loop;
 
   if of_flow = 'left-out' then return step_state('skipped', 'left-out', 0); end if;
   if of_flow <> 'met' then
     inside := array[of_flow];
     outside := '{}';
-  elsif on_any and (inside || outside) && '{met}' and not (inside || outside) && '{blocked,pending,stopped}' then
+  elsif on_any and (inside || outside) && '{met}'
+    and not (inside || outside) && '{blocked,pending,stopped}'
+  then
     return null;
   end if;
   verdicts := inside || outside;
@@ -146,7 +171,9 @@ begin
   end if;
 
   if verdicts && '{failed,blocked}' then
-    return step_state('blocked', case when inside && '{failed,blocked}' then 'need' else 'outside' end, is_settled => is_settled);
+    return step_state(
+      'blocked', case when inside && '{failed,blocked}' then 'need' else 'outside' end,
+      is_settled => is_settled);
   end if;
   if 'stopped' = any (inside) then return step_state('waiting', 'stopped'); end if;
   if 'pending' = any (inside) and not is_stalled then return step_state('waiting', 'need'); end if;

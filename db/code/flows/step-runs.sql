@@ -3,7 +3,8 @@ create function outcome_of(run runs) returns text language sql immutable
 return case
   when run.status = 'done' then 'done'
   when run.status in ('missed', 'expired') then 'missed'
-  when run.status = 'error' or run.cause = 'time-limit' or run.status = 'lost' and run.cause = 'person' then 'error'
+  when run.status = 'error' or run.cause = 'time-limit' or run.status = 'lost' and run.cause = 'person'
+    then 'error'
   when run.status in ('lost', 'killed') then run.status
   when run.cause in ('left-out', 'not-taken', 'unplanned', 'superseded', 'removed') then run.cause
   else 'passed-over' end;
@@ -13,8 +14,12 @@ create function note_step_endings(ended runs[], step_ids bigint[]) returns void 
 begin
   with noted as materialized (
     select e.step_id, e.run, outcome_of(e.run) as outcome,
-      case when (e.run).status in ('missed', 'skipped') or (e.run).cause = 'idle' then record_holding(e.run) else (e.run).id end as run_id,
-      case when (e.run).status = 'done' then coalesce((e.run).exit_code, 0) else (e.run).exit_code end as exit_code
+      case
+        when (e.run).status in ('missed', 'skipped') or (e.run).cause = 'idle' then record_holding(e.run)
+        else (e.run).id
+      end as run_id,
+      case when (e.run).status = 'done' then coalesce((e.run).exit_code, 0) else (e.run).exit_code end
+        as exit_code
     from (select unnest(ended) as run, unnest(step_ids) as step_id) e
   ), recorded as (
     insert into step_runs (step_id, run_id, target, outcome, exit_code)
@@ -23,9 +28,11 @@ begin
     insert into steps_to_judge (step_id, depth)
     select id, depth from steps where id = any (array(select step_id from noted))
   )
-  insert into flow_events (kind, task_id, business_date, run_id, trigger, request_id, nominal_at, planned_at, target, outcome, exit_code)
-  select 'run', (run).task_id, (run).business_date, run_id, (run).trigger, (run).request_id, (run).nominal_at, (run).planned_at,
-    (run).target, outcome, exit_code
+  insert into flow_events (
+    kind, task_id, business_date, run_id, trigger, request_id, nominal_at, planned_at,
+    target, outcome, exit_code)
+  select 'run', (run).task_id, (run).business_date, run_id, (run).trigger, (run).request_id,
+    (run).nominal_at, (run).planned_at, (run).target, outcome, exit_code
   -- A request that ended before anyone took note of it was never part of the night's work.
   from noted where step_id is null and ((run).trigger = 'schedule' or (run).started_at is not null);
 end $$;
@@ -36,7 +43,10 @@ declare
 begin
   with amended as (
     update step_runs set outcome = outcome_of(run),
-      exit_code = case when run.cause = 'marked' then 0 when run.status = 'done' then coalesce(run.exit_code, 0) else run.exit_code end
+      exit_code = case
+        when run.cause = 'marked' then 0
+        when run.status = 'done' then coalesce(run.exit_code, 0)
+        else run.exit_code end
     where run_id = run.id returning step_id
   )
   select array_agg(step_id) into step_ids from amended;
@@ -64,7 +74,8 @@ end $$;
 -- What its ended runs make of a step, or null if it has none. A target is done once any of its runs is.
 create function judge_runs(of_step bigint) returns step_state language plpgsql as $$
 declare
-  worst_first constant text[] := '{lost,error,missed,killed,passed-over,removed,superseded,unplanned,not-taken,done,left-out}';
+  worst_first constant text[] :=
+    '{lost,error,missed,killed,passed-over,removed,superseded,unplanned,not-taken,done,left-out}';
   decisive record;
 begin
   select * into decisive from (
@@ -74,7 +85,8 @@ begin
   return case
     when not found then null
     when decisive.outcome = 'done' then step_state('done', exit_code => decisive.exit_code)
-    when decisive.outcome in ('lost', 'error', 'missed', 'killed') then step_state('failed', decisive.outcome, decisive.exit_code)
+    when decisive.outcome in ('lost', 'error', 'missed', 'killed')
+      then step_state('failed', decisive.outcome, decisive.exit_code)
     else step_state('skipped', decisive.outcome, case decisive.outcome when 'left-out' then 0 end) end;
 end $$;
 
@@ -84,7 +96,8 @@ begin
     or exists (select from live_runs where step_id = of_step and (attempt > 1 or batch_id is not null));
 end $$;
 
--- Locks those of a step's runs that have not begun. If a person's open transaction has one, the step is judged again soon.
+-- Locks those of a step's runs that have not begun.
+-- If a person's open transaction has one, the step is judged again soon.
 create function lock_unbegun_runs(of_step bigint, only_held boolean) returns bigint[] language plpgsql as $$
 declare
   wanted bigint[];
@@ -93,7 +106,8 @@ begin
   wanted := case when only_held then array(select id from live_runs where step_id = of_step and hold = 'step')
     else array(select id from live_runs where step_id = of_step and state <> 'started') end;
   if wanted = '{}' then return wanted; end if;
-  locked := array(select id from live_runs where id = any (wanted) and state <> 'started' for update skip locked);
+  locked := array(
+    select id from live_runs where id = any (wanted) and state <> 'started' for update skip locked);
   if cardinality(locked) < cardinality(wanted) then
     perform judge_soon(array[of_step], clock() + interval '50 ms');
   end if;
@@ -122,14 +136,17 @@ begin
   perform hold_back(lock_unbegun_runs(of_step, only_held => false));
 end $$;
 
--- Ends the runs of a step that will not run. A follower's own are only taken back, so that it can be judged again.
+-- Ends the runs of a step that will not run.
+-- A follower's own are only taken back, so that it can be judged again.
 create function drop_runs(step steps, cause text, message text) returns void language plpgsql as $$
 declare
   ids bigint[] := lock_unbegun_runs(step.id, only_held => false);
 begin
   delete from live_runs
-  where id = any (ids) and trigger = 'dependency' and not exists (select from step_runs where step_id = step.id and not is_superseded);
-  perform end_runs(array(select ending(id, 'skipped', cause, message) from live_runs where id = any (ids)));
+  where id = any (ids) and trigger = 'dependency'
+    and not exists (select from step_runs where step_id = step.id and not is_superseded);
+  perform end_runs(array(
+    select ending(id, 'skipped', cause, message) from live_runs where id = any (ids)));
 end $$;
 
 -- A run that a command's own Doer may take keeps the request of its flow.
@@ -138,8 +155,17 @@ declare
   now timestamptz := clock();
 begin
   perform create_runs(array[new_run(
-    task_id => task.id, revision_id => task.revision_id, trigger => 'dependency', nominal_at => now, planned_at => now,
-    business_date => step.business_date, has_step => true, step_id => step.id,
-    request_id => case when step.flow_step_id is not null and step.request_id <> 0 and not step.is_asked
-      and not exists (select from step_runs where step_id = step.id) then step.request_id else nextval('request_ids') end)]);
+    task_id => task.id,
+    revision_id => task.revision_id,
+    trigger => 'dependency',
+    nominal_at => now,
+    planned_at => now,
+    business_date => step.business_date,
+    has_step => true,
+    step_id => step.id,
+    request_id => case
+      when step.flow_step_id is not null and step.request_id <> 0 and not step.is_asked
+        and not exists (select from step_runs where step_id = step.id)
+        then step.request_id
+      else nextval('request_ids') end)]);
 end $$;

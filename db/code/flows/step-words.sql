@@ -1,4 +1,5 @@
--- Why a step stands as it does is put into words here alone. Tasks outside `visible` are not named; null names them all.
+-- Why a step stands as it does is put into words here alone.
+-- Tasks outside `visible` are not named; null names them all.
 
 -- A deleted task goes by its last revision.
 create function last_revision(of_task bigint) returns revisions language sql stable
@@ -13,38 +14,58 @@ create function name_task(of_task bigint, visible jsonb) returns text language s
 return coalesce('"' || visible_name(of_task, visible) || '"', 'a task in another group');
 
 create function describe_mark(mark text, marked_by text, reason text) returns text language sql immutable
-return case mark when 'hold' then 'Held by ' else 'Skipped by ' end || marked_by || ': ' || rtrim(reason, '.') || '.';
+return case mark when 'hold' then 'Held by ' else 'Skipped by ' end
+  || marked_by || ': ' || rtrim(reason, '.') || '.';
 
 -- A mark shows at once, though it has its effect only when the step could have started.
 create function shown_status(step steps) returns text language plpgsql stable as $$
 begin
   return case
-    when step.status in ('waiting', 'blocked') and (step.mark = 'skip' or step.is_off_day and not step.is_asked) then 'skipped'
+    when step.status in ('waiting', 'blocked')
+      and (step.mark = 'skip' or step.is_off_day and not step.is_asked)
+      then 'skipped'
     when step.status in ('waiting', 'blocked') and step.mark = 'hold' then 'held'
     when step.status = 'running' and not step.is_flow and not has_begun(step.id) then 'waiting'
     else step.status end;
 end $$;
 
-create function describe_awaited(need step_needs, awaited steps, visible jsonb) returns text language plpgsql stable as $$
+create function describe_awaited(need step_needs, awaited steps, visible jsonb) returns text
+language plpgsql stable as $$
 declare
   suspended_starter bigint;
 begin
   if awaited.id is null and need.plan in ('planned', 'first') then
     select starter_id into suspended_starter from flow_tasks
-    where task_id = need.needs_id and (select suspended_at is not null from tasks where id = starter_id) limit 1;
+    where task_id = need.needs_id and (select suspended_at is not null from tasks where id = starter_id)
+    limit 1;
   end if;
-  return concat(name_task(need.needs_id, visible), ' for ' || date_text(coalesce(awaited.business_date, need.awaited_date)), ', which ', case
-    when suspended_starter = need.needs_id then 'is suspended'
-    when suspended_starter is not null then format('follows %s, which is suspended', name_task(suspended_starter, visible))
-    when awaited.id is null then case need.plan
-      when 'holiday' then 'a holiday took away' when 'no-date' then 'is not planned' when 'first' then 'has never run' else 'has not started' end
-    when awaited.cause = 'suspended' then 'is suspended'
-    when shown_status(awaited) = 'skipped' and awaited.status <> 'skipped' then 'is left out once it could have started'
-    when awaited.status = 'done' then 'is done' || coalesce(case when need.exit_codes is not null then ', with exit code ' || awaited.exit_code end, '')
-    when awaited.status in ('failed', 'skipped') then case awaited.cause
-      when 'error' then 'failed' when 'missed' then 'never started' when 'lost' then 'is lost' when 'unplanned' then 'is not planned'
-      when 'superseded' then 'a later pass made up for' else 'was ' || replace(awaited.cause, '-', ' ') end
-    else 'is ' || shown_status(awaited) end);
+  return concat(
+    name_task(need.needs_id, visible),
+    ' for ' || date_text(coalesce(awaited.business_date, need.awaited_date)),
+    ', which ',
+    case
+      when suspended_starter = need.needs_id then 'is suspended'
+      when suspended_starter is not null
+        then format('follows %s, which is suspended', name_task(suspended_starter, visible))
+      when awaited.id is null then case need.plan
+        when 'holiday' then 'a holiday took away'
+        when 'no-date' then 'is not planned'
+        when 'first' then 'has never run'
+        else 'has not started' end
+      when awaited.cause = 'suspended' then 'is suspended'
+      when shown_status(awaited) = 'skipped' and awaited.status <> 'skipped'
+        then 'is left out once it could have started'
+      when awaited.status = 'done' then 'is done'
+        || coalesce(
+          case when need.exit_codes is not null then ', with exit code ' || awaited.exit_code end, '')
+      when awaited.status in ('failed', 'skipped') then case awaited.cause
+        when 'error' then 'failed'
+        when 'missed' then 'never started'
+        when 'lost' then 'is lost'
+        when 'unplanned' then 'is not planned'
+        when 'superseded' then 'a later pass made up for'
+        else 'was ' || replace(awaited.cause, '-', ' ') end
+      else 'is ' || shown_status(awaited) end);
 end $$;
 
 -- The needs that account for a step's state, those that take a person to mend first.
@@ -60,7 +81,9 @@ begin
   select n.* from step_needs n, judge_need(n, awaited_step(n)) verdict
   where n.step_id = step.id and verdict = any (wanted)
     -- Until its flow has started, nothing else matters.
-    and (n.position = 0 or step.flow_step_id is null or (select has_started from steps where id = step.flow_step_id))
+    and (
+      n.position = 0 or step.flow_step_id is null
+      or (select has_started from steps where id = step.flow_step_id))
   order by array_position(wanted, verdict), n.position;
 end $$;
 
@@ -68,23 +91,32 @@ create function list_awaited(step steps, visible jsonb) returns text language pl
 declare
   phrases text[] := array(select describe_awaited(n, awaited_step(n), visible) from decisive_needs(step) n);
 begin
-  return nullif(concat(array_to_string(phrases[:3], '; '), '; and ' || nullif(greatest(cardinality(phrases) - 3, 0), 0) || ' more'), '');
+  return nullif(concat(
+    array_to_string(phrases[:3], '; '),
+    '; and ' || nullif(greatest(cardinality(phrases) - 3, 0), 0) || ' more'), '');
 end $$;
 
 -- The run that gave a step its ending.
 create function decisive_run(step steps) returns bigint language sql stable
-return (select run_id from step_runs where step_id = step.id and not is_superseded order by outcome = step.cause desc, id desc limit 1);
+return (
+  select run_id from step_runs where step_id = step.id and not is_superseded
+  order by outcome = step.cause desc, id desc limit 1);
 
 -- { code, message }, whatever its runs may wait for.
-create function describe_step_itself(of_step bigint, visible jsonb) returns jsonb language plpgsql stable as $$
+create function describe_step_itself(of_step bigint, visible jsonb) returns jsonb
+language plpgsql stable as $$
 declare
   step steps := (select s from steps s where id = of_step);
   shown text := shown_status(step);
   code text := case
     when shown = 'held' then 'held'
     when shown = 'skipped' and (step.status <> 'skipped' or step.cause = 'left-out') then case
-      when step.mark = 'skip' then 'skipped' when step.is_off_day then 'off-day' when step.is_closed then 'before-flow'
-      when not coalesce((select has_started from steps where id = step.flow_step_id), true) then 'flow-left-out' else 'once-done' end
+      when step.mark = 'skip' then 'skipped'
+      when step.is_off_day then 'off-day'
+      when step.is_closed then 'before-flow'
+      when not coalesce((select has_started from steps where id = step.flow_step_id), true)
+        then 'flow-left-out'
+      else 'once-done' end
     when step.status = 'blocked' then 'blocked'
     else step.cause end;
   message text;
@@ -97,32 +129,43 @@ begin
   message := case
     when code in ('held', 'skipped') then describe_mark(step.mark, step.marked_by, step.mark_reason)
     when code = 'off-day' then 'Left out: "onlyOn" does not include this date.'
-    when code = 'before-flow' then 'Left out: it had not run for this date when its flow run was first stored.'
+    when code = 'before-flow'
+      then 'Left out: it had not run for this date when its flow run was first stored.'
     when code = 'flow-left-out' then 'Left out with its flow.'
     when code = 'once-done' then 'Left out: it runs once for each date, and is done for this one.'
     when code = 'blocked' then 'Blocked by ' || list_awaited(step, visible) || '.'
     when code in ('need', 'outside', 'stopped') then 'Waiting for ' || list_awaited(step, visible) || '.'
     when code = 'time' then format('Waiting until %s %s ("notBefore").',
-      to_char(local_time(step.not_before, (select timezone from tasks where id = step.task_id)), 'YYYY-MM-DD HH24:MI'),
+      to_char(
+        local_time(step.not_before, (select timezone from tasks where id = step.task_id)),
+        'YYYY-MM-DD HH24:MI'),
       (select timezone from tasks where id = step.task_id))
     when code = 'suspended' then (
-      select case when error is null then 'Waiting for its suspension to end.' else 'Waiting for its definition to be mended.' end
+      select case
+        when error is null then 'Waiting for its suspension to end.'
+        else 'Waiting for its definition to be mended.' end
       from tasks where id = step.task_id)
     when code = 'once' then 'It runs once for each date, and another run for this one is live or lost.'
     when code = 'earlier' then 'Waiting for an earlier pass for this date to end.'
-    when code = 'not-taken' then 'Not taken' || coalesce(', because of ' || list_awaited(step, visible), '') || '.'
-    when code = 'unplanned' then 'Not planned' || coalesce(', because it needs ' || list_awaited(step, visible), '') || '.'
+    when code = 'not-taken'
+      then 'Not taken' || coalesce(', because of ' || list_awaited(step, visible), '') || '.'
+    when code = 'unplanned'
+      then 'Not planned' || coalesce(', because it needs ' || list_awaited(step, visible), '') || '.'
     when code = 'superseded' then 'A later pass for this date took its place.'
     when code = 'removed' then 'Its task was deleted, or given a schedule of its own.'
     when code = 'killed' and step.status = 'skipped' then 'Its flow was killed.'
     when step.status in ('failed', 'skipped') then (
-      select concat_ws(' ', format('Run %s ended as %s.', id, status), runs.message) from runs where id = decisive_run(step))
+      select concat_ws(' ', format('Run %s ended as %s.', id, status), runs.message)
+      from runs where id = decisive_run(step))
     end;
-  if message is null and shown in ('waiting', 'blocked') then message := 'Waiting for a Doer to take note of it.'; end if;
+  if message is null and shown in ('waiting', 'blocked') then
+    message := 'Waiting for a Doer to take note of it.';
+  end if;
   return jsonb_build_object('code', code, 'message', message);
 end $$;
 
-create function describe_step(of_step bigint, visible jsonb default null) returns jsonb language plpgsql stable as $$
+create function describe_step(of_step bigint, visible jsonb default null) returns jsonb
+language plpgsql stable as $$
 begin
   return coalesce((
     select describe_wait(l, visible) from live_runs l

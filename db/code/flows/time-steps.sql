@@ -1,4 +1,5 @@
--- Steps with `notBefore`, `onlyOn` or a need outside their flow run wait until a Doer has worked out their times.
+-- Steps with `notBefore`, `onlyOn` or a need outside their flow run wait until a Doer has
+-- worked out their times.
 
 create function starters_json(of_task bigint) returns json language sql stable
 return (
@@ -11,7 +12,9 @@ return (
   where f.task_id = of_task);
 
 create function untimed_steps(most integer) returns setof steps language sql stable as $$
-  select * from belfry.steps where needs_times and id <> all ((select belfry.resting_items('step-times'))::bigint[]) order by id limit most
+  select * from belfry.steps
+  where needs_times and id <> all ((select belfry.resting_items('step-times'))::bigint[])
+  order by id limit most
 $$;
 
 create function doer_read_untimed_steps(most integer) returns json language plpgsql security definer as $$
@@ -31,11 +34,14 @@ begin
         'onlyOn', task.definition -> 'onlyOn',
         'starters', starters_json(s.task_id),
         'needs', array(
-          select json_build_object('position', position, 'date', date_rule, 'starters', starters_json(needs_id))
+          select json_build_object(
+            'position', position, 'date', date_rule, 'starters', starters_json(needs_id))
           from step_needs where step_id = s.id and awaited_step_id is null))
       from untimed_steps(most) s
       left join lateral (
-        select timezone, (select definition from revisions where id = revision_id) from tasks where id = s.task_id offset 0) task on true));
+        select timezone, (select definition from revisions where id = revision_id)
+        from tasks where id = s.task_id offset 0
+      ) task on true));
 end $$;
 
 -- Where no schedule names the occurrence that `latest` or `previous` means, the stored ones do.
@@ -48,14 +54,18 @@ declare
 begin
   perform adopt_date(need.needs_id, coalesce(last_business_date, business_date)) from (
     select * from runs
-    where task_id = need.needs_id and planned_at <= least(until, (select steps_since from tasks where id = need.needs_id))
+    where task_id = need.needs_id
+      and planned_at <= least(until, (select steps_since from tasks where id = need.needs_id))
       and business_date < before and (trigger in ('schedule', 'dependency') or not is_scheduled)
     order by planned_at desc limit 1) earlier;
   select * into awaited from steps
   where task_id = need.needs_id and id <> step.id and planned_at <= until and business_date < before
     and (trigger = 'schedule' or not is_scheduled)
   order by case need.date_rule when 'previous' then business_date end desc, planned_at desc limit 1;
-  need.plan := case when found then 'planned' when need.date_rule = 'latest' and not is_scheduled then 'first' else 'none' end;
+  need.plan := case
+    when found then 'planned'
+    when need.date_rule = 'latest' and not is_scheduled then 'first'
+    else 'none' end;
   need.awaited_date := awaited.business_date;
   need.awaited_from := awaited.planned_at;
   return need;
@@ -66,7 +76,8 @@ create function time_need(step steps, timed jsonb) returns void language plpgsql
 declare
   need step_needs;
 begin
-  select * into need from step_needs where step_id = step.id and position = (timed ->> 'position')::integer and awaited_step_id is null;
+  select * into need from step_needs
+  where step_id = step.id and position = (timed ->> 'position')::integer and awaited_step_id is null;
   if not found then return; end if;
   if timed ->> 'plan' = 'stored' then
     need := find_stored_occurrence(need, step);
@@ -80,7 +91,9 @@ begin
       select min(planned_at) from steps where task_id = need.needs_id and business_date = need.awaited_date
         and nominal_at = from_ms((timed ->> 'nominalAt')::double precision) and trigger = 'schedule')) end;
   end if;
-  update step_needs set plan = need.plan, awaited_date = need.awaited_date, awaited_from = need.awaited_from, expected_at = need.expected_at
+  update step_needs
+  set plan = need.plan, awaited_date = need.awaited_date, awaited_from = need.awaited_from,
+    expected_at = need.expected_at
   where step_id = step.id and position = need.position;
 end $$;
 
@@ -90,11 +103,12 @@ declare
   step steps;
 begin
   for timed in
-    select * from jsonb_to_recordset(times)
-      t (id bigint, version integer, "notBefore" double precision, "isOffDay" boolean, needs jsonb, error text)
+    select * from jsonb_to_recordset(times) t (
+      id bigint, version integer, "notBefore" double precision, "isOffDay" boolean, needs jsonb, error text)
   loop
     if timed.error is not null then raise exception '%', timed.error; end if;
-    update steps set needs_times = false, not_before = from_ms(timed."notBefore"), is_off_day = timed."isOffDay"
+    update steps
+    set needs_times = false, not_before = from_ms(timed."notBefore"), is_off_day = timed."isOffDay"
     where id = timed.id and times_version = timed.version and needs_times returning * into step;
     continue when not found;
     perform time_need(step, need) from jsonb_array_elements(timed.needs) need;
@@ -107,7 +121,9 @@ create function doer_time_steps(calendar_version bigint, times jsonb) returns bo
 language plpgsql security definer as $$
 begin
   perform take_turn();
-  if calendar_version <> (select max(id) from calendar_versions) or not try_flow_turn() then return false; end if;
+  if calendar_version <> (select max(id) from calendar_versions) or not try_flow_turn() then
+    return false;
+  end if;
   perform run_phase('step-times', null, ids_in(times), times);
   return true;
 end $$;
