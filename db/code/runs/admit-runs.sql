@@ -4,26 +4,34 @@ create function runs_to_admit(me doers, now timestamptz) returns bigint[] langua
 begin
   return array(
     select id from live_runs
-    where state = 'staged' and batch_id is null and planned_at <= now and may_run(me, run_on, needs_key, request_id)
+    where state = 'staged' and batch_id is null and planned_at <= now
+      and may_run(me, run_on, needs_key, request_id)
       and id <> all ((select resting_items('admit'))::bigint[])
     order by planned_at, id limit 1000);
 end $$;
 
 -- `startWithin` counts from now, plus the run's place among its targets.
-create function let_runs_wait(ids bigint[], now timestamptz, reason text default null, is_behind boolean default false)
-returns void language plpgsql as $$
+create function let_runs_wait(
+  ids bigint[],
+  now timestamptz,
+  reason text default null,
+  is_behind boolean default false
+) returns void language plpgsql as $$
 begin
   update live_runs l set
     state = 'waiting',
     hold = reason,
     catching_up = is_behind,
     due_at = now + (due_at - planned_at),
-    expires_at = coalesce(expires_at, now + (due_at - planned_at) + (select start_within from revisions where id = l.revision_id))
+    expires_at = coalesce(
+      expires_at,
+      now + (due_at - planned_at) + (select start_within from revisions where id = l.revision_id))
   where id = any (ids);
 end $$;
 
 -- Applies the overlap policy to one run, which may have company.
-create function admit_run(run live_runs, present_since timestamptz, now timestamptz) returns void language plpgsql as $$
+create function admit_run(run live_runs, present_since timestamptz, now timestamptz) returns void
+language plpgsql as $$
 declare
   revision revisions;
   ahead live_runs;
@@ -38,15 +46,18 @@ begin
     return;
   end if;
   if policy = 'replace' and not replace_runs_ahead(run, revision, now) then policy := 'parallel'; end if;
-  perform let_runs_wait(array[run.id], now, case when policy <> 'parallel' then 'earlier' end, run.catching_up);
+  perform let_runs_wait(
+    array[run.id], now, case when policy <> 'parallel' then 'earlier' end, run.catching_up);
 end $$;
 
 -- Holds runs until their steps are found and judged. Those that may go then come back to be admitted.
-create function hand_to_flows(ids bigint[], present_since timestamptz, now timestamptz) returns void language plpgsql as $$
+create function hand_to_flows(ids bigint[], present_since timestamptz, now timestamptz) returns void
+language plpgsql as $$
 begin
   with handed as (
     update live_runs l set (state, hold, catching_up, expires_at) = (
-      select 'waiting', 'step', is_catching_up(l, r, present_since, now), now + (l.due_at - l.planned_at) + r.start_within
+      select 'waiting', 'step', is_catching_up(l, r, present_since, now),
+        now + (l.due_at - l.planned_at) + r.start_within
       from revisions r where id = l.revision_id)
     where id = any (ids) returning *
   )
@@ -74,7 +85,10 @@ begin
       when l.has_step and l.step_id is null then 'flow'
       when (r.missed <> 'run-all' or l.trigger <> 'schedule') and (r.overlap = 'parallel' or (
         select true from live_runs o where o.task_id = l.task_id and o.target = l.target and o.id <> l.id
-          and (o.state <> 'staged' or o.batch_id is not null or o.planned_at <= l.planned_at or o.has_step) limit 1) is null) then 'alone'
+          and (o.state <> 'staged' or o.batch_id is not null or o.planned_at <= l.planned_at or o.has_step)
+        limit 1
+      ) is null)
+      then 'alone'
       else 'company' end as way
     -- `offset 0` keeps this a lookup for each run, whatever the statistics say.
     from live_runs l cross join lateral (select * from revisions where id = l.revision_id offset 0) r
@@ -86,7 +100,9 @@ begin
   if sorted.alone is not null then perform let_runs_wait(sorted.alone, now); end if;
   if sorted.in_company is not null then
     perform unbatch_runs(sorted.crowded_tasks, wait_for_rows => false);
-    for run in select * from live_runs l where id = any (sorted.in_company) order by queue_date(l), planned_at, id loop
+    for run in
+      select * from live_runs l where id = any (sorted.in_company) order by queue_date(l), planned_at, id
+    loop
       perform admit_run(run, me.steady_since, now);
     end loop;
   end if;

@@ -7,7 +7,8 @@ begin
   perform from batches where id = any (array(
     select batch_id from live_runs where task_id = any (task_ids))) for key share;
   if wait_for_rows then
-    perform from live_runs where task_id = any (task_ids) and state <> 'started' order by task_id, id for update;
+    perform from live_runs where task_id = any (task_ids) and state <> 'started'
+    order by task_id, id for update;
   elsif not found then
     return;
   end if;
@@ -25,14 +26,15 @@ begin
   perform require('doer');
   return query
   select batch_id, json_agg(json_build_object(
-    'position', batch_position, 'id', id, 'revisionId', revision_id, 'nominalAt', to_ms(nominal_at), 'businessDate', business_date))
+    'position', batch_position, 'id', id, 'revisionId', revision_id,
+    'nominalAt', to_ms(nominal_at), 'businessDate', business_date))
   from live_runs where batch_id = any (ids) group by batch_id;
 end $$;
 
 -- The one small statement at the instant. It claims up to `most` runs from these batches, in order.
 -- A batch that is locked, or that must be judged run by run, is listed under `held`.
-create function doer_claim_batches(doer bigint, ids bigint[], most integer, instant double precision) returns json
-language plpgsql security definer as $$
+create function doer_claim_batches(doer bigint, ids bigint[], most integer, instant double precision)
+returns json language plpgsql security definer as $$
 declare
   batch batches;
   wanted bigint;
@@ -44,7 +46,8 @@ declare
   now timestamptz;
 begin
   perform require('doer');
-  -- A Doer calls a little early, so that the way here costs no lateness. Sleeping is only good to a millisecond or so.
+  -- A Doer calls a little early, so that the way here costs no lateness.
+  -- Sleeping is only good to a millisecond or so.
   wait_ms := instant - to_ms(precise_clock());
   if wait_ms between 0 and 250 then
     perform pg_sleep((wait_ms - 1.5) / 1000);
@@ -55,25 +58,36 @@ begin
   end if;
   now := precise_clock();
   -- A time that this Doer was not there for is left to the `missed` policy.
-  select true into allowed from doers where id = doer and status = 'alive' and last_seen > now - (select lease from settings)
-    and not exists (select from maintenance_windows where ends_at > now - interval '1 second' and starts_at <= now);
+  select true into allowed from doers
+  where id = doer and status = 'alive' and last_seen > now - (select lease from settings)
+    and not exists (
+      select from maintenance_windows where ends_at > now - interval '1 second' and starts_at <= now);
   foreach wanted in array ids loop
     exit when most = 0;
-    select * into batch from batches where id = wanted and allowed and due_at between now - interval '1 second' and now
+    select * into batch from batches
+    where id = wanted and allowed and due_at between now - interval '1 second' and now
     for update skip locked;
     if not found then
-      if exists (select from batches where id = wanted and taken < size) then held := held || wanted;
-      else claims := claims || json_build_object('batch', wanted, 'first', 0, 'end', 0, 'size', 0, 'withdrawn', '{}'::integer[]); end if;
+      if exists (select from batches where id = wanted and taken < size) then
+        held := held || wanted;
+      else
+        claims := claims || json_build_object(
+          'batch', wanted, 'first', 0, 'end', 0, 'size', 0, 'withdrawn', '{}'::integer[]);
+      end if;
       continue;
     end if;
     reached := least(batch.size, batch.taken + most);
     if reached > batch.taken then
       with taken as (update batches set taken = reached where id = wanted)
-      insert into batch_claims (batch_id, first_position, end_position, doer_id) values (wanted, batch.taken, reached, doer);
+      insert into batch_claims (batch_id, first_position, end_position, doer_id)
+      values (wanted, batch.taken, reached, doer);
       most := most - (reached - batch.taken);
     end if;
-    claims := claims || json_build_object('batch', wanted, 'first', batch.taken, 'end', reached, 'size', batch.size, 'withdrawn', array(
-      select position from batch_withdrawals where batch_id = wanted and position >= batch.taken and position < reached));
+    claims := claims || json_build_object(
+      'batch', wanted, 'first', batch.taken, 'end', reached, 'size', batch.size,
+      'withdrawn', array(
+        select position from batch_withdrawals
+        where batch_id = wanted and position >= batch.taken and position < reached));
   end loop;
   return json_build_object('claims', claims, 'held', held,
     'began', to_ms(call_time()), 'now', to_ms(precise_clock()));

@@ -1,4 +1,5 @@
--- Up to `most` waiting runs that this Doer could start, oldest first. A Doer passes over a row that a person holds.
+-- Up to `most` waiting runs that this Doer could start, oldest first.
+-- A Doer passes over a row that a person holds.
 create function runs_to_claim(me doers, most integer, now timestamptz) returns bigint[] language plpgsql as $$
 begin
   return array(
@@ -6,7 +7,9 @@ begin
     where state = 'waiting' and hold is null and due_at <= now and may_run(me, run_on, needs_key, request_id)
       and (expires_at is null or expires_at > now)
       and (lock_name is null or (select true from held_locks where name = l.lock_name) is null)
-      and (not heeds_maintenance(trigger) or (select true from maintenance_at(group_name, now) limit 1) is null)
+      and (
+        not heeds_maintenance(trigger)
+        or (select true from maintenance_at(group_name, now) limit 1) is null)
       and id <> all ((select resting_items('claim'))::bigint[])
     order by due_at, id limit most for update skip locked);
 end $$;

@@ -8,20 +8,27 @@ declare
   of_task bigint := (select id from tasks where name = filter ->> 'task');
   has_totals boolean := covers(visible, null) and not filter ?| '{task,group,doer}';
   -- The groups whose own counts are read. Null: all.
-  groups text[] := case when filter ? 'group' then array[filter ->> 'group'] when has_totals then array[system_group()]
+  groups text[] := case
+    when filter ? 'group' then array[filter ->> 'group']
+    when has_totals then array[system_group()]
     when not covers(visible, null) then groups_in(visible) end;
 begin
   return query
   select c.hour, c.status, sum(c.count)::bigint from (
-    select t.hour, t.status, t.count, '' as group_name, '' as doer from run_totals t where has_totals and t.hour >= since and t.hour < until
+    select t.hour, t.status, t.count, '' as group_name, '' as doer
+    from run_totals t
+    where has_totals and t.hour >= since and t.hour < until
     union all
     select n.hour, n.status, n.count, n.group_name, n.doer from run_counts n
-    where not filter ? 'task' and n.folded and n.hour >= since and n.hour < until and (groups is null or n.group_name = any (groups))
+    where not filter ? 'task' and n.folded and n.hour >= since and n.hour < until
+      and (groups is null or n.group_name = any (groups))
     union all
     select n.hour, n.status, n.count, n.group_name, n.doer from run_counts n
     where not filter ? 'task' and not n.folded and n.hour >= since and n.hour < until
     union all
-    select date_trunc('hour', h.planned_at, 'UTC'), h.status, h.count, h.group_name collate "default", h.doer collate "default" from runs h
+    select date_trunc('hour', h.planned_at, 'UTC'), h.status, h.count,
+      h.group_name collate "default", h.doer collate "default"
+    from runs h
     where h.task_id = of_task and h.planned_at >= since and h.planned_at < until
   ) c
   where covers(visible, c.group_name) and (not filter ? 'doer' or c.doer = filter ->> 'doer')

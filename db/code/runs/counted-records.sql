@@ -18,13 +18,18 @@ begin
       select latest.id from (
         select * from runs where task_id = (s.first).task_id and target = (s.first).target
         order by planned_at desc, id desc limit 1) latest
-      where (latest.trigger, latest.status, latest.cause, latest.message, latest.maintenance_id, latest.group_name)
-          is not distinct from
-          ((s.first).trigger, (s.first).status, (s.first).cause, (s.first).message, (s.first).maintenance_id, (s.first).group_name)
+      where (
+        latest.trigger, latest.status, latest.cause, latest.message, latest.maintenance_id, latest.group_name
+      ) is not distinct from (
+        (s.first).trigger, (s.first).status, (s.first).cause, (s.first).message,
+        (s.first).maintenance_id, (s.first).group_name)
         and latest.planned_at <= (s.first).planned_at and latest.ended_at > s.ended_at - interval '1 hour'
-        and (latest.status <> 'done' and latest.trigger = 'schedule' or latest.business_date = s.last_business_date)
         and (
-          select true from runs where id = latest.id and status = latest.status and cause is not distinct from latest.cause
+          latest.status <> 'done' and latest.trigger = 'schedule'
+          or latest.business_date = s.last_business_date)
+        and (
+          select true from runs
+          where id = latest.id and status = latest.status and cause is not distinct from latest.cause
           for update skip locked)
     ) as earlier_id
     from spans s
@@ -39,7 +44,8 @@ begin
     from matched m where r.id = any (array[m.earlier_id])
   )
   insert into runs
-  select r.* from matched m, jsonb_populate_record(m.first, case when m.count = 1 then '{}' else jsonb_build_object(
+  select r.*
+  from matched m, jsonb_populate_record(m.first, case when m.count = 1 then '{}' else jsonb_build_object(
     'count', m.count,
     'ended_at', m.ended_at,
     'last_planned_at', m.last_planned_at,
@@ -49,7 +55,8 @@ begin
   on conflict do nothing;
 
   delete from run_output o where o.run_id = any (array(
-    select r.id from unnest(records) r where r.cause = 'idle' and (select count from runs where id = r.id) is null));
+    select r.id from unnest(records) r
+    where r.cause = 'idle' and (select count from runs where id = r.id) is null));
   insert into run_counts (hour, group_name, doer, status, count)
   select date_trunc('hour', planned_at, 'UTC'), group_name, coalesce(doer, ''), status, sum(count)
   from unnest(records) group by 1, 2, 3, 4;
@@ -61,7 +68,9 @@ create function record_holding(run runs) returns bigint language plpgsql as $$
 begin
   return coalesce(
     (select id from runs where id = run.id),
-    (select id from runs where task_id = run.task_id and planned_at <= run.planned_at and target = run.target and status = run.status
+    (select id from runs
+     where task_id = run.task_id and planned_at <= run.planned_at
+        and target = run.target and status = run.status
      order by planned_at desc, id desc limit 1),
     run.id);
 end $$;

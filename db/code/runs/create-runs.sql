@@ -37,14 +37,17 @@ create function new_run(
   from_member integer default null,
   is_again boolean default false
 ) returns new_run language sql immutable
-return row(task_id, revision_id, trigger, request_id, nominal_at, planned_at, business_date, has_step, step_id, following_at,
-  batch_id, batch_position, only_target, rerun_of, from_member, is_again)::new_run;
+return row(
+  task_id, revision_id, trigger, request_id, nominal_at, planned_at, business_date, has_step, step_id,
+  following_at, batch_id, batch_position, only_target, rerun_of, from_member, is_again)::new_run;
 
 create function members_or_mail_need_key(revision revisions) returns boolean language plpgsql stable as $$
 begin
   return exists (
     select from revisions r
-    where r.id = any (array(select revision_id from tasks where name = any (revision.member_tasks)) || revision.id)
+    where r.id = any (
+      array(select revision_id from tasks where name = any (revision.member_tasks))
+      || revision.id)
       and (r.names_secret or r.sends_mail and (select value @? '$.mail.*.secret' from settings))
   );
 end $$;
@@ -61,11 +64,11 @@ declare
 begin
   with created as (
     insert into live_runs (
-      task_id, revision_id, group_name, trigger, request_id, nominal_at, planned_at, following_at, business_date, target,
-      due_at, run_on, needs_key, lock_name, batch_id, batch_position, requested_by, rerun_of, from_member,
-      has_step, step_id, is_again, state, hold)
-    select n.task_id, n.revision_id, r.group_name, n.trigger, n.request_id, n.nominal_at, n.planned_at, n.following_at,
-      n.business_date, t.target, n.planned_at + coalesce(r.spacing * (t.place - 1), '0'),
+      task_id, revision_id, group_name, trigger, request_id, nominal_at, planned_at, following_at,
+      business_date, target, due_at, run_on, needs_key, lock_name, batch_id, batch_position, requested_by,
+      rerun_of, from_member, has_step, step_id, is_again, state, hold)
+    select n.task_id, n.revision_id, r.group_name, n.trigger, n.request_id, n.nominal_at, n.planned_at,
+      n.following_at, n.business_date, t.target, n.planned_at + coalesce(r.spacing * (t.place - 1), '0'),
       r.run_on, needs_key(r), r.lock_name, n.batch_id, n.batch_position,
       case when n.trigger in ('request', 'rerun') then actor() end, n.rerun_of, n.from_member,
       n.has_step, n.step_id, n.is_again,
@@ -74,7 +77,8 @@ begin
     -- `offset 0` keeps this a lookup for each run, whatever the statistics say.
     cross join lateral (select * from revisions where id = n.revision_id offset 0) r
     cross join lateral (select n.step_id is not null and n.trigger <> 'dependency') step (is_held)
-    cross join unnest(case when n.only_target <> '' then array[n.only_target] else coalesce(r.targets, '{""}') end)
+    cross join unnest(
+      case when n.only_target <> '' then array[n.only_target] else coalesce(r.targets, '{""}') end)
       with ordinality t (target, place)
     on conflict do nothing
     returning id

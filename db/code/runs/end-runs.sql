@@ -28,7 +28,10 @@ create function ending(
   report jsonb default null,
   was_overdue boolean default false
 ) returns run_ending language sql immutable
-return row(id, status, cause, message, exit_code, started_at, ended_at, doer_id, doer, report, was_overdue, maintenance_id)::run_ending;
+return row(
+  id, status, cause, message, exit_code, started_at, ended_at, doer_id, doer, report,
+  was_overdue, maintenance_id
+)::run_ending;
 
 -- Moves runs, which the caller has locked, to history. Every ending passes through here.
 create function end_runs(endings run_ending[]) returns void language plpgsql set enable_seqscan = off as $$
@@ -42,7 +45,8 @@ begin
     returning l.lock_name, l.has_step, l.step_id,
       case when l.attempt_started_at is null then e.started_at end as unlogged_start,
       l.attempt = 1 and (
-        l.trigger = 'schedule' and (e.status in ('missed', 'skipped') or e.cause is not distinct from 'idle' and not e.was_overdue)
+        l.trigger = 'schedule'
+          and (e.status in ('missed', 'skipped') or e.cause is not distinct from 'idle' and not e.was_overdue)
         or l.trigger = 'dependency' and e.status = 'skipped') as is_counted,
       -- In the order of the columns of `runs`. Going by name would cost a conversion for each run.
       row(
@@ -58,7 +62,8 @@ begin
     insert into runs select (run).* from ended where not is_counted
   ), tallied as (
     insert into run_counts (hour, group_name, doer, status, count)
-    select date_trunc('hour', (run).planned_at, 'UTC'), (run).group_name, coalesce((run).doer, ''), (run).status, count(*)
+    select date_trunc('hour', (run).planned_at, 'UTC'), (run).group_name, coalesce((run).doer, ''),
+      (run).status, count(*)
     from ended where not is_counted group by 1, 2, 3, 4
   )
   select
@@ -68,7 +73,8 @@ begin
     array_agg(run) filter (where has_step) as of_steps,
     array_agg(step_id) filter (where has_step) as step_ids,
     -- A job whose Doer fell silent may still be running, so it keeps its lock.
-    array_agg((run).id) filter (where lock_name is not null and (run).cause is distinct from 'silence') as unlocked
+    array_agg((run).id) filter (where lock_name is not null and (run).cause is distinct from 'silence')
+      as unlocked
   into moved from ended;
 
   perform record_endings(moved.listed, moved.starts);

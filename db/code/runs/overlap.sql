@@ -2,7 +2,8 @@
 create function queue_date(run live_runs) returns date language sql immutable
 return case when run.has_step then run.business_date else '-infinity' end;
 
--- The live run of the same task and target that `run` may not overlap, if there is one. One of its own date comes first.
+-- The live run of the same task and target that `run` may not overlap, if there is one.
+-- One of its own date comes first.
 -- A run that its step holds back is in nobody's way.
 create function run_ahead_of(run live_runs) returns live_runs language plpgsql as $$
 declare
@@ -11,28 +12,39 @@ begin
   select * into ahead from live_runs o
   where o.task_id = run.task_id and o.target = run.target and o.id <> run.id
     and (o.state <> 'staged' or o.batch_id is not null) and o.hold is distinct from 'step'
-    and (o.hold is null or run.state = 'staged' or (queue_date(o), o.planned_at, o.id) < (queue_date(run), run.planned_at, run.id))
+    and (
+      o.hold is null or run.state = 'staged'
+      or (queue_date(o), o.planned_at, o.id) < (queue_date(run), run.planned_at, run.id))
   order by queue_date(o) <> queue_date(run), o.planned_at, o.id limit 1;
   return ahead;
 end $$;
 
-create function choose_overlap(run live_runs, revision revisions, ahead live_runs, now timestamptz) returns text
-language plpgsql as $$
+create function choose_overlap(run live_runs, revision revisions, ahead live_runs, now timestamptz)
+returns text language plpgsql as $$
 begin
   if ahead.id is null then return 'parallel'; end if;
   if run.catching_up then return 'queue'; end if;
   if revision.overlap in ('skip', 'replace') and (revision.has_after or revision.flow_name is not null)
-    and run.trigger in ('schedule', 'dependency') and ahead.business_date <> run.business_date then return 'queue'; end if;
-  if revision.overlap = 'skip' and (ahead.catching_up or ahead.planned_at > now or run.trigger in ('request', 'rerun')
-    or (select queues from steps where id = run.step_id)) then return 'queue'; end if;
+    and run.trigger in ('schedule', 'dependency') and ahead.business_date <> run.business_date
+  then
+    return 'queue';
+  end if;
+  if revision.overlap = 'skip' and (
+    ahead.catching_up or ahead.planned_at > now or run.trigger in ('request', 'rerun')
+    or (select queues from steps where id = run.step_id)
+  ) then
+    return 'queue';
+  end if;
   return revision.overlap;
 end $$;
 
 -- Ends or kills what is in a run's way. Returns whether any of it is still live.
-create function replace_runs_ahead(run live_runs, revision revisions, now timestamptz) returns boolean language plpgsql as $$
+create function replace_runs_ahead(run live_runs, revision revisions, now timestamptz) returns boolean
+language plpgsql as $$
 declare
   ahead bigint[] := array(
-    select id from live_runs where task_id = run.task_id and target = run.target and id <> run.id and hold is distinct from 'step'
+    select id from live_runs
+    where task_id = run.task_id and target = run.target and id <> run.id and hold is distinct from 'step'
       and (business_date = run.business_date or not revision.has_after and revision.flow_name is null));
 begin
   perform end_runs(array(

@@ -5,7 +5,8 @@ begin
   perform act_on_run(run, 'view-output', null);
   for attempt, start_offset, text in
     select o.attempt, o.start_offset, o.text from run_output o
-    where o.run_id = run and (o.attempt, o.start_offset) >= (after_attempt, from_offset) order by o.attempt, o.start_offset
+    where o.run_id = run and (o.attempt, o.start_offset) >= (after_attempt, from_offset)
+    order by o.attempt, o.start_offset
   loop
     return next;
     most_bytes := most_bytes - octet_length(text);

@@ -40,7 +40,10 @@ where l.state <> 'staged' or l.trigger <> 'schedule' or l.planned_at <= call_tim
 create view ended_run_rows as
 select
   h.id,
-  coalesce((select name from tasks where id = h.task_id), (select name from revisions where id = h.revision_id)) collate "default" as task,
+  coalesce(
+    (select name from tasks where id = h.task_id),
+    (select name from revisions where id = h.revision_id)
+  ) collate "default" as task,
   h.status,
   h.planned_at,
   h.started_at,
@@ -76,7 +79,8 @@ select * from (select * from live_run_rows union all select * from ended_run_row
 where covers((select scope('view')), group_name);
 
 -- One page of runs, newest first.
--- { task?, group?, statuses?, doer?, item?, maintenanceId?, rerunOf?, businessDate?, since?, until?, system?, before?: [plannedAt, id], limit }
+-- { task?, group?, statuses?, doer?, item?, maintenanceId?, rerunOf?, businessDate?, since?, until?, system?,
+-- before?: [plannedAt, id], limit }
 create function list_runs(filter jsonb) returns setof run_history
 language plpgsql stable security definer set jit = off as $$
 declare
@@ -89,26 +93,36 @@ declare
     case when filter ? 'task' then format('task_id = any (%L::bigint[])', task_ids) end,
     chosen_group_sql(filter, filter ? 'task'),
     case when filter ? 'businessDate' then format(
-      '%L::date between business_date and coalesce(last_business_date, business_date)', filter ->> 'businessDate') end,
+      '%L::date between business_date and coalesce(last_business_date, business_date)',
+      filter ->> 'businessDate') end,
     case when filter ? 'doer' then format('doer = %L', filter ->> 'doer') end,
-    case when filter ? 'item' then format('id in (select run_id from run_items where item = %L)', filter ->> 'item') end,
+    case when filter ? 'item'
+      then format('id in (select run_id from run_items where item = %L)', filter ->> 'item') end,
     case when filter ? 'maintenanceId' then format('maintenance_id = %L', filter ->> 'maintenanceId') end,
     case when filter ? 'rerunOf' then format('rerun_of = %L', filter ->> 'rerunOf') end,
     case when filter ? 'since' then format('planned_at >= %L', filter ->> 'since') end,
     case when filter ? 'until' then format('planned_at < %L', filter ->> 'until') end,
-    case when filter ? 'before' then format('(planned_at, id) < (%L::timestamptz, %L::bigint)', filter #>> '{before,0}', filter #>> '{before,1}') end);
+    case when filter ? 'before' then format(
+      '(planned_at, id) < (%L::timestamptz, %L::bigint)',
+      filter #>> '{before,0}', filter #>> '{before,1}') end);
   of_statuses text := case when statuses is not null then format('status = any (%L::text[])', statuses) end;
-  by_status boolean := coalesce('done' <> all (statuses), false) and not filter ?| '{task,item,maintenanceId,rerunOf}';
-  -- An index gives one value's runs in order, but not a list's. So each value is read by itself, and the pages are merged.
+  by_status boolean :=
+    coalesce('done' <> all (statuses), false) and not filter ?| '{task,item,maintenanceId,rerunOf}';
+  -- An index gives one value's runs in order, but not a list's.
+  -- So each value is read by itself, and the pages are merged.
   parts text[] := case
-    when filter ? 'task' then array(select format('task_id = %s and %s', id, visible) from unnest(task_ids) id)
+    when filter ? 'task'
+      then array(select format('task_id = %s and %s', id, visible) from unnest(task_ids) id)
     when filter ?| '{item,maintenanceId,rerunOf}' then array[visible]
     when by_status then array(
       select distinct format('%s and status = %L', part, status)
-      from unnest(group_conditions('view', filter ->> 'group')) part, unnest(statuses) status where status <> all (live_statuses))
+      from unnest(group_conditions('view', filter ->> 'group')) part, unnest(statuses) status
+      where status <> all (live_statuses))
     else group_conditions('view', filter ->> 'group') end;
 begin
-  if filter ? 'task' and task_ids = '{}' then perform fail('not-found', format('There is no task named "%s".', filter ->> 'task')); end if;
+  if filter ? 'task' and task_ids = '{}' then
+    perform fail('not-found', format('There is no task named "%s".', filter ->> 'task'));
+  end if;
   return query execute format($page$
     select * from (
       (select * from live_run_rows where %1$s order by planned_at desc, id desc limit $1)
@@ -117,10 +131,15 @@ begin
         select id from (%2$s) merged order by planned_at desc, id desc limit $1))
     ) page order by planned_at desc, id desc limit $1
   $page$,
-    case when statuses is null or statuses && live_statuses then concat_ws(' and ', visible, conditions, of_statuses) else 'false' end,
+    case when statuses is null or statuses && live_statuses
+      then concat_ws(' and ', visible, conditions, of_statuses)
+      else 'false' end,
     coalesce((
-      select string_agg(format('(select id, planned_at from runs where %s and %s order by planned_at desc, id desc limit $1)', part,
-        concat_ws(' and ', conditions, case when not by_status then of_statuses end)), ' union all ')
+      select string_agg(
+        format(
+          '(select id, planned_at from runs where %s and %s order by planned_at desc, id desc limit $1)',
+          part, concat_ws(' and ', conditions, case when not by_status then of_statuses end)),
+        ' union all ')
       from unnest(parts) part where statuses is null or not statuses <@ live_statuses
     ), 'select id, planned_at from runs where false'))
   using (filter -> 'limit')::integer;

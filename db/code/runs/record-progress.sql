@@ -14,12 +14,15 @@ begin
     group by 1, 2
   ) latest
   -- `any (array[...])` keeps this a lookup for each run, whatever the statistics say.
-  where latest.size > latest.most and stored.run_id = any (array[latest.id]) and stored.attempt = latest.attempt
-    and stored.start_offset >= latest.most / 2 and stored.start_offset + octet_length(stored.text) <= latest.size - latest.most / 2;
+  where latest.size > latest.most
+    and stored.run_id = any (array[latest.id]) and stored.attempt = latest.attempt
+    and stored.start_offset >= latest.most / 2
+    and stored.start_offset + octet_length(stored.text) <= latest.size - latest.most / 2;
 end $$;
 
 -- `outputs` has { id, limitBytes, chunks } for each run. Returns the runs whose output was set aside.
-create function doer_store_output(doer bigint, outputs jsonb) returns bigint[] language plpgsql security definer as $$
+create function doer_store_output(doer bigint, outputs jsonb) returns bigint[]
+language plpgsql security definer as $$
 begin
   perform require('doer');
   -- After a restore, these ids may name other runs.
@@ -42,11 +45,15 @@ begin
       overdue = u.overdue,
       was_overdue = l.was_overdue or u."wasOverdue",
       report = u.report
-    from jsonb_to_recordset(updates)
-      u (id bigint, attempt integer, "startedAt" double precision, overdue boolean, "wasOverdue" boolean, report jsonb)
-    -- `is not distinct from` keeps the planner off the index on `doer_id`, which would read all this Doer's runs for each.
+    from jsonb_to_recordset(updates) u (
+      id bigint, attempt integer, "startedAt" double precision, overdue boolean, "wasOverdue" boolean,
+      report jsonb)
+    -- `is not distinct from` keeps the planner off the index on `doer_id`,
+    -- which would read all this Doer's runs for each.
     where l.id = any (array[(
-      select id from live_runs where id = u.id and (attempt, doer_id) is not distinct from (u.attempt, doer) for update skip locked)])
+      select id from live_runs
+      where id = u.id and (attempt, doer_id) is not distinct from (u.attempt, doer)
+      for update skip locked)])
     returning l.id
   )
   select coalesce(array_agg(id), '{}') into written from updated;

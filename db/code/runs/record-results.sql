@@ -32,11 +32,14 @@ return ending(
 -- Puts runs that ended in an error back to wait for their next attempt.
 create function plan_next_attempts(results run_result[]) returns void language plpgsql as $$
 begin
-  update live_runs l set state = 'waiting', attempt = l.attempt + 1, doer_id = null, batch_id = null, batch_position = null,
+  update live_runs l
+  set state = 'waiting', attempt = l.attempt + 1, doer_id = null, batch_id = null,
+    batch_position = null,
     started_at = coalesce(l.started_at, from_ms(e."startedAt")), attempt_started_at = null, report = null,
     overdue = false, was_overdue = l.was_overdue or coalesce(e."wasOverdue", false),
     due_at = from_ms(e."endedAt") + interval '1 second' * least(
-      coalesce(extract(epoch from r.attempt_delay), 0)::double precision * coalesce(r.attempt_backoff, 1)::double precision ^ (l.attempt - 1),
+      coalesce(extract(epoch from r.attempt_delay), 0)::double precision
+        * coalesce(r.attempt_backoff, 1)::double precision ^ (l.attempt - 1),
       greatest(extract(epoch from r.attempt_delay), 7 * 86400)),
     earlier_attempts = coalesce(l.earlier_attempts, '[]') || jsonb_build_object(
       'attempt', l.attempt, 'doer', e.doer, 'message', e.message, 'exitCode', e."exitCode",
@@ -46,7 +49,8 @@ begin
   perform changed();
 end $$;
 
--- Results for runs that are not live: repeats, and late ones, which replace Lost. Returns those to send again.
+-- Results for runs that are not live: repeats, and late ones, which replace Lost.
+-- Returns those to send again.
 create function record_late_results(results run_result[]) returns bigint[] language plpgsql as $$
 declare
   result run_result;
@@ -54,7 +58,9 @@ declare
   busy bigint[] := '{}';
 begin
   foreach result in array results loop
-    select * into old from runs where id = result.id and attempt = result.attempt and status = 'lost' for update skip locked;
+    select * into old from runs
+    where id = result.id and attempt = result.attempt and status = 'lost'
+    for update skip locked;
     if found then
       perform amend_run(old, ending_of(result));
     elsif exists (select from runs where id = result.id and attempt = result.attempt and status = 'lost')
@@ -74,7 +80,8 @@ declare
   late run_result[];
   itemized boolean;
 begin
-  select array_agg(ending_of(e)) filter (where l.id is not null and not again), array_agg(e) filter (where again),
+  select array_agg(ending_of(e)) filter (where l.id is not null and not again),
+    array_agg(e) filter (where again),
     array_agg(e) filter (where l.id is null), bool_or(e.report ? 'items')
   into endings, retried, late, itemized
   from jsonb_populate_recordset(null::run_result, results) e
@@ -84,12 +91,17 @@ begin
       and exists (select from tasks where id = task_id) as again
     from live_runs
     -- Only the Doer that claimed a run in a batch can have a result for it.
-    where id = e.id and attempt = e.attempt and (doer_id = e."doerId" or batch_id is not null) for update skip locked
+    where id = e.id and attempt = e.attempt and (doer_id = e."doerId" or batch_id is not null)
+    for update skip locked
   ) l on true;
 
   if itemized then
-    insert into run_items select item, e.id from jsonb_populate_recordset(null::run_result, results) e,
-      jsonb_array_elements_text(e.report -> 'items') item where octet_length(item) <= 2000 on conflict do nothing;
+    insert into run_items
+    select item, e.id
+    from jsonb_populate_recordset(null::run_result, results) e,
+      jsonb_array_elements_text(e.report -> 'items') item
+    where octet_length(item) <= 2000
+    on conflict do nothing;
   end if;
   perform end_runs(endings);
   if retried is not null then perform plan_next_attempts(retried); end if;

@@ -1,9 +1,11 @@
 create function audit_request(task tasks, action text, detail jsonb) returns void language plpgsql as $$
 begin
   if task.error is not null then
-    perform fail('refused', format('"%s" cannot run until it is mended and saved: %s', task.name, task.error));
+    perform fail('refused', format(
+      '"%s" cannot run until it is mended and saved: %s', task.name, task.error));
   end if;
-  insert into audit (action, group_name, subject, task_id, after) values (action, task.group_name, task.name, task.id, detail);
+  insert into audit (action, group_name, subject, task_id, after)
+  values (action, task.group_name, task.name, task.id, detail);
   perform changed(), wake_doers('work');
 end $$;
 
@@ -41,12 +43,13 @@ end $$;
 create function refuse_second_run(task tasks, for_date date) returns void language plpgsql as $$
 begin
   perform fail('refused', format(
-    '"%s" runs once for each date, and is done for %s. Running it again takes --again, --reason and the right "override".',
+    '"%s" runs once for each date, and is done for %s. '
+    'Running it again takes --again, --reason and the right "override".',
     task.name, date_text(for_date)));
 end $$;
 
-create function refuse_marked_step(task tasks, for_date date, mark text, marked_by text, reason text) returns void
-language plpgsql as $$
+create function refuse_marked_step(task tasks, for_date date, mark text, marked_by text, reason text)
+returns void language plpgsql as $$
 begin
   if mark is null then return; end if;
   perform fail('refused', format('"%s" cannot run for %s. %s Release it first.',
@@ -54,7 +57,8 @@ begin
 end $$;
 
 -- These are judged again when a Doer takes note of the run, so a change in between is not missed.
-create function check_request_for_step(task tasks, for_date date, is_again boolean) returns void language plpgsql as $$
+create function check_request_for_step(task tasks, for_date date, is_again boolean) returns void
+language plpgsql as $$
 declare
   step steps := step_to_serve(task.id, for_date);
 begin
@@ -69,8 +73,11 @@ begin
 end $$;
 
 -- Asks for a run now, whatever the task's status, and returns its id (the first, in a fan-out).
-create function request_run(task_name text, business_date date default null, override_reason text default null)
-returns bigint language plpgsql security definer as $$
+create function request_run(
+  task_name text,
+  business_date date default null,
+  override_reason text default null
+) returns bigint language plpgsql security definer as $$
 declare
   task tasks := lock_task_to_run(task_name);
   for_date date := coalesce(business_date, current_business_date(task));
@@ -78,18 +85,32 @@ declare
   run_id bigint;
 begin
   if override_reason is not null then perform require_override(task, override_reason); end if;
-  if task.steps_since is not null then perform check_request_for_step(task, for_date, override_reason is not null); end if;
+  if task.steps_since is not null then
+    perform check_request_for_step(task, for_date, override_reason is not null);
+  end if;
   run_id := create_runs(array[new_run(
-    task_id => task.id, revision_id => task.revision_id, trigger => 'request', request_id => nextval('request_ids'),
-    nominal_at => now, planned_at => now, business_date => for_date,
-    has_step => task.steps_since is not null, is_again => override_reason is not null)]);
-  perform audit_request(task, 'run.request', jsonb_strip_nulls(jsonb_build_object('run', run_id, 'override', override_reason)));
+    task_id => task.id,
+    revision_id => task.revision_id,
+    trigger => 'request',
+    request_id => nextval('request_ids'),
+    nominal_at => now,
+    planned_at => now,
+    business_date => for_date,
+    has_step => task.steps_since is not null,
+    is_again => override_reason is not null)]);
+  perform audit_request(
+    task, 'run.request', jsonb_strip_nulls(jsonb_build_object('run', run_id, 'override', override_reason)));
   return run_id;
 end $$;
 
--- Asks for one target of a fan-out. It makes up for that target in the date's step, and otherwise starts no flow.
-create function request_target(task_name text, of_target text, business_date date default null, override_reason text default null)
-returns bigint language plpgsql security definer as $$
+-- Asks for one target of a fan-out.
+-- It makes up for that target in the date's step, and otherwise starts no flow.
+create function request_target(
+  task_name text,
+  of_target text,
+  business_date date default null,
+  override_reason text default null
+) returns bigint language plpgsql security definer as $$
 declare
   task tasks := lock_task_to_run(task_name);
   for_date date := coalesce(business_date, current_business_date(task));
@@ -98,10 +119,13 @@ declare
   run_id bigint;
 begin
   select * into revision from revisions where id = task.revision_id;
-  if revision.targets is null then perform fail('input', format('"%s" has no "forEach", so it has no targets.', task.name)); end if;
+  if revision.targets is null then
+    perform fail('input', format('"%s" has no "forEach", so it has no targets.', task.name));
+  end if;
   if of_target <> all (revision.targets) then
     perform fail('input', format('"%s" has no target "%s". It has %s%s.', task.name, of_target,
-      array_to_string(revision.targets[:20], ', '), case when cardinality(revision.targets) > 20 then ' and others' end));
+      array_to_string(revision.targets[:20], ', '),
+      case when cardinality(revision.targets) > 20 then ' and others' end));
   end if;
   if override_reason is not null then perform require_override(task, override_reason); end if;
   if task.steps_since is not null then
@@ -109,17 +133,28 @@ begin
     perform check_request_for_step(task, for_date, override_reason is not null);
     select * into step from steps s
     where task_id = task.id and s.business_date = for_date and not is_closed
-      and (select bool_and(outcome <> 'done') from step_runs where step_id = s.id and target = of_target and not is_superseded)
+      and (
+        select bool_and(outcome <> 'done') from step_runs
+        where step_id = s.id and target = of_target and not is_superseded)
       and not exists (select from live_runs where step_id = s.id and target = of_target)
     order by id desc limit 1;
     if not found and revision.once_per_date and override_reason is null then
-      perform fail('refused', format('"%s" runs once for each date, so one target runs alone only to make up for its failure.', task.name));
+      perform fail('refused', format(
+        '"%s" runs once for each date, so one target runs alone only to make up for its failure.',
+        task.name));
     end if;
   end if;
   run_id := create_runs(array[new_run(
-    task_id => task.id, revision_id => task.revision_id, trigger => 'request', request_id => nextval('request_ids'),
-    nominal_at => clock(), planned_at => clock(), business_date => for_date, only_target => of_target,
-    has_step => step.id is not null, step_id => step.id)]);
+    task_id => task.id,
+    revision_id => task.revision_id,
+    trigger => 'request',
+    request_id => nextval('request_ids'),
+    nominal_at => clock(),
+    planned_at => clock(),
+    business_date => for_date,
+    only_target => of_target,
+    has_step => step.id is not null,
+    step_id => step.id)]);
   perform audit_request(task, 'run.request',
     jsonb_strip_nulls(jsonb_build_object('run', run_id, 'target', of_target, 'override', override_reason)));
   if step.id is not null then
@@ -141,5 +176,7 @@ create trigger take after insert on run_requests for each row execute function t
 
 create function read_business_date(task_name text) returns date language plpgsql stable security definer as $$
 begin
-  return (select current_business_date(t) from tasks t where name = task_name and covers(scope('view') || scope('run'), group_name));
+  return (
+    select current_business_date(t) from tasks t
+    where name = task_name and covers(scope('view') || scope('run'), group_name));
 end $$;

@@ -9,16 +9,20 @@ declare
   all_chosen chosen_date[] := '{}';
 begin
   for chosen in
-    select distinct on (1) "businessDate", from_ms("nominalAt") from jsonb_to_recordset(dates) d ("businessDate" date, "nominalAt" double precision)
+    select distinct on (1) "businessDate", from_ms("nominalAt")
+    from jsonb_to_recordset(dates) d ("businessDate" date, "nominalAt" double precision)
     union all select last_date, null where dates is null order by 1
   loop
     if (chosen.business_date between old.business_date and last_date) is not true then
       perform fail('input', format('Run %s was not for %s.', old.id, date_text(chosen.business_date)));
     end if;
-    if chosen.business_date = last_date or chosen.nominal_at is null then chosen.nominal_at := coalesce(old.last_nominal_at, old.nominal_at); end if;
+    if chosen.business_date = last_date or chosen.nominal_at is null then
+      chosen.nominal_at := coalesce(old.last_nominal_at, old.nominal_at);
+    end if;
     perform adopt_date(old.task_id, chosen.business_date), catch_up_flows();
     chosen.step_id := (
-      select max(s.id) from step_runs r join steps s on s.id = r.step_id where r.run_id = old.id and s.business_date = chosen.business_date);
+      select max(s.id) from step_runs r join steps s on s.id = r.step_id
+      where r.run_id = old.id and s.business_date = chosen.business_date);
     all_chosen := all_chosen || chosen;
   end loop;
   return all_chosen;
@@ -29,19 +33,25 @@ end $$;
 create function find_doubts(old runs, chosen chosen_date) returns jsonb language plpgsql as $$
 declare
   is_superseded boolean := exists (
-    select from flow_steps own join flow_runs f on f.id = own.flow_run_id where own.step_id = chosen.step_id and f.closed_as = 'superseded');
+    select from flow_steps own join flow_runs f on f.id = own.flow_run_id
+    where own.step_id = chosen.step_id and f.closed_as = 'superseded');
   live live_runs;
   made_up_by bigint;
 begin
   select * into live from live_runs
   where task_id = old.task_id and business_date = chosen.business_date and old.target in (target, '')
-    and (nominal_at = chosen.nominal_at or step_id = chosen.step_id or trigger in ('request', 'rerun')) order by id limit 1;
+    and (nominal_at = chosen.nominal_at or step_id = chosen.step_id or trigger in ('request', 'rerun'))
+  order by id limit 1;
   select max(id) into made_up_by from runs
-  where task_id = old.task_id and planned_at >= least(old.planned_at, old.nominal_at) and id <> old.id and old.status <> 'done'
+  where task_id = old.task_id and planned_at >= least(old.planned_at, old.nominal_at)
+    and id <> old.id and old.status <> 'done'
     and business_date = chosen.business_date and old.target in (target, '') and status = 'done'
-    and (nominal_at = chosen.nominal_at or id > old.id and (trigger in ('request', 'dependency') or is_superseded));
+    and (
+      nominal_at = chosen.nominal_at
+      or id > old.id and (trigger in ('request', 'dependency') or is_superseded));
   return (
-    select coalesce(jsonb_agg(jsonb_build_object('code', code, 'businessDate', chosen.business_date, 'runId', run_id)), '[]')
+    select coalesce(jsonb_agg(
+      jsonb_build_object('code', code, 'businessDate', chosen.business_date, 'runId', run_id)), '[]')
     from (values
       ('done', case when old.status = 'done' then old.id end),
       ('lost', case when old.status = 'lost' then old.id end),
@@ -61,42 +71,61 @@ begin
     from unnest(choose_dates(old, dates)) chosen, jsonb_array_elements(find_doubts(old, chosen)) doubt);
 end $$;
 
-create function check_rerun(task tasks, old runs, chosen chosen_date, is_again boolean) returns void language plpgsql as $$
+create function check_rerun(task tasks, old runs, chosen chosen_date, is_again boolean) returns void
+language plpgsql as $$
 begin
-  perform fail('refused', format('Run %s is already making up for run %s. Wait for it, or kill it.', id, old.id)) from live_runs
+  perform fail('refused', format(
+    'Run %s is already making up for run %s. Wait for it, or kill it.', id, old.id))
+  from live_runs
   where task_id = old.task_id and business_date = chosen.business_date and old.target in (target, '')
     and (nominal_at = chosen.nominal_at or step_id = chosen.step_id);
-  perform refuse_marked_step(task, business_date, mark, marked_by, mark_reason) from steps where id = chosen.step_id and mark = 'hold';
+  perform refuse_marked_step(task, business_date, mark, marked_by, mark_reason)
+  from steps where id = chosen.step_id and mark = 'hold';
   if is_again or not (select once_per_date from revisions where id = task.revision_id) then return; end if;
   if old.status = 'done' or (judge_once_per_date(task, chosen.business_date, null)).status = 'skipped' then
     perform refuse_second_run(task, chosen.business_date);
   end if;
-  if exists (select from step_runs where step_id = chosen.step_id and outcome = 'lost' and old.target in (target, '') and not is_superseded) then
+  if exists (
+    select from step_runs
+    where step_id = chosen.step_id and outcome = 'lost' and old.target in (target, '') and not is_superseded
+  ) then
     perform fail('refused', format(
-      '"%s" runs once for each date, and its run for %s is lost, so it may have had its effect. Find out, and mark it done or lost.',
+      '"%s" runs once for each date, and its run for %s is lost, so it may have had its effect. '
+      'Find out, and mark it done or lost.',
       task.name, date_text(chosen.business_date)));
   end if;
 end $$;
 
 -- Returns the first id.
-create function create_rerun(task tasks, old runs, chosen chosen_date, from_member integer, is_again boolean) returns bigint
-language plpgsql as $$
+create function create_rerun(task tasks, old runs, chosen chosen_date, from_member integer, is_again boolean)
+returns bigint language plpgsql as $$
 begin
   -- A fan-out that never started is recorded without a target, and its rerun has them all.
   update step_runs set is_superseded = true
   where step_id = chosen.step_id and old.target in (target, '') and (outcome = 'done' or target = ''
     and (select targets is not null from revisions where id = task.revision_id));
   return create_runs(array[new_run(
-    task_id => task.id, revision_id => task.revision_id, trigger => 'rerun', request_id => nextval('request_ids'),
-    nominal_at => chosen.nominal_at, planned_at => clock(), business_date => chosen.business_date,
+    task_id => task.id,
+    revision_id => task.revision_id,
+    trigger => 'rerun',
+    request_id => nextval('request_ids'),
+    nominal_at => chosen.nominal_at,
+    planned_at => clock(),
+    business_date => chosen.business_date,
     -- One target alone does not make a pass.
-    has_step => chosen.step_id is not null or task.steps_since is not null and old.target = '', step_id => chosen.step_id,
-    only_target => old.target, rerun_of => old.id, from_member => from_member, is_again => is_again)]);
+    has_step => chosen.step_id is not null or task.steps_since is not null and old.target = '',
+    step_id => chosen.step_id,
+    only_target => old.target,
+    rerun_of => old.id,
+    from_member => from_member,
+    is_again => is_again)]);
 end $$;
 
 -- Runs the task as it is now, for the target and business dates of an ended run.
--- `choices` is { dates?, fromMember?, accepted?: [doubt], beneath?: 'downstream' | 'only', except?, shown?: [step], overrideReason? }.
--- Returns { doubts, beneath, runIds }. While a question is open, and in a dry run, `runIds` is null and nothing is started.
+-- `choices` is { dates?, fromMember?, accepted?: [doubt], beneath?: 'downstream' | 'only', except?,
+-- shown?: [step], overrideReason? }.
+-- Returns { doubts, beneath, runIds }.
+-- While a question is open, and in a dry run, `runIds` is null and nothing is started.
 create function rerun(run_id bigint, choices jsonb default '{}', dry_run boolean default false) returns jsonb
 language plpgsql security definer as $$
 declare
@@ -119,10 +148,12 @@ begin
   if not found then perform fail('refused', format('The task of run %s was deleted.', run_id)); end if;
   perform require('run', task.group_name);
   if is_again then perform require_override(task, choices ->> 'overrideReason'); end if;
-  select coalesce(jsonb_array_length(coalesce(definition #> '{job,composite}', definition #> '{job,retry}')), 0)
+  select coalesce(
+    jsonb_array_length(coalesce(definition #> '{job,composite}', definition #> '{job,retry}')), 0)
   into members from revisions where id = task.revision_id;
   if from_member not between 1 and members then
-    perform fail('input', format('"%s" has %s members, so a run cannot start from member %s.', task.name, members, from_member));
+    perform fail('input', format(
+      '"%s" has %s members, so a run cannot start from member %s.', task.name, members, from_member));
   end if;
 
   dates := choose_dates(old, choices -> 'dates');
@@ -134,15 +165,18 @@ begin
   perform check_steps_beneath(beneath, choices);
 
   if not dry_run and not has_open_question(beneath, choices)
-    and text_list(jsonb_path_query_array(doubts, '$[*].code')) <@ coalesce(text_list(choices -> 'accepted'), '{}')
+    and text_list(jsonb_path_query_array(doubts, '$[*].code'))
+      <@ coalesce(text_list(choices -> 'accepted'), '{}')
   then
     run_ids := '{}';
     foreach chosen in array dates loop
       run_ids := run_ids || create_rerun(task, old, chosen, from_member, is_again);
       perform audit_request(task, 'run.rerun', jsonb_strip_nulls(jsonb_build_object(
-        'run', run_ids[cardinality(run_ids)], 'rerunOf', old.id, 'businessDate', chosen.business_date, 'override', choices -> 'overrideReason')));
+        'run', run_ids[cardinality(run_ids)], 'rerunOf', old.id, 'businessDate', chosen.business_date,
+        'override', choices -> 'overrideReason')));
     end loop;
-    perform reopen_steps(array(select step_id from unnest(dates) where step_id is not null), beneath, choices);
+    perform reopen_steps(
+      array(select step_id from unnest(dates) where step_id is not null), beneath, choices);
     perform catch_up_flows();
   end if;
   return jsonb_build_object('doubts', doubts, 'beneath', beneath_json(beneath), 'runIds', run_ids);

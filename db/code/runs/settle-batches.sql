@@ -1,10 +1,13 @@
 -- `doer_ids` has the claimant of each run.
 create function copy_claims(ids bigint[], doer_ids jsonb) returns void language plpgsql as $$
 begin
-  update live_runs l set state = 'started', doer_id = (doer_ids ->> (claimed.place::integer - 1))::bigint, batch_id = null, batch_position = null
+  update live_runs l
+  set state = 'started', doer_id = (doer_ids ->> (claimed.place::integer - 1))::bigint,
+    batch_id = null, batch_position = null
   from unnest(ids) with ordinality claimed (id, place)
   -- `any (array[...])` keeps this a lookup for each run, whatever the statistics say.
-  where l.id = any (array[(select id from live_runs where id = claimed.id and batch_id is not null for update skip locked)]);
+  where l.id = any (array[(
+    select id from live_runs where id = claimed.id and batch_id is not null for update skip locked)]);
   perform changed();
 end $$;
 
@@ -42,14 +45,17 @@ begin
   if closed <> '{}' then
     perform run_phase('unbatch', me, array(
       select run.id from batches b
-      cross join lateral (select id from live_runs where batch_id = b.id and batch_position >= b.size offset 0) run
+      cross join lateral (
+        select id from live_runs where batch_id = b.id and batch_position >= b.size offset 0
+      ) run
       where b.id = any (closed) and run.id <> all ((select resting_items('unbatch'))::bigint[])));
   end if;
 
   with emptied as (
     delete from batches where id = any (array(
       select id from batches b
-      where id = any (due) and taken = size and (select true from live_runs where batch_id = b.id limit 1) is null
+      where id = any (due) and taken = size
+        and (select true from live_runs where batch_id = b.id limit 1) is null
       for update skip locked))
     returning id
   )

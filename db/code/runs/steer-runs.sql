@@ -1,10 +1,12 @@
--- Checks a right over a run, live or ended, and records its use. A run that the login may not see does not exist for it.
+-- Checks a right over a run, live or ended, and records its use.
+-- A run that the login may not see does not exist for it.
 create function act_on_run(run_id bigint, needed text, action text, detail jsonb default '{}') returns void
 language plpgsql as $$
 declare
   run record;
 begin
-  select f.task_id, f.group_name, coalesce((select name from tasks where id = f.task_id), r.name) as name into run
+  select f.task_id, f.group_name, coalesce((select name from tasks where id = f.task_id), r.name) as name
+  into run
   from (select task_id, group_name, revision_id from live_runs where id = run_id
         union all select task_id, group_name, revision_id from runs where id = run_id) f
   join revisions r on r.id = f.revision_id
@@ -22,14 +24,19 @@ create function lock_live_run(run_id bigint) returns live_runs language plpgsql 
 declare
   run live_runs;
 begin
-  perform unbatch_runs(array(select task_id from live_runs where id = run_id and batch_id is not null), wait_for_rows => true);
+  perform unbatch_runs(
+    array(select task_id from live_runs where id = run_id and batch_id is not null), wait_for_rows => true);
   select * into run from live_runs where id = run_id for update;
   return run;
 end $$;
 
 create function refuse_run(run_id bigint, rule text) returns void language sql
 return fail('refused', format('Run %s is %s. %s', run_id,
-  coalesce((select status from runs where id = run_id), (select state from live_runs where id = run_id and state = 'started'), 'waiting'), rule));
+  coalesce(
+    (select status from runs where id = run_id),
+    (select state from live_runs where id = run_id and state = 'started'),
+    'waiting'),
+  rule));
 
 create function kill_run(run_id bigint) returns void language plpgsql security definer as $$
 declare
@@ -43,7 +50,8 @@ begin
     update live_runs set killed_by = coalesce(killed_by, actor()) where id = run_id;
     perform judge_soon(array[run.step_id]) where run.doer_id is null;
   else
-    perform end_runs(array[ending(run_id, 'killed', 'person', format('Killed by %s while it waited.', actor()))]);
+    perform end_runs(array[
+      ending(run_id, 'killed', 'person', format('Killed by %s while it waited.', actor()))]);
   end if;
 end $$;
 
@@ -62,12 +70,15 @@ begin
     perform end_runs(array[lost]);
   else
     perform amend_run(r, lost) from runs r where id = run_id and status = 'lost' for update;
-    if not found then perform refuse_run(run_id, 'Only a run that is running or lost can be marked lost.'); end if;
+    if not found then
+      perform refuse_run(run_id, 'Only a run that is running or lost can be marked lost.');
+    end if;
   end if;
   perform catch_up_flows();
 end $$;
 
--- `dates` lists { businessDate, nominalAt }, to mark only some dates of a counted record. Each then gets a run of its own.
+-- `dates` lists { businessDate, nominalAt }, to mark only some dates of a counted record.
+-- Each then gets a run of its own.
 create function mark_run_done(run_id bigint, reason text, dates jsonb default null) returns void
 language plpgsql security definer as $$
 declare
@@ -78,13 +89,18 @@ declare
   first_id bigint;
 begin
   perform act_on_run(run_id, 'run', 'run.mark-done',
-    jsonb_strip_nulls(jsonb_build_object('reason', reason, 'dates', jsonb_path_query_array(dates, '$[*].businessDate'))));
-  if coalesce(trim(reason), '') = '' then perform fail('input', 'Say why the run is to count as done.'); end if;
+    jsonb_strip_nulls(jsonb_build_object(
+      'reason', reason, 'dates', jsonb_path_query_array(dates, '$[*].businessDate'))));
+  if coalesce(trim(reason), '') = '' then
+    perform fail('input', 'Say why the run is to count as done.');
+  end if;
   perform catch_up_flows();
   select * into old from runs where id = run_id and status <> 'done' for update;
   if not found then perform refuse_run(run_id, 'Only a run that ended badly can be marked done.'); end if;
   if old.started_at is not null and (select is_flow from revisions where id = old.revision_id) then
-    perform refuse_run(run_id, 'It is a flow''s, which is done when its steps are. Mark or rerun those, or skip the flow for that date.');
+    perform refuse_run(run_id,
+      'It is a flow''s, which is done when its steps are. '
+      'Mark or rerun those, or skip the flow for that date.');
   end if;
   words := format('Marked done by %s, from %s: %s', actor(), old.status, reason);
   select * into task from tasks where id = old.task_id;
@@ -95,6 +111,8 @@ begin
       select ending(id, 'done', 'marked', words) from live_runs
       where task_id = task.id and request_id = (select request_id from live_runs where id = first_id)));
   end loop;
-  if dates is null then perform amend_run(old, ending(run_id, 'done', 'marked', words, ended_at => old.ended_at)); end if;
+  if dates is null then
+    perform amend_run(old, ending(run_id, 'done', 'marked', words, ended_at => old.ended_at));
+  end if;
   perform catch_up_flows();
 end $$;
