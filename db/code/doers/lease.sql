@@ -4,22 +4,26 @@ begin
   insert into doers (id, name, host, os, version, pid, labels, tags, slots, only_request)
   select id, name, host, os, version, pid, labels, tags, slots, "onlyRequest"
   from jsonb_to_record(about) a (
-    id bigint, name text, host text, os text, version text, pid integer, labels text[], tags text[], slots integer, "onlyRequest" bigint)
+    id bigint, name text, host text, os text, version text, pid integer, labels text[], tags text[],
+    slots integer, "onlyRequest" bigint)
   on conflict do nothing;
   perform changed();
 end $$;
 
--- A statement of its own, which takes no turn and fires no trigger, so that nothing else can delay it or roll it back.
+-- A statement of its own, which takes no turn and fires no trigger,
+-- so that nothing else can delay it or roll it back.
 -- Returns the time to the next, in milliseconds.
-create function doer_renew_lease(doer bigint, skew_ms double precision, after_break boolean) returns double precision
-language plpgsql security definer as $$
+create function doer_renew_lease(doer bigint, skew_ms double precision, after_break boolean)
+returns double precision language plpgsql security definer as $$
 declare
   now timestamptz := precise_clock();
   heartbeat interval := (select s.heartbeat from settings s);
 begin
   perform require('doer');
   update doers d set last_seen = now, skew_ms = doer_renew_lease.skew_ms,
-    steady_since = case when after_break or last_seen < now - 2 * heartbeat - interval '1 second' then now else least(steady_since, now) end
+    steady_since = case
+      when after_break or last_seen < now - 2 * heartbeat - interval '1 second' then now
+      else least(steady_since, now) end
   where d.id = doer;
   return extract(epoch from heartbeat) * 1000;
 end $$;
@@ -46,7 +50,9 @@ end $$;
 create function lose_doers(ids bigint[]) returns void language plpgsql as $$
 begin
   update doers set status = 'lost' where id = any (array(
-    select id from doers where id = any (ids) and last_seen <= precise_clock() - (select lease from settings) for update skip locked));
+    select id from doers
+    where id = any (ids) and last_seen <= precise_clock() - (select lease from settings)
+    for update skip locked));
   perform changed();
 end $$;
 
@@ -54,7 +60,8 @@ create function lose_runs(ids bigint[]) returns void language plpgsql as $$
 begin
   perform end_runs(array(
     select ending(id, 'lost', 'silence', format(
-      'Its Doer, %s, stopped answering. The job may have had its effect, or still be running.', (select name from doers where id = doer_id)))
+      'Its Doer, %s, stopped answering. The job may have had its effect, or still be running.',
+      (select name from doers where id = doer_id)))
     from live_runs where id = any (ids) for update skip locked));
 end $$;
 
@@ -62,7 +69,8 @@ create function lose_runs_of_absent_doers() returns void language plpgsql as $$
 begin
   perform run_phase('lose', null, array(
     -- `offset 0` keeps this a lookup for each Doer, whatever the statistics say.
-    select l.id from doers d cross join lateral (select id from live_runs where doer_id = d.id and state = 'started' offset 0) l
+    select l.id from doers d
+    cross join lateral (select id from live_runs where doer_id = d.id and state = 'started' offset 0) l
     where d.status in ('lost', 'stopped') and l.id <> all ((select resting_items('lose'))::bigint[])));
 end $$;
 

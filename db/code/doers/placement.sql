@@ -10,5 +10,6 @@ select * from doers where status = 'alive' and last_seen > call_time() - (select
 -- Whether a Doer that may start this run is alive.
 create function has_doer_for(run_id bigint) returns boolean language sql stable security definer
 return not exists (
-  select from live_runs l where l.id = run_id and (l.state <> 'started' or l.doer_id is null) and may('run', l.group_name)
+  select from live_runs l
+  where l.id = run_id and (l.state <> 'started' or l.doer_id is null) and may('run', l.group_name)
     and find_doer_obstacle(l.run_on, l.needs_key, l.request_id) <> 'no-slot');

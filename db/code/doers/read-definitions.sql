@@ -16,7 +16,8 @@ begin
 end $$;
 
 -- For a task whose definition a Doer could not read when it came to run it.
-create function doer_mark_unusable(revision_id bigint, cause text) returns void language plpgsql security definer as $$
+create function doer_mark_unusable(revision_id bigint, cause text) returns void
+language plpgsql security definer as $$
 begin
   perform require('doer');
   update tasks set error = cause where id = (

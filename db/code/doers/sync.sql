@@ -10,7 +10,8 @@ return json_build_object(
   'fromMember', run.from_member);
 
 -- What this Doer should kill, and get ready for, and when it should call again if nothing tells it to sooner.
-create function describe_next_work(me doers, after_batch bigint, now timestamptz) returns json language plpgsql as $$
+create function describe_next_work(me doers, after_batch bigint, now timestamptz) returns json
+language plpgsql as $$
 declare
   -- Work that is due already was more than this call takes, or is locked.
   soon timestamptz := now + interval '20 ms';
@@ -25,17 +26,25 @@ begin
       where id > after_batch and taken < size and may_run(me, run_on, needs_key, 0) order by id limit 1000),
     'wakeAt', to_ms(least(
       (select case when planned_at <= now then soon else planned_at end from live_runs
-       where state = 'staged' and batch_id is null and may_run(me, run_on, needs_key, request_id) and me.status = 'alive'
+       where state = 'staged' and batch_id is null
+         and may_run(me, run_on, needs_key, request_id) and me.status = 'alive'
          and id <> all ((select resting_items('admit'))::bigint[])
        order by planned_at limit 1),
-      (select due_at from live_runs where state = 'waiting' and hold is null and due_at > now order by due_at limit 1),
+      (select due_at from live_runs where state = 'waiting' and hold is null and due_at > now
+       order by due_at limit 1),
       (select expires_at from live_runs where expires_at > now order by expires_at limit 1),
-      (select due_at + interval '901 ms' from batches where due_at > now - interval '900 ms' order by due_at limit 1),
+      (select due_at + interval '901 ms' from batches
+       where due_at > now - interval '900 ms' order by due_at limit 1),
       case when flows_at <= now then soon else flows_at end)),
     'hasUntimedSteps', exists (select from untimed_steps(1)),
-    'planAt', case when me.only_request is null and (select paused_since is null from installation) then to_ms(least(
-      (select plan_at from plans where not stale and id <> all ((select resting_items('plan'))::bigint[]) order by plan_at limit 1),
-      (select now from plans where stale and id <> all ((select resting_items('plan'))::bigint[]) order by next_at nulls first limit 1))) end);
+    'planAt', case
+      when me.only_request is null and (select paused_since is null from installation) then to_ms(least(
+      (select plan_at from plans
+       where not stale and id <> all ((select resting_items('plan'))::bigint[])
+       order by plan_at limit 1),
+      (select now from plans
+       where stale and id <> all ((select resting_items('plan'))::bigint[])
+       order by next_at nulls first limit 1))) end);
 end $$;
 
 create function answer_heartbeat(me doers, beat jsonb) returns json language plpgsql as $$
@@ -50,7 +59,8 @@ begin
       'settingsVersion', s.version,
       'settings', case when s.version is distinct from (beat ->> 'settingsVersion')::integer then s.value end,
       'nextLeaseEnd', (
-        select to_ms(min(greatest(last_seen, me.steady_since) + s.lease)) from doers where status in ('alive', 'draining')),
+        select to_ms(min(greatest(last_seen, me.steady_since) + s.lease))
+        from doers where status in ('alive', 'draining')),
       -- Claims whose answer may never have reached the Doer.
       'unstarted', (
         select coalesce(json_agg(claim_json(l)), '[]') from live_runs l
@@ -74,7 +84,8 @@ begin
   return busy;
 end $$;
 
--- Admits what is due, judges the steps that this and the latest endings touch, and admits the runs that those let go.
+-- Admits what is due, judges the steps that this and the latest endings touch,
+-- and admits the runs that those let go.
 -- Returns whether there was anything to do.
 create function admit_and_advance(me doers, is_taking boolean) returns boolean language plpgsql as $$
 declare
@@ -98,12 +109,15 @@ end $$;
 create function describe_claims(ids bigint[], out claims json, out definitions json) language plpgsql as $$
 begin
   select json_agg(claim_json(l) order by due_at, id),
-    json_agg(json_build_object('id', l.revision_id, 'definition', r.definition)) filter (where r.definition is not null)
+    json_agg(json_build_object('id', l.revision_id, 'definition', r.definition))
+      filter (where r.definition is not null)
   into claims, definitions from live_runs l
   -- `offset 0` keeps this a lookup for each run, whatever the statistics say.
   left join lateral (
     select definition from revisions
-    where cardinality(ids) <= 4 and id = l.revision_id and octet_length(definition::text) < 8000 offset 0) r on true
+    where cardinality(ids) <= 4 and id = l.revision_id and octet_length(definition::text) < 8000
+    offset 0
+  ) r on true
   where id = any (ids);
 end $$;
 
@@ -133,7 +147,8 @@ begin
   end if;
   -- While results are still coming, the rows that this would update are about to be deleted.
   if not request ? 'moreResults' or request ?| '{held,heartbeat,progress}' then
-    perform settle_batches(me, case when request ? 'held' then text_list(request -> 'held')::bigint[] else '{}' end);
+    perform settle_batches(
+      me, case when request ? 'held' then text_list(request -> 'held')::bigint[] else '{}' end);
   end if;
   if request ? 'progress' then
     busy := busy || run_phase('progress', me, ids_in(request -> 'progress'), request -> 'progress');
@@ -142,7 +157,8 @@ begin
   if request ? 'heartbeat' then perform keep_up(me, now); end if;
   if exists (select from live_runs where expires_at <= now) then
     perform run_phase('expire', me, array(
-      select id from live_runs where expires_at <= now and id <> all ((select resting_items('expire'))::bigint[])));
+      select id from live_runs
+      where expires_at <= now and id <> all ((select resting_items('expire'))::bigint[])));
     is_review_due := true;
   end if;
   if is_review_due then perform run_phase('dequeue', me, queue_heads(null, null)); end if;
@@ -156,7 +172,8 @@ begin
   if has_changed or claimed <> '{}' then
     perform changed(), case
       when exists (
-        select from live_runs where state = 'waiting' and hold is null and due_at <= now + interval '5 seconds')
+        select from live_runs
+        where state = 'waiting' and hold is null and due_at <= now + interval '5 seconds')
       or exists (select from live_runs where state = 'staged' and batch_id is null and planned_at <= now)
       then wake_doers('work') end;
   end if;

@@ -6,9 +6,16 @@ begin
   end if;
   -- A call commits on its last few bytes. If the link dies just before those, the server must notice
   -- by itself, or the turn would be held for the two hours that TCP usually waits.
-  if current_setting('belfry.watches_link', true) is distinct from 'on' and inet_client_addr() is not null then
-    perform set_config(name, value, false) from (values ('belfry.watches_link', 'on'), ('tcp_user_timeout', '10000'),
-      ('tcp_keepalives_idle', '4'), ('tcp_keepalives_interval', '2'), ('tcp_keepalives_count', '3')) wanted (name, value);
+  if current_setting('belfry.watches_link', true) is distinct from 'on'
+    and inet_client_addr() is not null
+  then
+    perform set_config(name, value, false) from (values
+      ('belfry.watches_link', 'on'),
+      ('tcp_user_timeout', '10000'),
+      ('tcp_keepalives_idle', '4'),
+      ('tcp_keepalives_interval', '2'),
+      ('tcp_keepalives_count', '3')
+    ) wanted (name, value);
   end if;
   lock table doer_turn in exclusive mode;
 end $$;

@@ -15,9 +15,12 @@ begin
   -- Runs that no Doer present may run, which so never get admitted.
   perform run_phase('pass-over', me, array(
     -- `offset 0` keeps this a lookup for each run, whatever the statistics say.
-    select l.id from live_runs l cross join lateral (select * from revisions where id = l.revision_id offset 0) r
+    select l.id from live_runs l
+    cross join lateral (select * from revisions where id = l.revision_id offset 0) r
     where l.state = 'staged' and l.batch_id is null and l.planned_at <= now
-      and (is_missed(l, r, null, now) or heeds_maintenance(l.trigger) and exists (select from maintenance_at(l.group_name, l.planned_at)))
+      and (
+        is_missed(l, r, null, now)
+        or heeds_maintenance(l.trigger) and exists (select from maintenance_at(l.group_name, l.planned_at)))
       and l.id <> all ((select resting_items('pass-over'))::bigint[])));
   if resting_items('fold-counts') = '{}' then perform run_phase('fold-counts', me, '{0}'); end if;
   perform forget_vanished_items();
