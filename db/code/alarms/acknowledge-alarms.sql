@@ -1,5 +1,7 @@
--- Stops the reminders of the given alarms, of a run's, or with neither, of all that this login may acknowledge. Returns their ids.
-create function acknowledge_alarms(alarm_ids bigint[], of_run bigint, words text) returns bigint[] language plpgsql security definer as $$
+-- Stops the reminders of the given alarms, of a run's, or with neither,
+-- of all that this login may acknowledge. Returns their ids.
+create function acknowledge_alarms(alarm_ids bigint[], of_run bigint, words text) returns bigint[]
+language plpgsql security definer as $$
 declare
   unknown bigint;
   allowed jsonb := scope('run');
@@ -15,14 +17,21 @@ begin
     alarm_ids := array(select id from alarms where resolved_at is null and covers(allowed, group_name));
   end if;
   select id into unknown from unnest(alarm_ids) wanted (id)
-  where not exists (select from alarms a where a.id = wanted.id and covers((select scope('view')) || allowed, group_name)) limit 1;
+  where not exists (
+    select from alarms a where a.id = wanted.id and covers((select scope('view')) || allowed, group_name))
+  limit 1;
   if found then perform fail('not-found', format('There is no alarm %s.', unknown)); end if;
-  perform require('run', group_name) from (select distinct group_name from alarms where id = any (alarm_ids)) groups;
+  perform require('run', group_name)
+  from (select distinct group_name from alarms where id = any (alarm_ids)) groups;
 
   with acknowledged as (
-    update alarms set acknowledged_at = precise_clock(), acknowledged_by = actor(), note = left(words, 2000), remind_at = null
+    update alarms
+    set acknowledged_at = precise_clock(), acknowledged_by = actor(), note = left(words, 2000),
+      remind_at = null
     where id = any (array(
-      select id from alarms where id = any (alarm_ids) and acknowledged_at is null and resolved_at is null order by id for update))
+      select id from alarms
+      where id = any (alarm_ids) and acknowledged_at is null and resolved_at is null
+      order by id for update))
     returning *
   ), audited as (
     insert into audit (action, group_name, subject, task_id, after)

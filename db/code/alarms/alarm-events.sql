@@ -18,15 +18,18 @@ return coalesce(case run.status
   when 'missed' then run.group_name <> system_group()
   when 'skipped' then run.cause = 'overlap' and run.group_name <> system_group() end, false);
 
--- Raises an alert unless it is open, or clears it if it is. For conditions, which are checked again and again.
-create function set_alert(of_kind text, about text, holds boolean, words text) returns void language plpgsql as $$
+-- Raises an alert unless it is open, or clears it if it is.
+-- For conditions, which are checked again and again.
+create function set_alert(of_kind text, about text, holds boolean, words text) returns void
+language plpgsql as $$
 declare
   is_open boolean := coalesce(
     (select action = 'raise' from alarm_events
      where task_id = 0 and kind = of_kind and target = about order by id desc limit 1),
     exists (
       select from alarms
-      where task_id = 0 and topic = of_kind and target = about and resolved_at is null and well_since is null));
+      where task_id = 0 and topic = of_kind and target = about
+        and resolved_at is null and well_since is null));
 begin
   if holds = is_open then return; end if;
   insert into alarm_events (action, kind, target, message)
@@ -38,14 +41,16 @@ create function note_endings(ended runs[]) returns void language plpgsql as $$
 begin
   if exists (select from unnest(ended) r where r.status <> 'done' or r.was_overdue) then
     insert into alarm_events (
-      action, task_id, kind, target, run_id, planned_at, first_business_date, business_date, doer, message, count)
+      action, task_id, kind, target, run_id, planned_at, first_business_date, business_date,
+      doer, message, count)
     select 'raise', r.task_id, k.kind, r.target,
       -- Times that were added to an earlier record have no run of their own.
       coalesce(
         (select id from runs where id = r.id),
         (select id from runs where task_id = r.task_id and target = r.target
          order by planned_at desc, id desc limit 1)),
-      coalesce(r.last_planned_at, r.planned_at), r.business_date, coalesce(r.last_business_date, r.business_date),
+      coalesce(r.last_planned_at, r.planned_at), r.business_date,
+      coalesce(r.last_business_date, r.business_date),
       r.doer, case when k.kind = r.status then r.message end, r.count
     from unnest(ended) r
     cross join unnest(array[
@@ -53,7 +58,9 @@ begin
       case when is_alarming(r) then r.status end]) k (kind)
     where k.kind is not null;
   end if;
-  if exists (select from alarm_events) or exists (select from alarms where task_id > 0 and resolved_at is null) then
+  if exists (select from alarm_events)
+    or exists (select from alarms where task_id > 0 and resolved_at is null)
+  then
     insert into alarm_events (action, task_id, kind, target, run_id, planned_at, business_date, message)
     select 'ended', r.task_id, r.status, r.target, r.id, r.planned_at, r.business_date,
       case when r.cause = 'marked' then r.message end

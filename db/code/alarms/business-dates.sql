@@ -21,7 +21,8 @@ begin
     return true;
   end if;
 
-  select timestamptz 'infinity' as planned_at, local_time(min(next_at), task.timezone)::date as business_date into later
+  select timestamptz 'infinity' as planned_at, local_time(min(next_at), task.timezone)::date as business_date
+  into later
   from plans where task_id = of_task and closed_at is null and not stale;
   for steps_back in 1..4 loop
     select r.planned_at, r.business_date, coalesce(r.last_business_date, r.business_date) as last_date,
@@ -31,7 +32,9 @@ begin
     where r.task_id = of_task and r.trigger = 'schedule' and r.planned_at < later.planned_at
     order by r.planned_at desc limit 1;
     exit when earlier.schedule is distinct from task.schedule;
-    if earlier.last_date = later.business_date or earlier.count > earlier.last_date - earlier.business_date + 1 then
+    if earlier.last_date = later.business_date
+      or earlier.count > earlier.last_date - earlier.business_date + 1
+    then
       return true;
     end if;
     select earlier.planned_at, earlier.business_date into later;

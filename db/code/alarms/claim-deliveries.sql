@@ -10,15 +10,18 @@ begin
   catching_up := exists (select from alarm_events)
     or exists (select from plans where closed_at is null and next_at < now - interval '1 second');
   -- If no Doer holds the key, this one tries, so that the failure shows.
-  leaves_secrets := not me.has_key and exists (select from ready_doers where has_key and only_request is null);
+  leaves_secrets :=
+    not me.has_key and exists (select from ready_doers where has_key and only_request is null);
   -- One whose outcome cannot be recorded was sent already.
   left_out := resting_items('claim-delivery') || resting_items('compose-notice')
     || array(select item_id from set_aside where phase = 'record-delivery');
   return query
   select d.id, greatest(
     d.due_at,
-    case when d.gathering and catching_up then least(now + interval '1 second', d.created_at + interval '1 minute') end,
-    case when exists (select from doers o where o.id = d.claimed_by and o.status <> 'lost') then d.claimed_until end)
+    case when d.gathering and catching_up
+      then least(now + interval '1 second', d.created_at + interval '1 minute') end,
+    case when exists (select from doers o where o.id = d.claimed_by and o.status <> 'lost')
+      then d.claimed_until end)
   from (
     select distinct on (u.address) * from deliveries u
     where u.sent_at is null and not (u.is_test and u.attempts > 0) and u.id <> all (left_out)
@@ -31,7 +34,9 @@ create function last_output(of_run bigint) returns text language sql stable
 return (
   select right(string_agg(right(text, 4000), '' order by start_offset), 4000) from (
     select text, start_offset, attempt, max(attempt) over () as latest
-    from (select * from run_output where run_id = of_run order by attempt desc, start_offset desc limit 40) pieces
+    from (
+      select * from run_output where run_id = of_run order by attempt desc, start_offset desc limit 40
+    ) pieces
   ) tail where attempt = latest);
 
 create function delivery_json(delivery deliveries) returns jsonb language sql stable
@@ -52,7 +57,8 @@ return jsonb_build_object(
 
 create function claim_deliveries(me doers, ids bigint[]) returns bigint[] language plpgsql as $$
 begin
-  update deliveries set claimed_by = me.id, claimed_until = precise_clock() + interval '1 minute' where id = any (ids);
+  update deliveries set claimed_by = me.id, claimed_until = precise_clock() + interval '1 minute'
+  where id = any (ids);
   -- One that cannot be read must fail here, where it is set aside alone.
   perform delivery_json(d) from deliveries d where id = any (ids);
   return ids;

@@ -7,15 +7,18 @@ begin
         and (select task_id = 0 and kind = 'set-aside' from alarm_events where id = s.item_id)
       or s.phase in ('claim-delivery', 'compose-notice') and (
         select true from notices
-        where delivery_id = s.item_id and kind = 'raised' and content @> '{"kind": "set-aside", "task": null}' limit 1)
-      -- The alert may have been told long ago, about another delivery. So two that fail with none sent since count too.
+        where delivery_id = s.item_id and kind = 'raised'
+          and content @> '{"kind": "set-aside", "task": null}' limit 1)
+      -- The alert may have been told long ago, about another delivery.
+      -- So two that fail with none sent since count too.
       or s.phase = 'claim-delivery'
         and (select true from deliveries where id > s.item_id and sent_at is not null limit 1) is null
         and exists (select from set_aside o where o.phase = s.phase and o.item_id > s.item_id)
     limit 1);
 end $$;
 
--- A Doer's one regular call about notices. It looks for what time alone has made due, and says what there is to do.
+-- A Doer's one regular call about notices.
+-- It looks for what time alone has made due, and says what there is to do.
 create function doer_watch(doer bigint) returns json language plpgsql security definer as $$
 declare
   me doers;

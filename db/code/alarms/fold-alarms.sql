@@ -9,15 +9,18 @@ create function lock_alarms_for(event alarm_events) returns boolean language plp
 declare
   ids bigint[] := array(
     select id from alarms
-    where task_id = event.task_id and resolved_at is null and (target in (event.target, '') or event.action = 'drop'));
+    where task_id = event.task_id and resolved_at is null
+      and (target in (event.target, '') or event.action = 'drop'));
 begin
-  return cardinality(ids) = (select count(*) from (select from alarms where id = any (ids) for update skip locked) free);
+  return cardinality(ids) = (
+    select count(*) from (select from alarms where id = any (ids) for update skip locked) free);
 end $$;
 
 create function choose_alarm_events(most integer) returns bigint[] language plpgsql as $$
 declare
   held text[] := array(
-    select queue_of_event(e) from alarm_events e where id = any ((select resting_items('fold-alarm'))::bigint[]));
+    select queue_of_event(e) from alarm_events e
+    where id = any ((select resting_items('fold-alarm'))::bigint[]));
   event alarm_events;
   chosen bigint[] := '{}';
 begin
@@ -34,11 +37,14 @@ create function fold_chosen_events(ids bigint[]) returns void language plpgsql a
 declare
   -- An earlier event may have been set aside since these were chosen.
   held text[] := array(
-    select queue_of_event(e) from alarm_events e where id = any ((select resting_items('fold-alarm'))::bigint[]));
+    select queue_of_event(e) from alarm_events e
+    where id = any ((select resting_items('fold-alarm'))::bigint[]));
   event alarm_events;
 begin
   for event in
-    with taken as (delete from alarm_events e where id = any (ids) and queue_of_event(e) <> all (held) returning *)
+    with taken as (
+      delete from alarm_events e where id = any (ids) and queue_of_event(e) <> all (held) returning *
+    )
     select * from taken order by id
   loop
     case event.action

@@ -2,7 +2,8 @@
 create function is_done(of_task bigint, nominal timestamptz) returns boolean language plpgsql as $$
 begin
   return coalesce((
-    select bool_and(done) and not exists (select from live_runs where task_id = of_task and nominal_at = nominal)
+    select bool_and(done)
+      and not exists (select from live_runs where task_id = of_task and nominal_at = nominal)
     from (select bool_or(status = 'done') as done, target, count(*) over () as targets
           from runs where task_id = of_task and nominal_at = nominal group by target) each_target
     -- A missed fan-out is recorded without a target, and its rerun has them all.
@@ -11,36 +12,54 @@ begin
 end $$;
 
 -- The scheduled tasks that give a task its times: itself, or its starters.
-create function scheduled_starters(of_task bigint) returns table (id bigint, is_required boolean) language plpgsql stable as $$
+create function scheduled_starters(of_task bigint) returns table (id bigint, is_required boolean)
+language plpgsql stable as $$
 begin
   return query
   select above.id, bool_or(above.is_required) from (
-    select f.starter_id, f.is_required from flow_tasks f where f.task_id = of_task union all select of_task, true
+    select f.starter_id, f.is_required from flow_tasks f where f.task_id = of_task
+    union all
+    select of_task, true
   ) above (id, is_required)
-  where (select r.scheduled from revisions r where r.id = (select revision_id from tasks t where t.id = above.id))
+  where (
+    select r.scheduled from revisions r where r.id = (select revision_id from tasks t where t.id = above.id))
   group by 1;
 end $$;
 
--- A task's latest planned time before an instant, whatever became of it. A counted record stands for first to last.
-create function latest_planned(of_task bigint, before timestamptz, out first_at timestamptz, out last_at timestamptz, out business_date date)
-language sql begin atomic
+-- A task's latest planned time before an instant, whatever became of it.
+-- A counted record stands for first to last.
+create function latest_planned(
+  of_task bigint,
+  before timestamptz,
+  out first_at timestamptz,
+  out last_at timestamptz,
+  out business_date date
+) language sql begin atomic
   select * from (
-    (select planned_at, planned_at, business_date from live_runs where task_id = of_task and planned_at < before and trigger = 'schedule')
+    (select planned_at, planned_at, business_date from live_runs
+     where task_id = of_task and planned_at < before and trigger = 'schedule')
     union all
-    (select planned_at, coalesce(last_planned_at, planned_at), coalesce(last_business_date, business_date) from runs
-     where task_id = of_task and planned_at < before and trigger = 'schedule' order by planned_at desc limit 1)
+    (select planned_at, coalesce(last_planned_at, planned_at), coalesce(last_business_date, business_date)
+     from runs
+     where task_id = of_task and planned_at < before and trigger = 'schedule'
+      order by planned_at desc limit 1)
   ) each_kind order by 1 desc limit 1;
 end;
 
--- The date that a deadline is about, and since when a run counts for it. Null if nothing was planned in the day before it.
-create function find_due_date(task tasks, watch deadline_watch, out since timestamptz, out for_date date) language plpgsql as $$
+-- The date that a deadline is about, and since when a run counts for it.
+-- Null if nothing was planned in the day before it.
+create function find_due_date(task tasks, watch deadline_watch, out since timestamptz, out for_date date)
+language plpgsql as $$
 begin
   with planned as (
-    select starter.is_required, latest.* from scheduled_starters(task.id) starter, latest_planned(starter.id, watch.due_at) latest
+    select starter.is_required, latest.*
+    from scheduled_starters(task.id) starter, latest_planned(starter.id, watch.due_at) latest
   ), newest as (
-    select max(business_date) as business_date from planned having max(last_at) >= watch.due_at - interval '24 hours'
+    select max(business_date) as business_date from planned
+    having max(last_at) >= watch.due_at - interval '24 hours'
   )
-  select min(first_at) filter (where p.business_date = newest.business_date), newest.business_date into since, for_date
+  select min(first_at) filter (where p.business_date = newest.business_date), newest.business_date
+  into since, for_date
   from planned p, newest group by newest.business_date
   having bool_and(not is_required or p.business_date is not distinct from newest.business_date);
 end $$;
@@ -55,15 +74,19 @@ begin
   select * into run from (
     select id, planned_at, business_date, status, doer, message from live_run_rows where task_id = task.id
     union all
-    (select id, planned_at, business_date, status, doer collate "default", message from runs where task_id = task.id order by planned_at desc limit 1)
-  ) r where planned_at >= since and planned_at < watch.due_at and (step.id is null or business_date = step.business_date)
+    (select id, planned_at, business_date, status, doer collate "default", message
+     from runs where task_id = task.id order by planned_at desc limit 1)
+  ) r
+  where planned_at >= since and planned_at < watch.due_at
+    and (step.id is null or business_date = step.business_date)
   order by planned_at desc limit 1;
   run_id := run.id;
   planned_at := run.planned_at;
   business_date := run.business_date;
   doer := run.doer;
   words := case
-    when run.id is null then concat_ws(' ', 'It has not started.', case when step.id is not null then describe_step(step.id) ->> 'message' end)
+    when run.id is null then concat_ws(' ',
+      'It has not started.', case when step.id is not null then describe_step(step.id) ->> 'message' end)
     when run.status in ('started', 'overdue') then format('Run %s is still running.', run.id)
     when run.status = 'done' then format('Run %s was done too late.', run.id)
     when run.status = 'waiting' then concat_ws(' ', format('Run %s has not started.', run.id), run.message)
@@ -80,17 +103,24 @@ declare
   done_at timestamptz;
   late record;
 begin
-  if exists (select from plans where task_id = any (starters) and closed_at is null and (stale or next_at < watch.due_at)) then
+  if exists (
+    select from plans
+    where task_id = any (starters) and closed_at is null and (stale or next_at < watch.due_at)
+  ) then
     return false;
   end if;
   if starters = '{}' then
     -- Nothing in Belfry starts it, so something outside is expected to, between each deadline and the next.
     select watch.since as since, local_time(watch.due_at, task.timezone)::date as for_date into due;
-    select * into step from steps where task_id = task.id and planned_at >= due.since and planned_at < watch.due_at order by id desc limit 1;
+    select * into step from steps
+    where task_id = task.id and planned_at >= due.since and planned_at < watch.due_at
+    order by id desc limit 1;
   else
     due := find_due_date(task, watch);
     if due.for_date is null then return true; end if;
-    select * into step from steps where task_id = task.id and business_date = due.for_date and planned_at < watch.due_at order by id desc limit 1;
+    select * into step from steps
+    where task_id = task.id and business_date = due.for_date and planned_at < watch.due_at
+    order by id desc limit 1;
   end if;
   if shown_status(step) = 'skipped' and step.cause not in ('passed-over', 'killed') then return true; end if;
 
@@ -105,7 +135,8 @@ begin
   values ('raise', task.id, 'deadline', late.run_id, late.planned_at, due.for_date, late.doer,
     format('It was to be done by %s. %s', split_part(watch.rule, ' ', 1), late.words));
   if done_at is not null then
-    insert into alarm_events (action, task_id, kind, business_date, message) values ('clear', task.id, 'deadline', due.for_date, 'It is done now.');
+    insert into alarm_events (action, task_id, kind, business_date, message)
+    values ('clear', task.id, 'deadline', due.for_date, 'It is done now.');
   end if;
   return true;
 end $$;

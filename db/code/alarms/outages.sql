@@ -8,7 +8,8 @@ begin
 end $$;
 
 -- Shows in consoles that a Doer's calls are being refused, if this one is not.
-create function doer_report_refusal(doer_name text, cause text) returns void language plpgsql security definer as $$
+create function doer_report_refusal(doer_name text, cause text) returns void
+language plpgsql security definer as $$
 begin
   perform require('doer');
   perform set_alert('refused', doer_name, true, cause);
@@ -16,7 +17,9 @@ end $$;
 
 create function record_past_alert(event alarm_events) returns void language plpgsql as $$
 declare
-  words text := case event.kind when 'database' then 'It is answering again.' else 'Its calls succeed again.' end;
+  words text := case event.kind
+    when 'database' then 'It is answering again.'
+    else 'Its calls succeed again.' end;
   alarm alarms;
 begin
   perform resolve_alarm(a, words, quietly => false) from alarms a
@@ -26,7 +29,8 @@ begin
   -- Several Doers may each report one outage, by different names for the database. The first is told.
   update alarms set raised_at = least(raised_at, event.planned_at) where id = (
     select id from (select * from alarms where task_id = 0 order by id desc limit 200) recent
-    where topic = event.kind and (topic = 'database' or target = event.target) and resolved_at >= event.planned_at
+    where topic = event.kind and (topic = 'database' or target = event.target)
+      and resolved_at >= event.planned_at
     limit 1);
   if found then return; end if;
 

@@ -11,12 +11,14 @@ return md5(case
 -- Nothing joins these, or it would be held up with them.
 create function deliveries_set_aside() returns bigint[] language plpgsql stable as $$
 begin
-  return array(select item_id from set_aside where phase in ('claim-delivery', 'compose-notice', 'record-delivery'));
+  return array(
+    select item_id from set_aside where phase in ('claim-delivery', 'compose-notice', 'record-delivery'));
 end $$;
 
 -- The delivery that a recipient's next notice joins. It waits a second for company, and three at most.
 -- A recipient who has had ten in ten minutes gets one every two.
-create function open_delivery(to_whom jsonb, of_group text, is_missed boolean) returns bigint language plpgsql as $$
+create function open_delivery(to_whom jsonb, of_group text, is_missed boolean) returns bigint
+language plpgsql as $$
 declare
   now timestamptz := precise_clock();
   key text := address_of(to_whom, of_group);
@@ -48,7 +50,8 @@ return alarm.kind = 'delivery' and (starts_with(recipient #>> '{}', alarm.target
 create function queue_notices(alarm alarms, news text) returns void language plpgsql as $$
 declare
   own_recipients jsonb := (
-    select r.definition -> 'alarmTo' from tasks t join revisions r on r.id = t.revision_id where t.id = alarm.task_id);
+    select r.definition -> 'alarmTo' from tasks t join revisions r on r.id = t.revision_id
+    where t.id = alarm.task_id);
   recipient jsonb;
   opened bigint[] := '{}';
 begin

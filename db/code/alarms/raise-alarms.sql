@@ -8,7 +8,8 @@ create function find_streak(event alarm_events, by_date boolean) returns alarms 
 begin
   return (
     select a from alarms a
-    where task_id = event.task_id and topic = topic_of(event.kind) and target = event.target and resolved_at is null
+    where task_id = event.task_id and topic = topic_of(event.kind) and target = event.target
+      and resolved_at is null
       and (not by_date or run_id = event.run_id
         or date_count = 1 and business_date = event.business_date
           and business_date = coalesce(event.first_business_date, business_date))
@@ -26,7 +27,8 @@ return (
   where topic = topic_of(event.kind) and target = event.target and raised_at > event.at - remind_every()
     and (not by_date or business_date = event.business_date));
 
-create function start_streak(event alarm_events, task tasks, by_date boolean) returns alarms language plpgsql as $$
+create function start_streak(event alarm_events, task tasks, by_date boolean) returns alarms
+language plpgsql as $$
 declare
   alarm alarms;
 begin

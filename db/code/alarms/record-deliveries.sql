@@ -11,7 +11,8 @@ begin
   delete from deliveries where id = any (later);
 end $$;
 
--- `outcome` is { id, label, channel, step?, error? }, where `channel` is what every delivery of its kind depends on.
+-- `outcome` is { id, label, channel, step?, error? },
+-- where `channel` is what every delivery of its kind depends on.
 create function record_delivery(me doers, outcome jsonb) returns void language plpgsql as $$
 declare
   failed boolean := outcome ? 'error';
@@ -25,7 +26,8 @@ begin
     sent_at = case when not failed then precise_clock() end,
     failed_step = coalesce(outcome ->> 'step', failed_step),
     error = coalesce(outcome ->> 'error', error),
-    due_at = precise_clock() + interval '1 second' * case when attempts > 120 then 600 else least(2 ^ attempts, 30) end
+    due_at = precise_clock()
+      + interval '1 second' * case when attempts > 120 then 600 else least(2 ^ attempts, 30) end
   where id = (outcome ->> 'id')::bigint and claimed_by = me.id returning * into tried;
   if not found or tried.is_test then return; end if;
   perform take_back_items('compose-notice', array[tried.id]);
@@ -56,9 +58,10 @@ begin
   return run_phase('record-delivery', me, array[delivery], jsonb_build_array(outcome)) <> '{}';
 end $$;
 
--- Gives back a delivery, less the notices that the Doer could not put into words. Those are set aside in another.
-create function doer_set_notices_aside(doer bigint, delivery bigint, notice_ids bigint[], cause text) returns void
-language plpgsql security definer as $$
+-- Gives back a delivery, less the notices that the Doer could not put into words.
+-- Those are set aside in another.
+create function doer_set_notices_aside(doer bigint, delivery bigint, notice_ids bigint[], cause text)
+returns void language plpgsql security definer as $$
 declare
   given deliveries;
   aside bigint := delivery;

@@ -30,6 +30,7 @@ create function watch_flapping_alarms(me doers, now timestamptz) returns void la
 begin
   perform run_phase('resolve-steady', me, array(
     select id from alarms
-    where well_since <= now - remind_every() and id <> all ((select resting_items('resolve-steady'))::bigint[])
+    where well_since <= now - remind_every()
+      and id <> all ((select resting_items('resolve-steady'))::bigint[])
     limit 200 for update skip locked));
 end $$;

@@ -9,7 +9,8 @@ end $$;
 create function note_recovery(alarm alarms, words text) returns void language plpgsql as $$
 begin
   if alarm.flapping then
-    update alarms set well_since = precise_clock(), resolution = words where id = alarm.id and well_since is null;
+    update alarms set well_since = precise_clock(), resolution = words
+    where id = alarm.id and well_since is null;
   else
     -- After an outage each task recovers at its own next time, and a mail for each would be a storm.
     perform resolve_alarm(alarm, words, quietly => alarm.kind = 'missed' and not alarm.reminded);
@@ -20,13 +21,17 @@ end $$;
 create function mends_dated_alarm(alarm alarms, done alarm_events) returns boolean language plpgsql as $$
 begin
   if alarm.topic = 'deadline' then
-    if done.target <> '' and not is_done(done.task_id, (select nominal_at from runs where id = done.run_id)) then
+    if done.target <> ''
+      and not is_done(done.task_id, (select nominal_at from runs where id = done.run_id))
+    then
       return false;
     end if;
     if done.business_date = alarm.business_date then return true; end if;
   -- The run itself was marked done, or its late result is good. In a streak, it may be of an earlier date.
   elsif done.run_id = alarm.run_id then
-    return (select coalesce(last_business_date, business_date) >= alarm.business_date from runs where id = done.run_id);
+    return (
+      select coalesce(last_business_date, business_date) >= alarm.business_date
+      from runs where id = done.run_id);
   end if;
 
   if done.business_date > alarm.business_date then
@@ -39,7 +44,8 @@ begin
 end $$;
 
 -- A task has one alarm for all its waiting, which is over when none of its runs is left.
-create function ends_waiting_alarm(alarm alarms, ended alarm_events) returns boolean language plpgsql stable as $$
+create function ends_waiting_alarm(alarm alarms, ended alarm_events) returns boolean
+language plpgsql stable as $$
 begin
   -- As a join, this may walk all live runs. A subquery probes the alarm's for each of the task's.
   if has_alarmed_step(alarm.task_id) or exists (
@@ -67,7 +73,8 @@ begin
   loop
     case alarm.topic
       when 'waiting' then is_over := ends_waiting_alarm(alarm, ended);
-      when 'overdue' then is_over := alarm.run_id = ended.run_id or is_success and ended.planned_at > alarm.planned_at;
+      when 'overdue' then
+        is_over := alarm.run_id = ended.run_id or is_success and ended.planned_at > alarm.planned_at;
       else is_over := mends_dated_alarm(alarm, ended);
     end case;
     continue when is_over is not true;

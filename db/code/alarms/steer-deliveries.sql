@@ -8,9 +8,15 @@ declare
 begin
   perform require('settings');
   return query
-  select jsonb_build_object('id', d.id, 'recipient', d.recipient, 'createdAt', utc_text(d.created_at), 'sentAt', utc_text(d.sent_at),
-    'nextTryAt', case when d.sent_at is null then utc_text(d.due_at) end, 'attempts', d.attempts, 'failedStep', d.failed_step,
-    'error', d.error, 'notices', (select count(*) from notices where delivery_id = d.id))
+  select jsonb_build_object(
+    'id', d.id, 'recipient', d.recipient,
+    'createdAt', utc_text(d.created_at),
+    'sentAt', utc_text(d.sent_at),
+    'nextTryAt', case when d.sent_at is null then utc_text(d.due_at) end,
+    'attempts', d.attempts,
+    'failedStep', d.failed_step,
+    'error', d.error,
+    'notices', (select count(*) from notices where delivery_id = d.id))
   from deliveries d
   where not d.is_test and (not unsent or d.sent_at is null) and (before is null or d.id < before)
     and (alarm is null or d.id = any (array(select delivery_id from notices where alarm_id = alarm)))
@@ -18,7 +24,8 @@ begin
 end $$;
 
 -- Tries an unsent delivery again now, or gives it up.
-create function steer_delivery(delivery bigint, discard boolean) returns void language plpgsql security definer as $$
+create function steer_delivery(delivery bigint, discard boolean) returns void
+language plpgsql security definer as $$
 begin
   perform require('settings');
   update deliveries set due_at = precise_clock() where id = delivery and sent_at is null;
@@ -26,11 +33,13 @@ begin
   if discard then
     delete from notices where delivery_id = delivery;
     delete from deliveries where id = delivery;
-    perform set_alert('delivery', target, false, format('What was unsent was discarded by %s.', actor())) from alarms
+    perform set_alert('delivery', target, false, format('What was unsent was discarded by %s.', actor()))
+    from alarms
     where task_id = 0 and topic = 'delivery' and resolved_at is null
       and not exists (select from deliveries where sent_at is null and attempts > 0 and not is_test);
   end if;
-  insert into audit (action, subject) values (case when discard then 'delivery.discard' else 'delivery.retry' end, delivery::text);
+  insert into audit (action, subject)
+  values (case when discard then 'delivery.discard' else 'delivery.retry' end, delivery::text);
   perform changed();
 end $$;
 
@@ -41,18 +50,21 @@ declare
 begin
   perform require('settings');
   perform require_secret(name, null, null) from secrets_in(to_whom) name;
-  insert into deliveries (address, recipient, due_at, is_test) values (gen_random_uuid(), to_whom, precise_clock(), true) returning id into made;
+  insert into deliveries (address, recipient, due_at, is_test)
+  values (gen_random_uuid(), to_whom, precise_clock(), true) returning id into made;
   insert into notices (delivery_id, kind, content) values (made, 'test', jsonb_build_object('by', actor()));
   return made;
 end $$;
 
 -- The outcome of a test, or null while there is none. It is then forgotten, as it is with `give_up`.
-create function take_test_outcome(delivery bigint, give_up boolean) returns json language plpgsql security definer as $$
+create function take_test_outcome(delivery bigint, give_up boolean) returns json
+language plpgsql security definer as $$
 declare
   test deliveries;
 begin
   perform require('settings');
   delete from deliveries where id = delivery and is_test and (attempts > 0 or give_up) returning * into test;
   delete from notices where delivery_id = test.id;
-  return case when test.attempts > 0 then json_strip_nulls(json_build_object('step', test.failed_step, 'error', test.error)) end;
+  return case when test.attempts > 0
+    then json_strip_nulls(json_build_object('step', test.failed_step, 'error', test.error)) end;
 end $$;

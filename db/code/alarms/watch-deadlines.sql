@@ -9,7 +9,8 @@ begin atomic
 end;
 
 create function is_current_watch(watch deadline_watch) returns boolean language sql stable
-return exists (select from tasks where id = watch.task_id and deadline_rule(revision_id, timezone) = watch.rule)
+return exists (
+    select from tasks where id = watch.task_id and deadline_rule(revision_id, timezone) = watch.rule)
   and not exists (select from deadline_watch where task_id = watch.task_id and id > watch.id);
 
 create function deadlines_to_time() returns json language plpgsql stable as $$
@@ -22,7 +23,9 @@ begin
       'since', to_ms(since))), '[]')
     from (
       select * from deadline_watch
-      where due_at is null and id <> all ((select resting_items('time-deadline'))::bigint[]) limit 500) untimed);
+      where due_at is null and id <> all ((select resting_items('time-deadline'))::bigint[])
+      limit 500
+    ) untimed);
 end $$;
 
 -- Each item is { id, dueAt } or { id, error }.

@@ -19,5 +19,6 @@ create trigger note_new after insert on doers
   for each row when (new.only_request is null) execute function note_doer_status();
 
 create trigger note_status after update of status on doers
-  for each row when (new.only_request is null and new.status <> old.status and 'lost' in (new.status, old.status))
+  for each row
+  when (new.only_request is null and new.status <> old.status and 'lost' in (new.status, old.status))
   execute function note_doer_status();

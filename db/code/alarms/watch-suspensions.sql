@@ -20,7 +20,9 @@ create function raise_suspension_alarms(task_ids bigint[]) returns void language
 declare
   cutoff timestamptz := precise_clock() - longest_quiet_suspension();
 begin
-  with due as (delete from suspension_watch where suspended_at <= cutoff and task_id = any (task_ids) returning *)
+  with due as (
+    delete from suspension_watch where suspended_at <= cutoff and task_id = any (task_ids) returning *
+  )
   insert into alarm_events (action, task_id, kind, message)
   select 'raise', t.id, 'suspended', format('Suspended by %s at %s %s%s',
     t.suspended_by, to_char(local_time(t.suspended_at, t.timezone), 'YYYY-MM-DD HH24:MI:SS'), t.timezone,

@@ -14,14 +14,19 @@ begin
     -- Each part has an index of its own.
     from (select * from live_runs where state = 'waiting' and hold is null and due_at <= now
           union all select * from live_runs where hold is not null
-          union all select * from live_runs where state = 'staged' and batch_id is null and step_id is not null) l
+          union all
+          select * from live_runs where state = 'staged' and batch_id is null and step_id is not null) l
     -- A step that holds its run back is watched itself.
-    where (l.following_at <= now or l.hold is distinct from 'step' and l.due_at <= now - (select longest_quiet_wait()))
+    where (
+        l.following_at <= now
+        or l.hold is distinct from 'step' and l.due_at <= now - (select longest_quiet_wait()))
       and l.attempt = 1 and not l.catching_up and l.group_name <> system_group()
       and l.id <> all ((select resting_items('watch-waiting'))::bigint[])
       -- With `not exists`, the planner may read these tables whole. This probes their indexes for each run.
       and (select true from alarm_runs where run_id = l.id and topic = 'waiting') is null
-      and (select true from alarm_events where task_id = l.task_id and run_id = l.id and kind = 'waiting' limit 1) is null
+      and (
+        select true from alarm_events where task_id = l.task_id and run_id = l.id and kind = 'waiting' limit 1
+      ) is null
       and (select true from maintenance_at(l.group_name, now) limit 1) is null
     limit 500));
 end $$;
