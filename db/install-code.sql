@@ -1,6 +1,6 @@
--- Makes the schema's functions, views, triggers and types those of db/code, whose definitions take the place of
--- the marker below. Each object's comment is the hash of its definition, so only what changed is touched, and
--- that in place: callers go on working, and a mended function locks no table.
+-- Makes the schema's functions, views, triggers and types those of db/code, whose definitions take the place
+-- of the marker below. Each object's comment is the hash of its definition, so only what changed is touched,
+-- and that in place: callers go on working, and a mended function locks no table.
 set local search_path = belfry, pg_temp;
 set local jit = off;
 
@@ -64,14 +64,17 @@ begin
   end loop;
 end $$;
 
-create function installer_replace(of_kind text, of_name name, definition text) returns void language plpgsql as $$
+create function installer_replace(of_kind text, of_name name, definition text) returns void
+language plpgsql as $$
 declare
   old record;
 begin
   execute case of_kind when 'type' then definition else 'create or replace' || substr(definition, 7) end;
 exception when invalid_function_definition or invalid_table_definition or duplicate_object then
   -- Its shape changed. What is built on it goes too, and comes back in the next round.
-  for old in select kind, reference from installer_droppable_objects where kind = of_kind and name = of_name loop
+  for old in
+    select kind, reference from installer_droppable_objects where kind = of_kind and name = of_name
+  loop
     execute format('drop %s %s cascade', old.kind, old.reference);
   end loop;
   execute definition;
@@ -85,7 +88,8 @@ begin
   -- Other arguments, or another table, made a second object of that name, which has no hash yet.
   for made in
     select kind, reference from (
-      select kind, reference, row_number() over (partition by kind, name order by hash nulls first, id desc) as age
+      select kind, reference,
+        row_number() over (partition by kind, name order by hash nulls first, id desc) as age
       from installer_objects where hashes ? (kind || ' ' || name)) namesakes
     where age > 1
   loop
@@ -111,7 +115,8 @@ begin
     made := '{}';
     faults := null;
     for wanted in
-      select * from jsonb_to_recordset(definitions) given (kind text, name name, place text, hash text, text text)
+      select *
+      from jsonb_to_recordset(definitions) given (kind text, name name, place text, hash text, text text)
       where hash not in (select hash from installer_objects where hash is not null)
       order by kind <> 'type', kind = 'trigger'
     loop
@@ -164,7 +169,8 @@ begin
   select value into lost from jsonb_each_text(others_objects)
   where not exists (select from pg_depend where objid = key::oid);
   if found then
-    raise exception 'The % is built on a part of Belfry that changes. Drop it, migrate, and make it again.', lost
+    raise exception
+      'The % is built on a part of Belfry that changes. Drop it, migrate, and make it again.', lost
       using errcode = 'BF422';
   end if;
 end $$;
@@ -189,5 +195,6 @@ begin
     using errcode = 'BF409';
 end $install$;
 
-drop function installer_apply, installer_make_wanted, installer_stamp, installer_replace, installer_drop_unwanted;
+drop function installer_apply, installer_make_wanted, installer_stamp, installer_replace,
+  installer_drop_unwanted;
 drop view installer_droppable_objects, installer_objects;

@@ -1,4 +1,5 @@
--- Creates, changes or drops a login. A password arrives only as a SCRAM verifier, which cannot be used to log in.
+-- Creates, changes or drops a login.
+-- A password arrives only as a SCRAM verifier, which cannot be used to log in.
 create function alter_login(statement text, login name, verifier text default null) returns void
 language plpgsql as $$
 begin

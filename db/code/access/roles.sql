@@ -1,4 +1,5 @@
--- Starts any change to users or roles. They take turns, since PostgreSQL refuses two grants on one object at once.
+-- Starts any change to users or roles.
+-- They take turns, since PostgreSQL refuses two grants on one object at once.
 create function begin_role_change() returns void language plpgsql as $$
 begin
   perform require('roles');

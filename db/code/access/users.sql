@@ -38,7 +38,8 @@ begin
   end if;
 end $$;
 
--- { login, add?: [{ role, group }], remove?: [{ role, group }], create?, verifier? }. A null group is all groups.
+-- { login, add?: [{ role, group }], remove?: [{ role, group }], create?, verifier? }.
+-- A null group is all groups.
 create function change_user(change jsonb) returns void language plpgsql security definer as $$
 declare
   who text := change ->> 'login';
@@ -59,7 +60,8 @@ begin
   where old_roles <> roles_of(who);
 end $$;
 
-create function remove_user(login text, drop_login boolean) returns void language plpgsql security definer as $$
+create function remove_user(login text, drop_login boolean) returns void
+language plpgsql security definer as $$
 begin
   perform begin_role_change();
   perform require_rights_of(login);

@@ -46,9 +46,12 @@ begin
     case when filter ? 'since' then format('at >= %L', filter ->> 'since') end,
     case when filter ? 'until' then format('at < %L', filter ->> 'until') end,
     case when filter ? 'before' then
-      format('(at, id) < (%L::timestamptz, %L::bigint)', filter #>> '{before,0}', filter #>> '{before,1}') end);
+      format(
+        '(at, id) < (%L::timestamptz, %L::bigint)',
+        filter #>> '{before,0}', filter #>> '{before,1}') end);
 
-  -- An index gives one value's records in order, but not a list's. So each is read alone, and the pages merged.
+  -- An index gives one value's records in order, but not a list's.
+  -- So each is read alone, and the pages merged.
   if by_group then
     alternatives := group_conditions('audit', filter ->> 'group');
   elsif filter ? 'subject' then
@@ -64,7 +67,9 @@ begin
   end if;
   if alternatives = '{}' then return; end if;
   select string_agg(
-    format('(select id, at from audit where %s and %s order by at desc, id desc limit $1)', alternative, conditions),
+    format(
+      '(select id, at from audit where %s and %s order by at desc, id desc limit $1)',
+      alternative, conditions),
     ' union all ')
   into pages from unnest(alternatives) alternative;
 

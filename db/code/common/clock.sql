@@ -1,4 +1,5 @@
--- All SQL reads the time through this function, which a test replaces to set the clock. Only the schema's owner can.
+-- All SQL reads the time through this function, which a test replaces to set the clock.
+-- Only the schema's owner can.
 create function belfry_time(server_time timestamptz) returns timestamptz language sql stable as $$
   select server_time
 $$;

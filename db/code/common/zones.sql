@@ -27,7 +27,8 @@ create function zones_to_refresh(now timestamptz) returns text[] language plpgsq
 begin
   return array(
     select name from zones
-    where refreshed_at is null or refreshed_at not between now - interval '24 hours' and now + interval '24 hours'
+    where refreshed_at is null
+      or refreshed_at not between now - interval '24 hours' and now + interval '24 hours'
     limit 20);
 end $$;
 

@@ -2,7 +2,8 @@
 create function hold_all_steps() returns void language plpgsql as $$
 begin
   with held as (
-    update steps set mark = 'hold', marked_by = 'Belfry', mark_reason = 'It was waiting when the database was backed up or copied.'
+    update steps set mark = 'hold', marked_by = 'Belfry',
+      mark_reason = 'It was waiting when the database was backed up or copied.'
     where status in ('waiting', 'blocked') and mark is null returning id, depth
   )
   insert into steps_to_judge (step_id, depth) select id, depth from held;

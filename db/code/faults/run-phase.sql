@@ -1,8 +1,10 @@
 -- A Doer's work is a series of phases, each over some items: tasks, runs, steps or notices. A phase takes its
--- items all at once. If that fails they are halved until the one at fault is found, and it alone is set aside.
+-- items all at once. If that fails they are halved until the one at fault is found,
+-- and it alone is set aside.
 
 -- Returns what the phase has to say to its caller, as ids.
-create function perform_phase(phase text, me doers, ids bigint[], inputs jsonb) returns bigint[] language plpgsql as $$
+create function perform_phase(phase text, me doers, ids bigint[], inputs jsonb) returns bigint[]
+language plpgsql as $$
 begin
   -- The cases are tried in order, so those of every run come first.
   case phase
@@ -58,7 +60,9 @@ begin
   if ids is null or ids = '{}' then return '{}'; end if;
   begin
     answer := perform_phase(phase, me, ids, inputs);
-    if exists (select from set_aside s where s.phase = run_phase.phase) then perform take_back_items(phase, ids); end if;
+    if exists (select from set_aside s where s.phase = run_phase.phase) then
+      perform take_back_items(phase, ids);
+    end if;
     return answer;
   exception when others then
     if is_passing_fault(sqlstate) then raise; end if;
@@ -68,8 +72,10 @@ begin
     end if;
   end;
   half := cardinality(ids) / 2;
-  answer := run_phase(phase, me, ids[:half], jsonb_path_query_array(inputs, format('$[0 to %s]', half - 1)::jsonpath));
-  return answer || run_phase(phase, me, ids[half + 1:], jsonb_path_query_array(inputs, format('$[%s to last]', half)::jsonpath));
+  answer := run_phase(
+    phase, me, ids[:half], jsonb_path_query_array(inputs, format('$[0 to %s]', half - 1)::jsonpath));
+  return answer || run_phase(
+    phase, me, ids[half + 1:], jsonb_path_query_array(inputs, format('$[%s to last]', half)::jsonpath));
 end $$;
 
 -- The `id` of each element.

@@ -64,8 +64,7 @@ create function mark_step(
   reason text default null,
   pass_at timestamptz default null,
   due_at timestamptz default null
-)
-returns bigint language plpgsql security definer set jit = off set plan_cache_mode = force_custom_plan as $$
+) returns bigint language plpgsql security definer set jit = off set plan_cache_mode = force_custom_plan as $$
 declare
   task tasks;
   stored steps[];

@@ -113,8 +113,7 @@ create function step_state(
   cause text default null,
   exit_code bigint default null,
   is_settled boolean default false
-)
-returns step_state language sql immutable
+) returns step_state language sql immutable
 return row(status, cause, exit_code, is_settled)::step_state;
 
 -- What its needs make of a step. Null if they let it go.

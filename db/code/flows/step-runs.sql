@@ -56,11 +56,13 @@ begin
   end if;
 end $$;
 
--- A request that ended unnoted has no step. Marking it done makes it a pass after all, if it had every target.
+-- A request that ended unnoted has no step.
+-- Marking it done makes it a pass after all, if it had every target.
 create function note_marked_request(marked runs) returns void language plpgsql as $$
 begin
   insert into flow_events (
-    kind, task_id, business_date, run_id, trigger, request_id, nominal_at, planned_at, target, outcome, exit_code)
+    kind, task_id, business_date, run_id, trigger, request_id, nominal_at, planned_at,
+    target, outcome, exit_code)
   select 'run', task_id, business_date, id, trigger, request_id, nominal_at, planned_at, target, outcome,
     case outcome when 'done' then 0 end
   from (

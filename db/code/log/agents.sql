@@ -29,7 +29,8 @@ begin
   return case when found then array[page] else '{}' end;
 end $$;
 
--- Takes an agent's oldest entries for a minute, or gives null if another Doer has them. One Doer at a time keeps their order.
+-- Takes an agent's oldest entries for a minute, or gives null if another Doer has them.
+-- One Doer at a time keeps their order.
 create function doer_claim_log(of_agent text) returns jsonb language plpgsql security definer as $$
 declare
   head bigint;
@@ -55,7 +56,8 @@ end $$;
 
 create function forget_log_pages(ids bigint[]) returns void language plpgsql as $$
 begin
-  delete from log_queue where agent = any (array(select log_agent_key(a) from log_agents() a)) and id = any (ids);
+  delete from log_queue
+  where agent = any (array(select log_agent_key(a) from log_agents() a)) and id = any (ids);
   perform take_back_items('claim-log', ids), take_back_items('format-log', ids);
 end $$;
 
@@ -66,11 +68,16 @@ begin
 end $$;
 
 -- With an error, the entries stay, and are offered again in ten seconds.
-create function doer_record_log(of_agent text, ids bigint[], error text) returns void language plpgsql security definer as $$
+create function doer_record_log(of_agent text, ids bigint[], error text) returns void
+language plpgsql security definer as $$
 begin
   perform require('doer');
-  if error is null then perform run_phase('record-log', null::doers, ids);
-  else update log_queue set claimed_until = precise_clock() + interval '10 seconds' where agent = of_agent and id = ids[1]; end if;
+  if error is null then
+    perform run_phase('record-log', null::doers, ids);
+  else
+    update log_queue set claimed_until = precise_clock() + interval '10 seconds'
+    where agent = of_agent and id = ids[1];
+  end if;
   perform set_alert('log-agent', of_agent, error is not null, coalesce(error, 'It is taking entries again.'));
 end $$;
 
@@ -79,6 +86,7 @@ create function doer_set_log_page_aside(of_agent text, page bigint, cause text) 
 language plpgsql security definer as $$
 begin
   perform require('doer');
-  update log_queue set claimed_until = null where agent = of_agent and id <= page and claimed_until is not null;
+  update log_queue set claimed_until = null
+  where agent = of_agent and id <= page and claimed_until is not null;
   perform set_item_aside('format-log', page, cause);
 end $$;

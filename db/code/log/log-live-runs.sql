@@ -12,7 +12,8 @@ begin
     message => case tg_argv[0]
       when 'started' then case when new.attempt > 1 then format('Attempt %s.', new.attempt) end
       when 'waiting' then describe_wait(new, null) ->> 'message'
-      when 'retrying' then left(concat(format('Attempt %s failed. ', old.attempt), new.earlier_attempts #>> '{-1,message}'), 500) end,
+      when 'retrying' then left(
+        concat(format('Attempt %s failed. ', old.attempt), new.earlier_attempts #>> '{-1,message}'), 500) end,
     started_at => case when tg_argv[0] = 'retrying' and old.attempt_started_at is null
       then (new.earlier_attempts #>> '{-1,startedAt}')::timestamptz end)]);
   return null;
@@ -20,10 +21,12 @@ end $$;
 
 -- Triggers fire in the order of their names.
 create trigger log_1_waiting after update of hold on live_runs
-  for each row when (new.hold = 'earlier' and new.hold is distinct from old.hold) execute function log_live_step('waiting');
+  for each row when (new.hold = 'earlier' and new.hold is distinct from old.hold)
+  execute function log_live_step('waiting');
 
 create trigger log_2_started after update of attempt_started_at on live_runs
-  for each row when (new.attempt_started_at is not null and old.attempt_started_at is null) execute function log_live_step('started');
+  for each row when (new.attempt_started_at is not null and old.attempt_started_at is null)
+  execute function log_live_step('started');
 
 create trigger log_3_overdue after update of overdue on live_runs
   for each row when (new.overdue and not old.overdue) execute function log_live_step('overdue');

@@ -43,7 +43,8 @@ begin
 end $$;
 
 -- The newest 200 pages that meet a condition. A task that runs often is found soonest by reading backwards,
--- and one that runs seldom by its index. Statistics cannot tell which it is, so the first way gets a short try.
+-- and one that runs seldom by its index.
+-- Statistics cannot tell which it is, so the first way gets a short try.
 create function find_log_pages(conditions text, lowest bigint, highest bigint, by_task boolean)
 returns bigint[] language plpgsql stable as $$
 declare
@@ -69,7 +70,8 @@ end $$;
 
 -- One page of the log, newest first.
 -- { task?, group?, troubleOnly?, system?, since?, until?, before?: [page, place], limit }
-create function list_log(filter jsonb) returns jsonb language plpgsql stable security definer set jit = off as $$
+create function list_log(filter jsonb) returns jsonb
+language plpgsql stable security definer set jit = off as $$
 declare
   most integer := least((filter ->> 'limit')::integer, 5000);
   by_task boolean := filter ? 'task';
@@ -101,7 +103,8 @@ begin
     pages := find_log_pages(conditions, lowest, highest, by_task);
     foreach page in array pages loop
       entries := entries || (
-        select coalesce(jsonb_agg(to_jsonb(entry) || jsonb_build_object('page', page) order by place desc), '[]')
+        select coalesce(
+          jsonb_agg(to_jsonb(entry) || jsonb_build_object('page', page) order by place desc), '[]')
         from (
           select * from log_entries((select steps from log_pages where id = page))
           where (not by_task or task_id = any (ids))

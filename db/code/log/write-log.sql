@@ -11,10 +11,13 @@ create function make_log_step(
   message text default null,
   started_at timestamptz default null
 ) returns log_step language sql immutable
-return row(at, event, run_id, task_id, revision_id, group_name, task_status, host, message, started_at)::log_step;
+return row(
+  at, event, run_id, task_id, revision_id, group_name, task_status, host, message, started_at
+)::log_step;
 
 create function is_trouble(event text) returns boolean language sql immutable
-return event in ('error', 'killed', 'lost', 'missed', 'skipped', 'expired', 'overdue', 'retrying', 'unusable');
+return event in (
+  'error', 'killed', 'lost', 'missed', 'skipped', 'expired', 'overdue', 'retrying', 'unusable');
 
 -- A page holds at most 1,000 steps of one group. An agent's queue takes them 500 to a row.
 create function write_log(written log_step[]) returns void language plpgsql as $$
@@ -71,6 +74,7 @@ begin
       from (select unnest(ended) as run, unnest(starts) as unlogged_start) paired
     ) run,
       -- Read once for all the runs.
-      (select jsonb_object_agg(id, host) as host_by_doer from doers where status in ('alive', 'draining')) hosts
+      (select jsonb_object_agg(id, host) as host_by_doer
+       from doers where status in ('alive', 'draining')) hosts
     where run.cause is distinct from 'idle'));
 end $$;

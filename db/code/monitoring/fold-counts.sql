@@ -22,6 +22,7 @@ begin
   if exists (select from task_counts where not folded) then
     with merged as (delete from task_counts returning *)
     insert into task_counts (group_name, status, count, folded)
-    select group_name, status, sum(count), true from merged group by group_name, status having sum(count) <> 0;
+    select group_name, status, sum(count), true from merged
+    group by group_name, status having sum(count) <> 0;
   end if;
 end $$;

@@ -11,7 +11,8 @@ begin
   return json_build_object(
     'paused', (select paused_since is not null from installation),
     'doersAlive', (select count(*) from ready_doers where only_request is null),
-    'doersLost', array(select name from doer_list where status = 'lost' and last_seen > day_ago order by name),
+    'doersLost', array(
+      select name from doer_list where status = 'lost' and last_seen > day_ago order by name),
     'planningLagSeconds', (
       select seconds_since(min(next_at)) from plans where closed_at is null and next_at < call_time()),
     'runs', (

@@ -1,5 +1,7 @@
--- What SQL has decided about the past times of a plan that is behind. TypeScript only counts the times that this covers.
-create function describe_lateness(plan plans, present_since timestamptz, now timestamptz) returns json language plpgsql as $$
+-- What SQL has decided about the past times of a plan that is behind.
+-- TypeScript only counts the times that this covers.
+create function describe_lateness(plan plans, present_since timestamptz, now timestamptz) returns json
+language plpgsql as $$
 begin
   return (
     select json_build_object(
@@ -7,7 +9,9 @@ begin
       'windows', array(
         select json_build_object('id', id, 'startsAt', to_ms(starts_at), 'endsAt', to_ms(ends_at))
         from maintenance_between(r.group_name, plan.through, now) order by starts_at),
-      'backlog', (select count(distinct nominal_at) from live_runs where task_id = plan.task_id and hold is distinct from 'step'),
+      'backlog', (
+        select count(distinct nominal_at) from live_runs
+        where task_id = plan.task_id and hold is distinct from 'step'),
       'hasSteps', coalesce((select steps_since is not null from tasks where id = plan.task_id), false))
     from revisions r where id = plan.revision_id);
 end $$;
@@ -23,8 +27,12 @@ begin
   perform require('doer');
   present_since := (select min(steady_since) from ready_doers where only_request is null);
   resting := resting_items('plan');
-  due := array(select p from plans p where not stale and plan_at <= now + interval '100 ms' and id <> all (resting) order by plan_at limit most);
-  due := due || array(select p from plans p where stale and id <> all (resting) order by next_at nulls first limit most - cardinality(due));
+  due := array(
+    select p from plans p where not stale and plan_at <= now + interval '100 ms' and id <> all (resting)
+    order by plan_at limit most);
+  due := due || array(
+    select p from plans p where stale and id <> all (resting)
+    order by next_at nulls first limit most - cardinality(due));
   return json_build_object(
     'now', to_ms(now),
     'calendarVersion', (select max(id) from calendar_versions),
@@ -53,7 +61,8 @@ begin
     -- A nominal time that has had its run, under another schedule or calendar, never has a second.
     where (select true from runs where task_id = n.task_id and nominal_at = n.nominal_at and request_id = 0
            union all
-           select true from live_runs where task_id = n.task_id and nominal_at = n.nominal_at and request_id = 0
+           select true from live_runs
+           where task_id = n.task_id and nominal_at = n.nominal_at and request_id = 0
            limit 1) is null
   ), placed as materialized (
     select *, dense_rank() over (order by is_clear, planned_at, run_on, needs_key) as batch_number,
@@ -63,26 +72,37 @@ begin
     select batch_number, nextval('batches_id_seq') as id, planned_at, run_on, needs_key, count(*) as size
     from placed where is_clear group by batch_number, planned_at, run_on, needs_key
   ), made as (
-    insert into batches (id, due_at, run_on, needs_key, size) select id, planned_at, run_on, needs_key, size from numbered
+    insert into batches (id, due_at, run_on, needs_key, size)
+    select id, planned_at, run_on, needs_key, size from numbered
   )
   select array_agg(new_run(
-    task_id => task_id, revision_id => revision_id, trigger => trigger, request_id => request_id, nominal_at => nominal_at,
-    planned_at => planned_at, following_at => following_at, business_date => business_date, has_step => has_step,
+    task_id => task_id,
+    revision_id => revision_id,
+    trigger => trigger,
+    request_id => request_id,
+    nominal_at => nominal_at,
+    planned_at => planned_at,
+    following_at => following_at,
+    business_date => business_date,
+    has_step => has_step,
     batch_id => ((select jsonb_object_agg(batch_number, id) from numbered) ->> batch_number::text)::bigint,
     batch_position => case when is_clear then place end))
   into wanted from placed;
   perform create_runs(wanted);
 end $$;
 
--- `stretches` lists { count, first, last, windowId?, moved?, dates? }. With steps, each of `dates` gets a flow run.
-create function record_passed_times(of_task bigint, of_revision bigint, stretches jsonb) returns void language plpgsql as $$
+-- `stretches` lists { count, first, last, windowId?, moved?, dates? }.
+-- With steps, each of `dates` gets a flow run.
+create function record_passed_times(of_task bigint, of_revision bigint, stretches jsonb) returns void
+language plpgsql as $$
 declare
   stretch record;
   passed run_ending;
   counted runs;
 begin
   for stretch in
-    select * from jsonb_to_recordset(stretches) s (count bigint, first jsonb, last jsonb, "windowId" bigint, moved boolean, dates jsonb)
+    select * from jsonb_to_recordset(stretches) s (
+      count bigint, first jsonb, last jsonb, "windowId" bigint, moved boolean, dates jsonb)
   loop
     passed := passed_ending(nextval('run_ids'), stretch."windowId", coalesce(stretch.moved, false));
     counted := jsonb_populate_record(null::runs, to_jsonb(passed) || jsonb_build_object(
@@ -102,10 +122,12 @@ begin
       'last_business_date', stretch.last -> 'businessDate'));
     perform count_planned_times(array[counted]);
     continue when stretch.dates is null;
-    insert into flow_events (kind, task_id, business_date, run_id, trigger, request_id, nominal_at, planned_at, target, outcome)
-    select 'run', of_task, d."businessDate", (select record_holding(counted)), 'schedule', 0, from_ms(d."nominalAt"), from_ms(d.at), '',
-      outcome_of(counted)
-    from jsonb_to_recordset(stretch.dates) d (at double precision, "nominalAt" double precision, "businessDate" date);
+    insert into flow_events (
+      kind, task_id, business_date, run_id, trigger, request_id, nominal_at, planned_at, target, outcome)
+    select 'run', of_task, d."businessDate", (select record_holding(counted)), 'schedule', 0,
+      from_ms(d."nominalAt"), from_ms(d.at), '', outcome_of(counted)
+    from jsonb_to_recordset(stretch.dates) d (
+      at double precision, "nominalAt" double precision, "businessDate" date);
   end loop;
   perform changed();
 end $$;
@@ -117,13 +139,15 @@ declare
   advanced record;
 begin
   with step as materialized (
-    select s.*, p.task_id, p.revision_id, p.closed_at is not null as closed, t.steps_since is not null as has_steps,
+    select s.*, p.task_id, p.revision_id, p.closed_at is not null as closed,
+      t.steps_since is not null as has_steps,
       p.closed_at is null and (s.error is not null or t.has_future <> (s."planAt" is not null)) as restates
     from jsonb_to_recordset(steps) s (
-      id bigint, version bigint, through double precision, "nextAt" double precision, "planAt" double precision,
-      spent jsonb, "calendarVersion" bigint, error text, runs jsonb, passed jsonb)
+      id bigint, version bigint, through double precision, "nextAt" double precision,
+      "planAt" double precision, spent jsonb, "calendarVersion" bigint, error text, runs jsonb, passed jsonb)
     cross join lateral (select * from plans where id = s.id and version = s.version for update skip locked) p
-    -- `offset 0` here, and `any (array[...])` below, keep these lookups for each plan, whatever the statistics say.
+    -- `offset 0` here, and `any (array[...])` below, keep these lookups for each plan,
+    -- whatever the statistics say.
     left join lateral (select has_future, steps_since from tasks where id = p.task_id offset 0) t on true
   ), allowed as materialized (
     select * from step
@@ -148,17 +172,27 @@ begin
     array(select id from allowed where closed or error is not null) as finished,
     array(
       select new_run(
-        task_id => a.task_id, revision_id => a.revision_id, trigger => 'schedule', request_id => 0,
-        nominal_at => from_ms(r."nominalAt"), planned_at => from_ms(r.at), following_at => from_ms(r."followingAt"),
-        business_date => r."businessDate", has_step => a.has_steps)
-      from allowed a, jsonb_to_recordset(a.runs)
-        r (at double precision, "nominalAt" double precision, "followingAt" double precision, "businessDate" date)) as wanted,
-    (select jsonb_agg(jsonb_build_object('task', task_id, 'revision', revision_id, 'stretches', passed)) from allowed where passed <> '[]') as passed
+        task_id => a.task_id,
+        revision_id => a.revision_id,
+        trigger => 'schedule',
+        request_id => 0,
+        nominal_at => from_ms(r."nominalAt"),
+        planned_at => from_ms(r.at),
+        following_at => from_ms(r."followingAt"),
+        business_date => r."businessDate",
+        has_step => a.has_steps)
+      from allowed a, jsonb_to_recordset(a.runs) r (
+        at double precision, "nominalAt" double precision, "followingAt" double precision,
+        "businessDate" date)
+    ) as wanted,
+    (select jsonb_agg(jsonb_build_object('task', task_id, 'revision', revision_id, 'stretches', passed))
+     from allowed where passed <> '[]') as passed
   into advanced;
 
   if advanced.finished <> '{}' then delete from plans where id = any (advanced.finished); end if;
   if advanced.passed is not null then
-    perform record_passed_times(task, revision, stretches) from jsonb_to_recordset(advanced.passed) p (task bigint, revision bigint, stretches jsonb);
+    perform record_passed_times(task, revision, stretches)
+    from jsonb_to_recordset(advanced.passed) p (task bigint, revision bigint, stretches jsonb);
   end if;
   if cardinality(advanced.wanted) > 0 then perform stage_runs(advanced.wanted), wake_doers('work'); end if;
   return advanced.ids;

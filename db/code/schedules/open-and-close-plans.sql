@@ -34,7 +34,8 @@ end $$;
 -- What the saver worked out about a schedule, which spares the Doers from planning it at once.
 create type plan_hint as (task_id bigint, next_at timestamptz, calendar_version bigint);
 
-create function plan_hint(task_id bigint, next_at timestamptz, calendar_version bigint) returns plan_hint language sql immutable
+create function plan_hint(task_id bigint, next_at timestamptz, calendar_version bigint) returns plan_hint
+language sql immutable
 return row(task_id, next_at, calendar_version)::plan_hint;
 
 -- Starts a plan for each of these tasks that should have one and has none.

@@ -72,7 +72,10 @@ begin
   update installation set doer_key = keys[1], next_key = keys[2];
   update doers set has_key = opens_secrets(doers.keys) where has_key <> opens_secrets(doers.keys);
   insert into audit (action, subject, before, after) values (
-    case when expected = '{}' then 'key.create' when resealed is null then 'key.replace' else 'key.rotate' end,
+    case
+      when expected = '{}' then 'key.create'
+      when resealed is null then 'key.replace'
+      else 'key.rotate' end,
     'key',
     nullif(to_jsonb(expected), '[]'),
     to_jsonb(keys));

@@ -5,11 +5,13 @@ $$;
 
 -- Who names each secret. The settings are a user with no task and no group.
 create view secret_users as
-select used.name, tasks.name as task, tasks.group_name from secret_uses used join tasks on tasks.id = used.task_id
+select used.name, tasks.name as task, tasks.group_name
+from secret_uses used join tasks on tasks.id = used.task_id
 union all
 select name, null as task, null as group_name from settings, secrets_in(value) name;
 
--- Checks that this login may write a secret's name into a task of that group or, with none, into the settings.
+-- Checks that this login may write a secret's name into a task of that group or, with none,
+-- into the settings.
 -- A name that is not set yet could later be given to a secret for all groups, so it takes the same right.
 create function require_secret(secret_name text, of_group text, task_name text) returns void
 language plpgsql as $$

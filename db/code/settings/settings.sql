@@ -15,7 +15,8 @@ declare
 begin
   perform require('settings');
   select value into old from settings for update;
-  select coalesce(jsonb_object_agg(key, value), '{}') into new from jsonb_each(old || patch) where value <> 'null';
+  select coalesce(jsonb_object_agg(key, value), '{}') into new
+  from jsonb_each(old || patch) where value <> 'null';
   if new = old then return; end if;
   perform require_secrets_in_settings(old, new);
   update settings set value = new, version = version + 1;

@@ -1,9 +1,12 @@
 create function fail_task(task_name text, key text, message text) returns void language sql
-return fail('input', format('Task "%s": %s', task_name, message), jsonb_build_object('task', task_name, 'key', key));
+return fail(
+  'input', format('Task "%s": %s', task_name, message), jsonb_build_object('task', task_name, 'key', key));
 
 -- The items of `after`, each as an object.
-create function needs_in(definition jsonb) returns table ("position" integer, need jsonb) language sql immutable as $$
-  select place::integer, case jsonb_typeof(item) when 'string' then jsonb_build_object('task', item) else item end
+create function needs_in(definition jsonb) returns table ("position" integer, need jsonb)
+language sql immutable as $$
+  select place::integer,
+    case jsonb_typeof(item) when 'string' then jsonb_build_object('task', item) else item end
   from jsonb_path_query(definition, 'lax $.after[*]') with ordinality listed (item, place)
 $$;
 
@@ -29,7 +32,9 @@ begin
       when l.kind = 'member' and named.group_name <> t.group_name
         then format('"%s" is a member of "%s", so they must be in one group.', named.name, t.name)
       when l.kind = 'member' and named_revision.definition -> 'job' ?| '{composite,retry,flow}'
-        then format('"%s" is a member of "%s", so its job cannot be a composite, a retry or a flow: they do not nest.', named.name, t.name)
+        then format(
+          '"%s" is a member of "%s", so its job cannot be a composite, a retry or a flow: they do not nest.',
+          named.name, t.name)
       when l.kind = 'flow' and not named_revision.is_flow
         then format('"%s" is a step of "%s", which is not a flow.', t.name, named.name)
       when l.kind = 'flow' and named.group_name <> t.group_name
@@ -61,9 +66,13 @@ begin
     select t.id, t.name, link.kind, link.name as needs, (
       select n.id from tasks n where n.name = link.name
         -- A link that someone with wider rights made may be kept.
-        and (covers(visible, n.group_name) or (t.id, link.kind, n.id) in (select task_id, kind, needs_id from unlinked))
+        and (
+          covers(visible, n.group_name)
+          or (t.id, link.kind, n.id) in (select task_id, kind, needs_id from unlinked))
     ) as needs_id
-    from unnest(saved) s (id) join tasks t using (id) join revisions r on r.id = t.revision_id, links_in(r) link
+    from unnest(saved) s (id)
+    join tasks t using (id) join revisions r on r.id = t.revision_id,
+    links_in(r) link
     where r.has_after or r.member_tasks <> '{}' or r.flow_name is not null
   )
   select (array_agg(name order by id) filter (where needs_id is null))[1] as name,
@@ -72,7 +81,8 @@ begin
     array_agg(row(id, kind, needs_id)::task_links) as links
   into fault from named;
   if fault.name is not null then
-    perform fail_task(fault.name, key_of_link(fault.kind), format('there is no task named "%s".', fault.needs));
+    perform fail_task(
+      fault.name, key_of_link(fault.kind), format('there is no task named "%s".', fault.needs));
   end if;
   insert into task_links select * from unnest(fault.links);
   perform check_links(saved);
@@ -89,7 +99,8 @@ begin
   with unlinked as (delete from needs where task_id = any (edited) returning needs_id)
   select array_agg(distinct needs_id) into awaited from unlinked;
   insert into needs (task_id, position, needs_id, outcome, exit_codes, date_rule, is_optional, is_inside)
-  select t.id, listed.position, named.id, coalesce(listed.need ->> 'on', 'done'), text_list(listed.need -> 'exitCode')::bigint[],
+  select t.id, listed.position, named.id, coalesce(listed.need ->> 'on', 'done'),
+    text_list(listed.need -> 'exitCode')::bigint[],
     chosen.date_rule, listed.need @> '{"optional": true}',
     -- A step of a named flow is beneath that flow's starters alone, and so waits for anything else by date.
     t.follows and chosen.date_rule = 'same' and (r.flow_name is null or r.flow_name is not distinct from (
@@ -97,13 +108,15 @@ begin
   from unnest(edited) e (id) join tasks t using (id) join revisions r on r.id = t.revision_id
   cross join needs_in(r.definition) listed
   join tasks named on named.name = listed.need ->> 'task'
-  cross join coalesce(listed.need ->> 'date', case when r.scheduled then 'latest' else 'same' end) chosen (date_rule)
+  cross join coalesce(listed.need ->> 'date', case when r.scheduled then 'latest' else 'same' end)
+    chosen (date_rule)
   union all
   select task_id, 0, needs_id, 'started', null, 'same', false, true
   from task_links where kind = 'flow' and task_id in (select unnest(edited));
 
   perform refuse_circles(edited);
   perform choose_tasks_with_steps(array(
-    select unnest(edited || awaited) union select needs_id from needs where task_id in (select unnest(edited))));
+    select unnest(edited || awaited)
+    union select needs_id from needs where task_id in (select unnest(edited))));
   perform map_flows(edited);
 end $$;

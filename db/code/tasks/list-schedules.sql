@@ -33,11 +33,16 @@ begin
           'spent', plan.spent,
           'since', to_ms(min(plan.opened_at)),
           'calendarVersion', plan.calendar_version) end as cursor
-      from (select id, name, group_name, revision_id from tasks where %s and id > $1 order by id limit $2) task
+      from (
+        select id, name, group_name, revision_id from tasks where %s and id > $1 order by id limit $2
+      ) task
       cross join lateral (
-        select (definition -> 'schedule')::text collate "C" as schedule, holiday_sets <> '{}' as heeds_holidays
+        select (definition -> 'schedule')::text collate "C" as schedule,
+          holiday_sets <> '{}' as heeds_holidays
         from revisions where id = task.revision_id offset 0) revision
-      left join lateral (select * from plans where task_id = task.id and closed_at is null offset 0) plan on true
+      left join lateral (
+        select * from plans where task_id = task.id and closed_at is null offset 0
+      ) plan on true
       group by schedule, plan.spent, plan.calendar_version,
         case when heeds_holidays then plan.opened_at end,
         case when heeds_holidays and plan.calendar_version < (select max(id) from calendar_versions)

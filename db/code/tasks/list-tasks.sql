@@ -43,7 +43,8 @@ declare
   direction text := case when descending then ' desc' else ' asc' end;
   columns text := case filter ->> 'sort' when 'name' then 'name' else 'group_name, name' end;
   ordering text := replace(columns, ',', direction || ',') || direction;
-  after_key text := (select string_agg(quote_literal(part), ', ') from unnest(text_list(filter -> 'after')) part);
+  after_key text := (
+    select string_agg(quote_literal(part), ', ') from unnest(text_list(filter -> 'after')) part);
   conditions text := concat_ws(' and ',
     task_filter_sql(filter),
     case when after_key is not null then
@@ -64,6 +65,7 @@ begin
   return query execute format($page$
     select (select row(task_rows.*)::task_list from task_rows where task_rows.id = page.id), key
     from (%s) page order by place
-  $page$, case filter ->> 'sort' when 'next' then page_by_next_time_sql(filter) else page_by_name_sql(filter) end)
+  $page$,
+    case filter ->> 'sort' when 'next' then page_by_next_time_sql(filter) else page_by_name_sql(filter) end)
   using (filter -> 'limit')::integer;
 end $$;

@@ -14,7 +14,8 @@ begin
   from (select distinct group_name from tasks where name = any (names)) groups;
   -- In the order of their ids, so that two callers cannot wait for each other.
   select array_agg(id) into ids from (
-    select id from tasks where name = any (names) and covers(visible, group_name) order by id for no key update
+    select id from tasks where name = any (names) and covers(visible, group_name)
+    order by id for no key update
   ) locked;
   return coalesce(ids, '{}');
 end $$;

@@ -1,7 +1,8 @@
 -- The latest runs of each of these tasks, newest first, live ones included.
 create function recent_runs(task_ids bigint[], most integer)
 returns table (
-  task_id bigint, id bigint, status text, planned_at timestamptz, started_at timestamptz, ended_at timestamptz)
+  task_id bigint, id bigint, status text, planned_at timestamptz,
+  started_at timestamptz, ended_at timestamptz)
 language plpgsql stable security definer set jit = off as $$
 declare
   visible jsonb := scope('view');

@@ -20,8 +20,9 @@ begin
     select distinct needed, coalesce(save.definition ->> 'group', '') as group_name
     from unnest(saves) save, unnest(array[
       'edit',
-      case when runs_code(save.definition -> 'job') and changes_what_runs(save.definition, save.old_definition)
-        then 'edit-code' end
+      case
+        when runs_code(save.definition -> 'job') and changes_what_runs(save.definition, save.old_definition)
+          then 'edit-code' end
     ]) needed
     where needed is not null order by needed
   ) rights;

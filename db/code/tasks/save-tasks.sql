@@ -19,9 +19,13 @@ begin
   left join revisions r on r.id = t.revision_id
   where item.id is not null and t.revision is distinct from item."expectedRevision" limit 1;
   if not found then return; end if;
-  perform fail('conflict', format('"%s" was %s, after you opened it. Nothing was saved.', stale.name, coalesce(
-    'changed by ' || stale.saved_by || ' at ' || to_char(stale.saved_at at time zone 'UTC', 'YYYY-MM-DD HH24:MI:SS "UTC"'),
-    'deleted')));
+  perform fail('conflict', format(
+    '"%s" was %s, after you opened it. Nothing was saved.',
+    stale.name,
+    coalesce(
+      'changed by ' || stale.saved_by || ' at '
+        || to_char(stale.saved_at at time zone 'UTC', 'YYYY-MM-DD HH24:MI:SS "UTC"'),
+      'deleted')));
 end $$;
 
 create function changes_key(save task_save, key text) returns boolean language sql immutable
@@ -33,9 +37,11 @@ begin
     insert into revisions (task_id, number, definition) select id, number, definition from unnest(saves)
     returning id, task_id, name, group_name, not scheduled and (has_after or flow_name is not null) as follows
   ), saved as (
-    select s.*, r.id as revision_id, r.name, r.group_name, r.follows from unnest(saves) s join revised r on r.task_id = s.id
+    select s.*, r.id as revision_id, r.name, r.group_name, r.follows
+    from unnest(saves) s join revised r on r.task_id = s.id
   ), created as (
-    insert into tasks (id, name, group_name, revision_id, revision, timezone, follows, has_future, suspended_at, suspended_by)
+    insert into tasks (
+      id, name, group_name, revision_id, revision, timezone, follows, has_future, suspended_at, suspended_by)
     select id, name, group_name, revision_id, number, timezone, follows, next_at is not null,
       case when suspended then clock() end, case when suspended then actor() end
     from saved where is_new
@@ -58,7 +64,9 @@ begin
     definition ->> 'name', id, old_definition, definition
   from unnest(saves)
   -- Whoever audits the group that a task left sees that it went.
-  union all select 'task.move', coalesce(old_definition ->> 'group', ''), old_definition ->> 'name', id, old_definition, null
+  union all
+  select 'task.move', coalesce(old_definition ->> 'group', ''), old_definition ->> 'name', id,
+    old_definition, null
   from unnest(saves) s where not is_new and changes_key(s, 'group');
 end $$;
 
@@ -70,35 +78,41 @@ begin
   from unnest(task_ids) s (id) join tasks t using (id) join revisions r on r.id = t.revision_id,
     unnest(r.holiday_sets || text_list(r.definition #> '{onlyOn,holidays}')) set_name
   where set_name <> '' and not exists (select from holiday_sets where name = set_name) limit 1;
-  if found then perform fail_task(fault.name, fault.key, format('there is no holiday set named "%s".', fault.set_name)); end if;
+  if found then
+    perform fail_task(fault.name, fault.key, format('there is no holiday set named "%s".', fault.set_name));
+  end if;
 end $$;
 
 create function save_flow_keys(saves task_save[], edited bigint[]) returns void language plpgsql as $$
 declare
-  with_steps bigint[] := array(select id from tasks where id in (select unnest(edited)) and steps_since is not null);
+  with_steps bigint[] := array(
+    select id from tasks where id in (select unnest(edited)) and steps_since is not null);
   reshaped bigint[] := array(
     select id from unnest(saves) s
-    where changes_key(s, 'after') or changes_key(s, 'onAny') or changes_key(s, 'flow') or changes_key(s, 'oncePerDate')
-      or changes_key(s, 'notBefore') or changes_key(s, 'onlyOn')
+    where changes_key(s, 'after') or changes_key(s, 'onAny') or changes_key(s, 'flow')
+      or changes_key(s, 'oncePerDate') or changes_key(s, 'notBefore') or changes_key(s, 'onlyOn')
       or (definition -> 'job' ? 'flow') <> coalesce(old_definition -> 'job' ? 'flow', false)
       or (definition ? 'schedule') <> (old_definition ? 'schedule') and id in (select unnest(with_steps)));
 begin
   perform link_needs(reshaped);
   if reshaped = '{}' and with_steps = '{}' then return; end if;
   perform hand_down_zones(reshaped || with_steps), note_edits(with_steps);
-  perform note_new_times(array(select id from unnest(saves) s where not is_new and changes_key(s, 'schedule')));
+  perform note_new_times(array(
+    select id from unnest(saves) s where not is_new and changes_key(s, 'schedule')));
 end $$;
 
 -- Each item is { id?, expectedRevision, definition, timezone, suspended?, nextAt }; without an id it is new.
 create function save_tasks(items jsonb, calendar_version bigint) returns void language plpgsql as $$
 declare
-  edited bigint[] := array(select (item ->> 'id')::bigint from jsonb_array_elements(items) item where item ? 'id');
+  edited bigint[] := array(
+    select (item ->> 'id')::bigint from jsonb_array_elements(items) item where item ? 'id');
   saves task_save[];
   ids bigint[];
   taken_name text;
   now timestamptz;
 begin
-  perform require('edit', group_name) from (select distinct group_name from tasks where id = any (edited)) groups;
+  perform require('edit', group_name)
+  from (select distinct group_name from tasks where id = any (edited)) groups;
   perform from tasks where id = any (edited) order by id for no key update;
   perform refuse_stale_saves(items);
 
@@ -113,7 +127,8 @@ begin
         item.timezone,
         item.suspended,
         from_ms(item."nextAt") as next_at
-      from jsonb_to_recordset(items) item (id bigint, definition jsonb, timezone text, suspended boolean, "nextAt" double precision)
+      from jsonb_to_recordset(items) item (
+        id bigint, definition jsonb, timezone text, suspended boolean, "nextAt" double precision)
       left join tasks t on t.id = item.id
       left join revisions r on r.id = t.revision_id
     ) save);
@@ -122,7 +137,9 @@ begin
 
   select t.name into taken_name from unnest(saves) s join tasks t on t.name = s.definition ->> 'name'
   where t.id <> s.id and not exists (select from unnest(edited) e (id) where e.id = t.id) limit 1;
-  if found then perform fail('conflict', format('There is already a task named "%s". Nothing was saved.', taken_name)); end if;
+  if found then
+    perform fail('conflict', format('There is already a task named "%s". Nothing was saved.', taken_name));
+  end if;
 
   perform store_revisions(saves);
   perform refuse_unknown_sets(ids);
@@ -132,7 +149,8 @@ begin
 
   -- Last, so that Doers are kept from these tasks' runs for as short a time as can be.
   now := rewind_plans(edited);
-  perform close_plans(array(select id from unnest(saves) s where not is_new and changes_key(s, 'schedule')), now);
+  perform close_plans(
+    array(select id from unnest(saves) s where not is_new and changes_key(s, 'schedule')), now);
   update plans p set revision_id = t.revision_id from tasks t
   where t.id = any (edited) and p.task_id = t.id and p.closed_at is null;
   perform open_plans(array(select plan_hint(id, next_at, calendar_version) from unnest(saves)), now);
@@ -144,5 +162,6 @@ begin
     lock_name = r.lock_name,
     needs_key = needs_key(r)
   from tasks t join revisions r on r.id = t.revision_id
-  where t.id = any (edited) and l.task_id = t.id and l.state <> 'started' and l.batch_id is null and l.attempt = 1;
+  where t.id = any (edited) and l.task_id = t.id
+    and l.state <> 'started' and l.batch_id is null and l.attempt = 1;
 end $$;

@@ -1,4 +1,5 @@
--- The task that has this name now or, if none does, those that once had it. Only tasks within the scope count.
+-- The task that has this name now or, if none does, those that once had it.
+-- Only tasks within the scope count.
 create function task_ids_named(task_name text, scope jsonb) returns bigint[] language sql stable
 return coalesce(
   (select array[id] from tasks where name = task_name and covers(scope, group_name)),

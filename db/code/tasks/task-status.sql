@@ -1,4 +1,5 @@
--- Stops planning these locked tasks, and ends their runs that have not started. A step waits for its suspension to end.
+-- Stops planning these locked tasks, and ends their runs that have not started.
+-- A step waits for its suspension to end.
 create function stop_planning(ids bigint[], cause text) returns void language plpgsql as $$
 begin
   perform close_plans(ids, rewind_plans(ids));
@@ -8,7 +9,8 @@ begin
       and (cause = 'deleted' or trigger = 'schedule' and attempt = 1 and not has_step)));
   perform hold_back(array(
     select id from live_runs
-    where task_id = any (ids) and step_id is not null and trigger in ('schedule', 'dependency') and state <> 'started' and attempt = 1));
+    where task_id = any (ids) and step_id is not null and trigger in ('schedule', 'dependency')
+      and state <> 'started' and attempt = 1));
   perform note_edits(ids);
   perform changed(), wake_doers('review');
 end $$;
@@ -42,17 +44,22 @@ declare
 begin
   select * into broken from tasks where id = any (ids) and error is not null limit 1;
   if found then
-    perform fail('refused', format('"%s" cannot be activated until it is mended and saved: %s', broken.name, broken.error));
+    perform fail('refused', format(
+      '"%s" cannot be activated until it is mended and saved: %s', broken.name, broken.error));
   end if;
   with activated as (
-    update tasks t set suspended_at = null, suspended_by = null, suspended_reason = null, suspended_while_active = false,
+    update tasks t
+    set suspended_at = null, suspended_by = null, suspended_reason = null,
+      suspended_while_active = false,
       has_future = r.scheduled and (calendar_version is null or i."nextAt" is not null)
     from jsonb_to_recordset(items) i (name text, "nextAt" double precision), revisions r
     where t.name = i.name and r.id = t.revision_id and t.suspended_at is not null
     returning t.*, from_ms(i."nextAt") as next_at
   ), audited as (
     insert into audit (action, group_name, subject, task_id, before, after)
-    select 'task.activate', group_name, name, id, '{"status": "suspended"}', jsonb_build_object('status', status) from activated
+    select 'task.activate', group_name, name, id, '{"status": "suspended"}',
+      jsonb_build_object('status', status)
+    from activated
   )
   select array_agg(plan_hint(id, next_at, calendar_version)) into hints from activated;
   if hints is null then return; end if;
@@ -68,20 +75,32 @@ declare
   awaited bigint[];
 begin
   select name into used from tasks where id = any (ids) and group_name = system_group() limit 1;
-  if found then perform fail('refused', format('"%s" is a system task. It can be suspended, not deleted.', used.name)); end if;
+  if found then
+    perform fail('refused', format('"%s" is a system task. It can be suspended, not deleted.', used.name));
+  end if;
   -- A flow's steps go with it.
   ids := ids || lock_tasks(array(
     select t.name from task_links l join tasks t on t.id = l.task_id
-    where l.kind = 'flow' and l.needs_id in (select unnest(ids)) and l.task_id not in (select unnest(ids))), 'delete');
-  select name, count(*) as count, string_agg(referrer, ', ' order by place) filter (where place <= 5) as referrers into used
+    where l.kind = 'flow' and l.needs_id in (select unnest(ids)) and l.task_id not in (select unnest(ids))),
+  'delete');
+  select name, count(*) as count,
+    string_agg(referrer, ', ' order by place) filter (where place <= 5) as referrers
+  into used
   from (
-    select n.name, name_task(l.task_id, scope('view')) as referrer, row_number() over (partition by n.id order by l.task_id) as place
-    from (select distinct task_id, needs_id from task_links where needs_id in (select unnest(ids)) and task_id not in (select unnest(ids))) l
+    select n.name, name_task(l.task_id, scope('view')) as referrer,
+      row_number() over (partition by n.id order by l.task_id) as place
+    from (
+      select distinct task_id, needs_id from task_links
+      where needs_id in (select unnest(ids)) and task_id not in (select unnest(ids))
+    ) l
     join tasks n on n.id = l.needs_id
   ) referring group by name order by name limit 1;
   if found then
-    perform fail('refused', format('"%s" cannot be deleted, because %s%s %s to it.', used.name, used.referrers,
-      ' and ' || nullif(greatest(used.count - 5, 0), 0) || ' more', case used.count when 1 then 'refers' else 'refer' end));
+    perform fail('refused', format(
+      '"%s" cannot be deleted, because %s%s %s to it.',
+      used.name, used.referrers,
+      ' and ' || nullif(greatest(used.count - 5, 0), 0) || ' more',
+      case used.count when 1 then 'refers' else 'refer' end));
   end if;
 
   insert into audit (action, group_name, subject, task_id, before)
@@ -94,7 +113,8 @@ begin
 end $$;
 
 -- The public SQL interface.
-create function set_task_status(task_name text, status text) returns void language plpgsql security definer as $$
+create function set_task_status(task_name text, status text) returns void
+language plpgsql security definer as $$
 begin
   case lower(status)
     when 'suspended' then perform suspend_tasks(array[task_name]);
