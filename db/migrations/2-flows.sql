@@ -3,7 +3,10 @@ set local search_path = belfry, pg_temp;
 
 -- Every default reads the one clock.
 alter table revisions alter saved_at set default clock();
-alter table doers alter started_at set default clock(), alter last_seen set default clock(), alter steady_since set default clock();
+alter table doers
+  alter started_at set default clock(),
+  alter last_seen set default clock(),
+  alter steady_since set default clock();
 alter table run_output alter stored_at set default clock();
 alter table holiday_sets alter saved_at set default clock();
 alter table secrets alter set_at set default clock();
@@ -46,7 +49,8 @@ create index on set_aside (task_id);
 -- The offsets of the zones that tasks name. TypeScript supplies them, since the server may not know a zone.
 create table zones (
   name text primary key,
-  -- When clocks change, in order. `offsets` has one more element: the offset before each change, then the last.
+  -- When clocks change, in order. `offsets` has one more element:
+  -- the offset before each change, then the last.
   changes timestamptz[] not null default '{}',
   offsets interval[] not null,
   -- Null until a Doer has filled in the changes.
@@ -75,7 +79,8 @@ alter table deadline_watch alter due_at drop not null;
 drop index alarms_task_id_topic_target_idx;
 create index open_alarms_by_task on alarms (task_id, topic, target) where resolved_at is null;
 
--- The alarm of a counted record stands for `date_count` dates, from `first_business_date` through `business_date`.
+-- The alarm of a counted record stands for `date_count` dates,
+-- from `first_business_date` through `business_date`.
 alter table alarms
   add first_business_date date,
   add date_count bigint not null default 1,
@@ -126,14 +131,16 @@ update tasks t set follows = r.has_after and not r.scheduled,
     (select min(saved_at) from revisions where task_id = t.id and number > coalesce((
       select max(number) from revisions
       where task_id = t.id and definition -> 'schedule' is distinct from r.definition -> 'schedule'), 0))),
-  steps_since = case when exists (select from task_links where kind = 'after' and t.id in (task_id, needs_id)) then clock() end
+  steps_since = case
+    when exists (select from task_links where kind = 'after' and t.id in (task_id, needs_id)) then clock() end
 from revisions r where r.id = t.revision_id;
 alter table tasks add status text not null generated always as (case
   when error is not null then 'error' when suspended_at is not null then 'suspended'
   when follows then 'following' when has_future then 'active' else 'inactive' end) stored;
 create index on tasks (status, group_name, name) where status <> 'active';
 delete from task_counts;
-insert into task_counts (group_name, status, count) select group_name, status, count(*) from tasks group by 1, 2;
+insert into task_counts (group_name, status, count)
+select group_name, status, count(*) from tasks group by 1, 2;
 
 alter table task_links drop constraint task_links_kind_check, add check (kind in ('after', 'member', 'flow'));
 
@@ -171,7 +178,8 @@ with recursive walk (starter_id, task_id, depth) as (
   select t.id, t.id, 0 from tasks t
   where t.steps_since is not null and not exists (select from needs where task_id = t.id and is_inside)
   union
-  select w.starter_id, n.task_id, w.depth + 1 from walk w join needs n on n.needs_id = w.task_id and n.is_inside
+  select w.starter_id, n.task_id, w.depth + 1
+  from walk w join needs n on n.needs_id = w.task_id and n.is_inside
 )
 insert into flow_tasks select starter_id, task_id, max(depth), true from walk group by 1, 2;
 
@@ -193,7 +201,8 @@ create index on flow_runs (starter_id, business_date, id);
 create index on flow_runs (business_date, id);
 create index open_flow_runs on flow_runs (starter_id, business_date, id) where is_open;
 
--- One task's place in a flow run, or in several if it has several starters. A follower that is run alone has one too.
+-- One task's place in a flow run, or in several if it has several starters.
+-- A follower that is run alone has one too.
 create table steps (
   id bigint generated always as identity primary key,
   task_id bigint not null,
@@ -214,9 +223,12 @@ create table steps (
   is_stray boolean not null default false,
 
   -- running: its runs were let go, though they may still wait for a lock or a slot.
-  status text not null default 'waiting' check (status = any ('{waiting,blocked,running,done,failed,skipped}')),
-  -- waiting: need, outside, stopped, timing, time, held, suspended, once or earlier. blocked: need or outside.
-  -- failed: error, missed, lost or killed. skipped: left-out, not-taken, unplanned, passed-over, killed, superseded or removed.
+  status text not null default 'waiting'
+    check (status = any ('{waiting,blocked,running,done,failed,skipped}')),
+  -- waiting: need, outside, stopped, timing, time, held, suspended, once or earlier.
+  -- blocked: need or outside.
+  -- failed: error, missed, lost or killed.
+  -- skipped: left-out, not-taken, unplanned, passed-over, killed, superseded or removed.
   cause text default 'need',
   exit_code bigint,
   -- It is blocked, and nothing above it can still run.
@@ -227,7 +239,8 @@ create table steps (
   is_closed boolean not null default false,
   changed_at timestamptz not null default clock(),
 
-  -- A person asked for it, so suspension and `onlyOn` do not hold it. `run` also passes its needs, and `--again` oncePerDate.
+  -- A person asked for it, so suspension and `onlyOn` do not hold it.
+  -- `run` also passes its needs, and `--again` oncePerDate.
   is_asked boolean not null default false,
   is_forced boolean not null default false,
   is_again boolean not null default false,
@@ -246,7 +259,8 @@ create table steps (
   is_alarmed boolean not null default false
 ) with (autovacuum_vacuum_scale_factor = 0.02);
 create index on steps (task_id, business_date, planned_at);
-create index open_steps on steps (task_id, business_date, id) where status in ('waiting', 'blocked', 'running');
+create index open_steps on steps (task_id, business_date, id)
+  where status in ('waiting', 'blocked', 'running');
 create index on steps (flow_step_id, status) where flow_step_id is not null;
 create index untimed_steps on steps (id) where needs_times;
 create index stray_steps on steps (business_date) where is_stray;
@@ -271,9 +285,11 @@ create table step_needs (
   date_rule text not null,
   is_optional boolean not null,
   is_inside boolean not null,
-  -- Set for a need that looks into the flow run. Any other looks for a step of `awaited_date`, from `awaited_from` on.
+  -- Set for a need that looks into the flow run.
+  -- Any other looks for a step of `awaited_date`, from `awaited_from` on.
   awaited_step_id bigint,
-  -- planned. no-date, holiday: it is not planned for that date. none: there is no such date yet. first: any run will do.
+  -- planned. no-date, holiday: it is not planned for that date. none: there is no such date yet.
+  -- first: any run will do.
   plan text check (plan in ('planned', 'no-date', 'holiday', 'none', 'first')),
   awaited_date date,
   awaited_from timestamptz,
@@ -311,7 +327,8 @@ create table step_marks (
   primary key (task_id, business_date, planned_at)
 );
 
--- Anyone may add to the next two tables without waiting. Whoever holds this row works them off, and alone changes steps.
+-- Anyone may add to the next two tables without waiting.
+-- Whoever holds this row works them off, and alone changes steps.
 create table flow_turn (only_row boolean primary key default true check (only_row)) with (fillfactor = 10);
 insert into flow_turn default values;
 
@@ -356,7 +373,8 @@ update live_runs set has_step = true, hold = case hold when 'dependency' then 's
 where task_id in (select id from tasks where steps_since is not null);
 -- A run whose Doer has yet to take note of it would be missed, which a follower no longer is.
 update live_runs set state = 'waiting', hold = 'step' where trigger = 'dependency' and state = 'staged';
--- Every statement that writes a table parses its checks again, and one array is far less to parse than a list.
+-- Every statement that writes a table parses its checks again,
+-- and one array is far less to parse than a list.
 alter table live_runs
   add check (hold = any ('{earlier,step}')),
   add check (state = any ('{staged,waiting,started}')),
@@ -365,7 +383,8 @@ create index on live_runs (step_id, hold, state) where step_id is not null;
 create index queued_runs on live_runs (task_id, target) where hold = 'earlier';
 create index on runs using brin (business_date);
 
--- What was under way gets its steps from history, at the first chance. `outcome` marks a join that was about to start.
+-- What was under way gets its steps from history, at the first chance.
+-- `outcome` marks a join that was about to start.
 insert into flow_events (kind, task_id, business_date, outcome)
 select 'adopt', task_id, business_date, case when bool_or(fresh) then 'due' else 'joining' end
 from dependency_marks group by task_id, business_date
