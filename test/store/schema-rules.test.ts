@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readDefinitions } from '../../src-main/store/database/schema-code.ts';
 import { readClock, setClock } from '../support/clock.ts';
@@ -9,6 +10,19 @@ import { describeSchema } from './describe-schema.ts';
 
 const READS_SERVER_TIME =
   /\b(now|timeofday|(clock|statement|transaction)_timestamp)\s*\(|\b(current_(date|time|timestamp)|localtime(stamp)?)\b|'(now|today)'\s*::/i;
+
+test('no line of db/code is longer than 110 columns', () => {
+  const files = readdirSync('db/code', { recursive: true, encoding: 'utf8' }).filter((path) =>
+    path.endsWith('.sql'),
+  );
+  const tooLong = files.flatMap((path) =>
+    readFileSync(`db/code/${path}`, 'utf8')
+      .split(/\r?\n/)
+      .flatMap((line, index) => (line.length > 110 ? [`db/code/${path}:${index + 1}`] : [])),
+  );
+  expect(files).not.toEqual([]);
+  expect(tooLong).toEqual([]);
+});
 
 describeShared('the clock', () => {
   test("is all that reads the server's time, in code and in tables", async () => {
