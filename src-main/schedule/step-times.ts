@@ -7,11 +7,13 @@ import { zoneNamed } from '../model/time/zone.ts';
 import { latestTime, latestTimeBefore, timesOn } from './business-dates.ts';
 import type { Calendars } from './calendars.ts';
 import { compileSchedule } from './compile-schedule.ts';
+import { isPlannedWithout, type NeedAbove } from './is-planned-without.ts';
 import { isOnlyOnDay } from './only-on.ts';
 import type { Occurrence, Summary, Timetable } from './timetable.ts';
 
 /** A starter above a task. */
 export interface Starter {
+  id: number;
   schedule: Schedule | null;
   /** The task has been planned by this schedule since then. */
   since: number;
@@ -29,7 +31,7 @@ export interface StepToTime {
   onlyOn: OnlyOn | null;
   starters: Starter[];
   /** Those that look outside the flow run. */
-  needs: { position: number; date: FullNeed['date']; starters: Starter[] }[];
+  needs: { position: number; date: FullNeed['date']; starters: Starter[]; above: NeedAbove[] }[];
 }
 
 /** `stored`: no schedule names the occurrence, so the database looks for it among the steps that it has. */
@@ -54,9 +56,11 @@ export function timeStep(step: StepToTime, calendars: Calendars): StepTimes {
   return {
     notBefore: step.notBefore === null ? undefined : earliestStart(step, step.notBefore, calendars),
     isOffDay: step.onlyOn !== null && !isOnlyOnDay(step.onlyOn, step.businessDate, calendars),
-    needs: step.needs.map(({ position, date, starters }) => ({
+    needs: step.needs.map(({ position, date, starters, above }) => ({
       position,
-      ...(date === 'same' ? planOn(starters, step, calendars) : planBefore(starters, date, step, calendars)),
+      ...(date === 'same'
+        ? planOn(starters, step, calendars, above)
+        : planBefore(starters, date, step, calendars, above)),
     })),
   };
 }
@@ -87,21 +91,21 @@ function earliestStart(step: StepToTime, timeOfDay: string, calendars: Calendars
   return on(day) >= start ? on(day) : on(day + 1);
 }
 
-/** A task is planned on a date if all its required starters are, and at least one starter is. */
+/** A task is planned on a date if all its required starters are, at least one is, and `above` allows it. */
 export function planOn(
   starters: Starter[],
   { businessDate, plannedAt }: Pick<StepToTime, 'businessDate' | 'plannedAt'>,
   calendars: Calendars,
+  above: NeedAbove[] = [],
 ): NeedPlan {
   const all = scheduled(starters, calendars).map((starter) => ({
     ...starter,
     found: timesOn(starter.times, businessDate, starter.since),
   }));
   const absent = all.filter(({ found }) => !found);
-  const decisive =
-    absent.length === starters.length && !absent.some(({ isRequired }) => isRequired)
-      ? absent
-      : absent.filter(({ isRequired }) => isRequired);
+  const missed = absent.filter(({ isRequired }) => isRequired);
+  const hasTooFew = absent.length === starters.length || !isPlannedWithout(absent, above);
+  const decisive = missed.length === 0 && hasTooFew ? absent : missed;
   if (decisive.length > 0) {
     const isHoliday = ({ times, since }: Planned): boolean =>
       times.nominal !== undefined && timesOn(times.nominal, businessDate, since) !== undefined;
@@ -119,8 +123,11 @@ function planBefore(
   rule: 'latest' | 'previous',
   step: StepToTime,
   calendars: Calendars,
+  above: NeedAbove[],
 ): NeedPlan {
   const all = scheduled(starters, calendars);
+  const isAllowed = ({ businessDate }: Occurrence): boolean =>
+    above.length === 0 || planOn(starters, { ...step, businessDate }, calendars, above).plan === 'planned';
   const required = all.filter(({ isRequired }) => isRequired);
   const latest = (required.length > 0 ? required : all).map((starter) => ({
     ...starter,
@@ -134,7 +141,8 @@ function planBefore(
     if (times.length === 0 || times.length < required.length) break;
     const newest = times.reduce((one, other) => (one.businessDate > other.businessDate ? one : other));
     const onNewest = times.filter(({ businessDate }) => businessDate === newest.businessDate);
-    if (onNewest.length >= required.length) return plannedAs(newest.businessDate, onNewest, starters);
+    if (onNewest.length >= required.length && isAllowed(newest))
+      return plannedAs(newest.businessDate, onNewest, starters);
     for (const starter of latest) {
       if (starter.time?.businessDate !== newest.businessDate) continue;
       starter.time = latestTimeBefore(starter.times, newest.businessDate, starter.since);

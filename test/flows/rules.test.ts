@@ -3,6 +3,7 @@ import { describeShared } from '../support/each-database.ts';
 import { createNight } from './night.ts';
 
 const MON = '2030-01-07';
+const TUE = '2030-01-08';
 const daily = (at) => ({ daily: { at }, timezone: 'UTC' });
 const at = (date, time) => `${date}T${time}:00Z`;
 
@@ -54,6 +55,21 @@ describeShared('the finer rules of flows', () => {
     expect(await night.statuses('A')).toEqual({ A: 'done', pay: 'done' });
     await night.until(at(MON, '19:00'));
     expect(night.starts.flatMap(({ target }) => target || []).sort()).toEqual(['x', 'x', 'x', 'y']);
+  });
+
+  test('a follower of an optional join is planned only where the join is', async () => {
+    const night = await nightWith({
+      tasks: [
+        { name: 'A', schedule: { weekly: { days: ['mon'], at: '06:00' }, timezone: 'UTC' } },
+        { name: 'B', schedule: daily('07:00') },
+        { name: 'join', after: ['A', 'B'] },
+        { name: 'C', after: { task: 'join', optional: true } },
+        { name: 'D', schedule: daily('12:00'), after: 'C' },
+      ],
+    });
+    await night.until(at(TUE, '13:00'));
+    expect(night.datesOf('C')).toEqual([MON]);
+    expect(night.datesOf('D')).toEqual([MON, TUE]);
   });
 
   test('a step that was left out stays so, like one that is done', async () => {

@@ -4,10 +4,13 @@ return (
   select case when r.is_flow then -t.id else t.id end
   from tasks t join revisions r on r.id = t.revision_id where t.id = of_task);
 
+create function is_required_need(outcome text, is_optional boolean, on_any boolean) returns boolean
+language sql immutable return outcome = 'started' or not is_optional and not on_any;
+
 create function edges_from(node bigint) returns table (to_node bigint, is_inside boolean, is_required boolean)
 language sql stable as $$
   select case when r.is_flow then -n.task_id else n.task_id end, n.is_inside,
-    n.outcome = 'started' or not n.is_optional and not r.on_any
+    belfry.is_required_need(n.outcome, n.is_optional, r.on_any)
   from belfry.needs n
   -- `offset 0` keeps this a lookup for each need, whatever the statistics say.
   cross join lateral (

@@ -169,6 +169,7 @@ begin
   return json_build_object(
     'flow', visible_name(coalesce(starters[1], task.id), visible),
     'starters', case when starters = '{}' then json_build_array(json_build_object(
+      'id', task.id,
       'schedule', (select definition -> 'schedule' from revisions where id = task.revision_id),
       'since', to_ms(task.planned_since), 'isRequired', true)) else starters_json(task.id) end,
     'tasks', array(

@@ -4,12 +4,30 @@
 create function starters_json(of_task bigint) returns json language sql stable
 return (
   select coalesce(json_agg(json_build_object(
+    'id', starter.id,
     'schedule', (select definition -> 'schedule' from revisions where id = starter.revision_id),
     'since', to_ms(greatest(starter.planned_since, (select planned_since from tasks where id = of_task))),
     'isRequired', f.is_required)), '[]')
   -- `offset 0` keeps this a lookup for each starter, whatever the statistics say.
   from flow_tasks f cross join lateral (select * from tasks where id = f.starter_id offset 0) starter
   where f.task_id = of_task);
+
+-- The needs that lead up to a task's starters, where `is_required` alone cannot say when it is planned.
+create function needs_above_json(of_task bigint) returns json language plpgsql stable as $$
+begin
+  if (select count(*) = 1 or bool_and(is_required) from flow_tasks where task_id = of_task) then
+    return '[]';
+  end if;
+  return (
+    with recursive above (id) as (
+      select of_task union select needs_id from above join needs on task_id = above.id and is_inside
+    )
+    select coalesce(json_agg(json_build_object(
+      'task', n.task_id, 'needs', n.needs_id,
+      'isRequired', is_required_need(n.outcome, n.is_optional, r.on_any))), '[]')
+    from above join needs n on n.task_id = above.id and n.is_inside
+    join tasks t on t.id = n.task_id join revisions r on r.id = t.revision_id);
+end $$;
 
 create function untimed_steps(most integer) returns setof steps language sql stable as $$
   select * from belfry.steps
@@ -35,7 +53,8 @@ begin
         'starters', starters_json(s.task_id),
         'needs', array(
           select json_build_object(
-            'position', position, 'date', date_rule, 'starters', starters_json(needs_id))
+            'position', position, 'date', date_rule, 'starters', starters_json(needs_id),
+            'above', needs_above_json(needs_id))
           from step_needs where step_id = s.id and awaited_step_id is null))
       from untimed_steps(most) s
       left join lateral (
