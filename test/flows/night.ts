@@ -150,6 +150,8 @@ export async function takeOver(firm, start) {
     running: [],
     now: () => now,
     settle,
+    /** Ends a hanging job. The database hears of it at the next `settle`. */
+    hand,
     watch,
     /** A task file, as text or as data. A task with no job and no steps gets `job`. */
     async apply(content, options = {}) {

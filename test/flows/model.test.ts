@@ -1,0 +1,16 @@
+import { expect, test } from 'vitest';
+import { describeShared } from '../support/each-database.ts';
+import { runTrial } from './model/trial.ts';
+import { createNight } from './night.ts';
+
+const SEEDS = [1, 2, 3, 4, 5, 6, 7, 8];
+const ACTIONS = 'end kill markDone rerun request hold release skip suspend activate edit'.split(' ');
+
+describeShared('random flows', () => {
+  test('the database does what a plain model of the rules does', async () => {
+    const { failures, figures } = await runTrial(await createNight(), SEEDS);
+    expect(failures.join('\n\n')).toBe('');
+    expect(figures.comparedSteps).toBeGreaterThan(500);
+    expect(Object.keys(figures)).toEqual(expect.arrayContaining(ACTIONS));
+  });
+});

@@ -1,0 +1,41 @@
+// `npm run test:flows [-- --seed N --seeds N --steps N]`: the long form of the comparison with the model.
+import { parseArgs } from 'node:util';
+import setUp from '../../support/global-setup.ts';
+import { cleanUpNow } from '../../support/scratch.ts';
+import { createNight } from '../night.ts';
+import { runTrial } from './trial.ts';
+
+const SEEDS_IN_A_DATABASE = 50;
+
+const number = (usual: number) => ({ type: 'string', default: String(usual) }) as const;
+const { values } = parseArgs({
+  options: { seed: number(1), seeds: number(Infinity), steps: number(100_000) },
+});
+const tearDown = setUp();
+async function leave(status: number) {
+  await cleanUpNow().catch(console.error);
+  await tearDown();
+  process.exit(status);
+}
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => leave(1));
+
+try {
+  const totals = { seeds: 0, steps: 0, comparedSteps: 0 };
+  let failed = 0;
+  while (totals.comparedSteps < Number(values.steps) && totals.seeds < Number(values.seeds)) {
+    const length = Math.min(SEEDS_IN_A_DATABASE, Number(values.seeds) - totals.seeds);
+    const seeds = Array.from({ length }, (_, index) => Number(values.seed) + totals.seeds + index);
+    const night = await createNight();
+    const { figures, failures } = await runTrial(night, seeds);
+    await night.close();
+    for (const failure of failures) console.log(`${failure}\n`);
+    failed += failures.length;
+    for (const [name, count] of Object.entries(figures)) totals[name] = (totals[name] ?? 0) + count;
+    console.log(JSON.stringify({ ...totals, failed, seconds: Math.round(process.uptime()) }));
+  }
+  console.log(failed === 0 ? 'PASSED' : 'FAILED');
+  await leave(failed === 0 ? 0 : 1);
+} catch (error) {
+  console.error(error);
+  await leave(1);
+}
