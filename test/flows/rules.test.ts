@@ -5,6 +5,7 @@ import { createNight } from './night.ts';
 const MON = '2030-01-07';
 const TUE = '2030-01-08';
 const daily = (at) => ({ daily: { at }, timezone: 'UTC' });
+const weekly = (day) => ({ weekly: { days: [day], at: '06:00' }, timezone: 'UTC' });
 const at = (date, time) => `${date}T${time}:00Z`;
 
 async function nightWith(content) {
@@ -60,7 +61,7 @@ describeShared('the finer rules of flows', () => {
   test('a follower of an optional join is planned only where the join is', async () => {
     const night = await nightWith({
       tasks: [
-        { name: 'A', schedule: { weekly: { days: ['mon'], at: '06:00' }, timezone: 'UTC' } },
+        { name: 'A', schedule: weekly('mon') },
         { name: 'B', schedule: daily('07:00') },
         { name: 'join', after: ['A', 'B'] },
         { name: 'C', after: { task: 'join', optional: true } },
@@ -70,6 +71,47 @@ describeShared('the finer rules of flows', () => {
     await night.until(at(TUE, '13:00'));
     expect(night.datesOf('C')).toEqual([MON]);
     expect(night.datesOf('D')).toEqual([MON, TUE]);
+  });
+
+  test.each(['07:00', '12:00'])('a need on a join that has had no date yet is met (%s)', async (time) => {
+    const night = await nightWith({
+      tasks: [
+        { name: 'A', schedule: weekly('fri') },
+        { name: 'B', schedule: daily('07:00') },
+        { name: 'join', after: ['A', 'B'] },
+        { name: 'D', schedule: daily(time), after: 'join' },
+      ],
+    });
+    await night.until(at(TUE, '13:00'));
+    expect(night.datesOf('D')).toEqual([MON, TUE]);
+  });
+
+  test('a blocked step meets "ended" though one of its starters is not planned', async () => {
+    const night = await nightWith({
+      tasks: [
+        { name: 'A', schedule: weekly('fri') },
+        { name: 'B', schedule: daily('07:00') },
+        { name: 'either', after: ['A', 'B'], onAny: true },
+        { name: 'tidy', after: { task: 'either', on: 'ended' } },
+      ],
+    });
+    night.play = ({ task }) => (task === 'B' ? 'error' : 'done');
+    await night.until(at(MON, '08:00'));
+    expect(night.order()).toEqual(['B', 'tidy']);
+  });
+
+  test('oncePerDate leaves out a held step once another pass has done its work', async () => {
+    const night = await nightWith({
+      tasks: [
+        { name: 'A', schedule: daily('06:00') },
+        { name: 'pay', after: 'A', oncePerDate: true },
+        { name: 'C', after: 'pay' },
+      ],
+    });
+    await night.act(night.belfry.flows.hold({ task: 'pay', date: MON, reason: 'Not yet' }));
+    await night.until(at(MON, '07:00'));
+    await night.request('A');
+    expect(night.order()).toEqual(['A', 'A', 'pay', 'C', 'C']);
   });
 
   test('a step that was left out stays so, like one that is done', async () => {

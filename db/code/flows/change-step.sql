@@ -98,10 +98,10 @@ begin
       or new.cause in ('not-taken', 'unplanned') and not new.is_start and not closes
     ) is true);
   end if;
-  if old.status = 'running' or old.cause = 'lost' then
+  if old.status = 'running' or old.cause = 'lost' or new.status = 'done' then
     insert into steps_to_judge (step_id, depth)
     select id, depth from steps
     where task_id = new.task_id and business_date = new.business_date
-      and status = 'waiting' and cause in ('once', 'earlier');
+      and status = 'waiting' and cause in ('once', 'earlier', 'held', 'suspended');
   end if;
 end $$;

@@ -137,7 +137,7 @@ begin
     if need.outcome = 'started' then of_flow := verdict;
     elsif need.is_inside then inside := inside || verdict;
     else outside := outside || verdict; end if;
-    if need.is_inside and verdict not in ('met', 'ignored') then
+    if need.is_inside and verdict not in ('met', 'ignored', 'unplanned') then
       is_settled := is_settled and is_at_rest(awaited);
     end if;
     if need.is_inside and need.awaited_step_id is null and verdict = 'pending' then

@@ -79,7 +79,12 @@ begin
     order by planned_at desc limit 1) earlier;
   select * into awaited from steps
   where task_id = need.needs_id and id <> step.id and planned_at <= until and business_date < before
-    and (trigger = 'schedule' or not is_scheduled)
+    and cause is distinct from 'unplanned'
+    -- Since then, the schedules would have named the date if the task was planned on it.
+    and (not is_scheduled or trigger = 'schedule' and planned_at <= (
+      select max(planned_since) from tasks
+      where id = any (
+        need.needs_id || array(select starter_id from flow_tasks where task_id = need.needs_id))))
   order by case need.date_rule when 'previous' then business_date end desc, planned_at desc limit 1;
   need.plan := case
     when found then 'planned'

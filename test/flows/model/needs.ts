@@ -44,7 +44,13 @@ function occurrenceFor(model, step, task, rule) {
 function canStillRun(model, step) {
   if (step.status !== 'blocked') return step.status === 'running' || step.status === 'waiting';
   const isItsFlow = (above) => above.task.name === step.task.flow && above.hasBegun;
-  return stepsAbove(model, step).some((above) => !isItsFlow(above) && canStillRun(model, above));
+  const above = stepsAbove(model, step);
+  const isToCome = (parent) =>
+    above.every(({ task }) => task !== parent) && isPlanned(model, parent, step.day);
+  return (
+    parentsOf(model.tasks, step.task).some(isToCome) ||
+    above.some((each) => !isItsFlow(each) && canStillRun(model, each))
+  );
 }
 
 function verdictOn(model, { on = 'done', exitCode, optional }, awaited) {
