@@ -52,7 +52,7 @@ describeShared('results', () => {
     [
       'from a batch',
       {},
-      { call: 'doer_claim_batches', when: 'after', answer: /"claims" ?: ?\[\[\d+, ?0, ?1/ },
+      { call: 'doer_claim_batches', when: 'after', answer: /"first" ?: ?0, ?"end" ?: ?1\b/ },
     ],
   ])('a run claimed %s starts once, though the answer to the claim was lost', async ([, options, cut]) => {
     const firm = await createSetting();
