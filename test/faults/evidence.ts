@@ -11,6 +11,8 @@ export interface Start {
   nominalAt: number;
   attempt: number;
   runId: number;
+  businessDate: string;
+  target: string;
   /** Which edit of the task it ran. */
   version: number;
   startedAt: number;
@@ -24,21 +26,35 @@ export interface Behaviour {
   ms?: number;
   /** How many attempts fail before one succeeds. */
   failures?: number;
+  /** It also fails if this divides its run's id, so a rerun may succeed. */
+  failsOneIn?: number;
   version?: number;
 }
 
-const RUN_VALUES = ['TASK', 'NOMINAL_AT', 'ATTEMPT', 'RUN_ID'].map((name) => `\${BELFRY_${name}}`);
+const runValue = (name: string) => `\${BELFRY_${name}}`;
+/** A target may be empty, so it shares a word with the date. */
+const RUN_VALUES = [
+  ...['TASK', 'NOMINAL_AT', 'ATTEMPT', 'RUN_ID'].map(runValue),
+  `${runValue('BUSINESS_DATE')}_${runValue('TARGET')}`,
+];
 
 export const outputOf = ({ runId, attempt }) => `output-${runId}-${attempt}.`;
+
+export const at = (task: string, time: number) => `${task} at ${new Date(time).toISOString()}`;
+export const named = (start: Start) =>
+  `${at(start.task, start.nominalAt)} (run ${start.runId}, attempt ${start.attempt})`;
 
 /** Collects what jobs say outside the database: commands append to a file, and http jobs call a server. */
 export async function collectEvidence() {
   const starts: Start[] = [];
   let order = 0;
-  const began = ([task, nominal, attempt, runId, version]: string[]): Start => {
+  const began = ([task, nominal, attempt, runId, dateAndTarget, version]: string[]): Start => {
+    const [businessDate, target] = dateAndTarget.split('_');
     const numbers = { attempt: Number(attempt), runId: Number(runId), version: Number(version) };
     const start = {
       task,
+      businessDate,
+      target,
       nominalAt: Date.parse(nominal),
       ...numbers,
       startedAt: Date.now(),
@@ -53,10 +69,12 @@ export async function collectEvidence() {
 
   const server = createServer((request, response) => {
     const words = (request.url ?? '').slice(1).split('/').map(decodeURIComponent);
+    // A command that ended before this job began must be noted before it.
+    readFile();
     const start = began(words);
-    const [ms, failures] = words.slice(5).map(Number);
+    const [ms, failures, failsOneIn] = words.slice(6).map(Number);
     const answer = () => {
-      ended(start, start.attempt > failures);
+      ended(start, start.attempt > failures && !(failsOneIn > 0 && start.runId % failsOneIn === 0));
       response.writeHead(start.end?.ok ? 200 : 500).end(outputOf(start));
     };
     if (ms > 0) setTimeout(answer, ms);
@@ -95,13 +113,14 @@ export async function collectEvidence() {
       readFile();
       return starts;
     },
-    job({ kind, ms = 0, failures = 0, version = 0 }: Behaviour) {
-      if (kind === 'http') return { http: { url: [origin, ...RUN_VALUES, version, ms, failures].join('/') } };
+    job({ kind, ms = 0, failures = 0, failsOneIn = 0, version = 0 }: Behaviour) {
+      if (kind === 'http')
+        return { http: { url: [origin, ...RUN_VALUES, version, ms, failures, failsOneIn].join('/') } };
       const steps = [
         `echo start $$ ${RUN_VALUES.join(' ')} ${version} >> ${file}`,
         ...(ms > 0 ? [`sleep ${ms / 1000} || exit 9`] : []),
         'echo output-$BELFRY_RUN_ID-$BELFRY_ATTEMPT.',
-        `code=$((BELFRY_ATTEMPT <= ${failures}))`,
+        `code=$((BELFRY_ATTEMPT <= ${failures}${failsOneIn > 0 ? ` || BELFRY_RUN_ID % ${failsOneIn} == 0` : ''}))`,
         `echo end $$ $code >> ${file}`,
         'exit $code',
       ];

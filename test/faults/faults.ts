@@ -3,7 +3,9 @@ import type { Firm } from '../support/firm.ts';
 import type { PostgresServer } from '../support/postgres.ts';
 import { until } from '../support/until.ts';
 import type { Evidence } from './evidence.ts';
+import type { Flow } from './flow-workload.ts';
 import type { Machine } from './machine.ts';
+import type { Operator } from './operator.ts';
 import type { Cut } from './proxy.ts';
 import { type Period, type Subject, taskOf, timed } from './workload.ts';
 
@@ -16,6 +18,8 @@ export interface World {
   server: PostgresServer;
   evidence: Evidence;
   subjects: Subject[];
+  flows: Flow[];
+  operator: Operator;
   graceMs: number;
   /** How long a fault waits for its Doer to be called lost. */
   patienceMs: number;
@@ -27,7 +31,7 @@ export interface World {
   logs: string[];
 }
 
-type Between = (least: number, most: number) => number;
+export type Between = (least: number, most: number) => number;
 /** It gives false if it found nothing to strike. */
 type MachineFault = (machine: Machine, world: World, between: Between) => Promise<unknown>;
 

@@ -22,6 +22,7 @@ try {
     seed: Number(values.seed),
     doers: 3,
     plainTasks: Number(values.tasks),
+    hasFlows: true,
     graceMs: 2000,
     atLeast: { plannedTimes: Number(values.times), faults: Number(values.faults) },
     onProgress: console.log,

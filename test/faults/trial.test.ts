@@ -1,10 +1,10 @@
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { hasPostgres } from '../support/postgres.ts';
 import { canFakeTime } from './machine.ts';
 import { runTrial } from './trial.ts';
-import { CHECKS } from './verify.ts';
+import { CHECKS, type Violations } from './verify.ts';
 
-const SMALL = { seed: 1, plainTasks: 8, graceMs: 4000 };
+const SMALL = { seed: 1, plainTasks: 8, hasFlows: true, graceMs: 4000 };
 /** Only a machine that is busy with much else comes near this. */
 const TIMEOUT_MS = 400_000;
 
@@ -17,12 +17,21 @@ const replacing = (name, body) => `
       from pg_proc where pronamespace = 'belfry'::regnamespace and proname = '${name}');
   end $do$;`;
 
+/** The SQL that makes a function do something else first, if a condition holds. */
+const bypassing = (name, condition, statement) => `
+  do $do$ begin
+    execute regexp_replace(pg_get_functiondef('belfry.${name}'::regproc), '\\nbegin\\n',
+      $body$ begin if ${condition} then ${statement}; end if; $body$);
+  end $do$;`;
+const idOf = (task) => `(select id from tasks where name = '${task}')`;
+
 describe.skipIf(!hasPostgres() || !canFakeTime())('the fault trial', { timeout: TIMEOUT_MS }, () => {
-  test('through every kind of fault, nothing starts twice, vanishes or loses its result', async () => {
+  test('through every kind of fault, nothing starts twice, vanishes, loses its result or leaves its order', async () => {
     const { violations, figures, logs } = await runTrial({ ...SMALL, doers: 3 });
     expect(violations, logs.join('')).toEqual(Object.fromEntries(CHECKS.map((check) => [check, []])));
     expect(figures.history.done).toBeGreaterThan(0);
     expect(figures.claimedFromBatches).toBeGreaterThan(0);
+    expect(figures.steps.done).toBeGreaterThan(0);
     expect(figures.faults).toMatchObject({ 'kill -9': 1, 'database crash': 1, 'full spool disk': 1 });
   });
 
@@ -32,6 +41,7 @@ describe.skipIf(!hasPostgres() || !canFakeTime())('the fault trial', { timeout: 
     const { violations } = await runTrial({
       ...SMALL,
       doers: 2,
+      hasFlows: false,
       only: ['freeze, past the lease'],
       sabotage:
         replacing('lose_runs_of_absent_doers', requeue) +
@@ -43,13 +53,44 @@ describe.skipIf(!hasPostgres() || !canFakeTime())('the fault trial', { timeout: 
     expect(violations.overlapped).not.toEqual([]);
   });
 
-  test('it fails if late results are dropped', async () => {
-    const { violations } = await runTrial({
-      ...SMALL,
-      doers: 2,
-      only: ['freeze, past the lease'],
-      sabotage: replacing('record_late_results', "return '{}'"),
+  // One trial serves them all, since each guard of flows is taken out of a different flow.
+  describe('with other guards taken out', () => {
+    let violations: Violations;
+    beforeAll(async () => {
+      const endingsOfStep = '(select count(*) from step_runs where step_id = of_step)';
+      const isTidy = `(select task_id from steps where id = of_step) = ${idOf('named/tidy')}`;
+      ({ violations } = await runTrial({
+        ...SMALL,
+        doers: 2,
+        only: ['freeze, past the lease'],
+        sabotage:
+          replacing('record_late_results', "return '{}'") +
+          bypassing('judge_need', `need.needs_id = ${idOf('after-right')}`, "return 'met'") +
+          bypassing('judge_runs', `${isTidy} and ${endingsOfStep} = 1`, 'return null') +
+          bypassing('judge_dependents_soon', `step.task_id = ${idOf('scheduled-after-open')}`, 'return'),
+      }));
+    }, TIMEOUT_MS);
+
+    test('it fails if late results are dropped', () => {
+      expect(violations.withoutResult).not.toEqual([]);
     });
-    expect(violations.withoutResult).not.toEqual([]);
+
+    test('it fails if a join does not wait for one of its needs', () => {
+      expect(violations.startedBeforeNeeds).toContainEqual(
+        expect.stringMatching(/^after-join .* before after-right was done/),
+      );
+    });
+
+    test('it fails if a step forgets that it has run', () => {
+      expect(violations.repeatedUnasked).toContainEqual(
+        expect.stringMatching(/^named\/tidy .* again unasked/),
+      );
+    });
+
+    test('it fails if the end of a step does not wake its dependents', () => {
+      expect(violations.leftWaiting).toContainEqual(
+        expect.stringMatching(/^scheduled-after-left is waiting/),
+      );
+    });
   });
 });

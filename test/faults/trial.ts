@@ -4,7 +4,9 @@ import { startPostgres } from '../support/postgres.ts';
 import { until } from '../support/until.ts';
 import { collectEvidence } from './evidence.ts';
 import { CHANGES, crashDatabase, LEASE_MS, MACHINE_FAULTS, type World } from './faults.ts';
+import { definitionsOf, FLOW_GROUP, flowsOf } from './flow-workload.ts';
 import { createMachine, type Machine } from './machine.ts';
+import { createOperator } from './operator.ts';
 import { verify } from './verify.ts';
 import { plannedTimes, subjectsOf, taskOf, timed } from './workload.ts';
 
@@ -13,6 +15,7 @@ export interface TrialOptions {
   seed: number;
   doers: number;
   plainTasks: number;
+  hasFlows: boolean;
   /** A result may be missing only if its job ended less than this before `kill -9` of its Doer. */
   graceMs: number;
   /** Without it, each kind of fault is made once. */
@@ -42,21 +45,34 @@ const COUNT_BATCHED_RUNS = `
   end $$;
   create trigger note_batched after insert on belfry.batch_claims for each row execute function belfry.note_batched();`;
 
+const NOTE_SET_ASIDE = `
+  create table belfry.ever_set_aside (error text not null);
+  create function belfry.note_set_aside() returns trigger language plpgsql as $$ begin
+    insert into belfry.ever_set_aside values (new.phase || ': ' || new.error);
+    return null;
+  end $$;
+  create trigger note_set_aside after insert on belfry.set_aside for each row execute function belfry.note_set_aside();`;
+
 const ABANDONED_LOCKS = `
   select r.id from belfry.held_locks l join belfry.runs r on r.id = l.run_id where r.ended_at < now() - interval '4 seconds'`;
+/** What only a step's state keeps live is left for the checks: a named flow's run, and one that its step holds back. */
 const WORK_LEFT = `
   select from belfry.live_runs where group_name = 'Trial'
-  union all select from belfry.plans p join belfry.revisions r on r.id = p.revision_id where r.group_name = 'Trial'`;
+  union all select from belfry.plans p join belfry.revisions r on r.id = p.revision_id where r.group_name in ('Trial', '${FLOW_GROUP}')
+  union all select from belfry.live_runs l join belfry.revisions r on r.id = l.revision_id
+    where l.group_name = '${FLOW_GROUP}' and hold is distinct from 'step' and not (r.is_flow and state = 'started')
+  union all select from belfry.steps_to_judge
+  union all select from belfry.flow_events`;
 
 /** Runs a mix of tasks on real Doers through faults, lets everything settle, and checks the outcome. */
 export async function runTrial(options: TrialOptions) {
-  const { seed, doers, plainTasks, graceMs, atLeast, only, sabotage = '' } = options;
+  const { seed, doers, plainTasks, hasFlows, graceMs, atLeast, only, sabotage = '' } = options;
   // A crash of the server's processes loses nothing that it wrote, synced or not, and recovery is quicker so.
   const server = await startPostgres(['fsync = off']);
   const firm = await createFirm('shared', { server });
   await firm.belfry.settings.save({ heartbeat: '300ms', lease: `${LEASE_MS}ms` });
   await firm.db.transaction((transaction) =>
-    transaction.script(NOTE_LOST_RUNS + COUNT_BATCHED_RUNS + sabotage),
+    transaction.script(NOTE_LOST_RUNS + COUNT_BATCHED_RUNS + NOTE_SET_ASIDE + sabotage),
   );
   const labels = [...'abcdefgh'].slice(0, doers);
   const machines = await Promise.all(
@@ -68,14 +84,20 @@ export async function runTrial(options: TrialOptions) {
 
   const evidence = await collectEvidence();
   const from = { sent: 0, acknowledged: 0 };
-  const subjects = subjectsOf(plainTasks, labels, Math.floor(Date.now() / 1000) * 1000, from);
-  const bytes = Buffer.from(JSON.stringify({ tasks: subjects.map((subject) => taskOf(subject, evidence)) }));
+  const start = Math.floor(Date.now() / 1000) * 1000;
+  const subjects = subjectsOf(plainTasks, labels, start, from);
+  const flows = hasFlows ? flowsOf(start, from) : [];
+  const file = definitionsOf(flows, evidence);
+  const tasks = [...subjects.map((subject) => taskOf(subject, evidence)), ...file.tasks];
+  const bytes = Buffer.from(JSON.stringify({ ...file, tasks }));
   Object.assign(from, await timed(() => firm.belfry.files.apply({ file: { name: 'trial.json', bytes } })));
   const world: World = {
     firm,
     server,
     evidence,
     subjects,
+    flows,
+    operator: createOperator(firm, flows, seeded(seed - 2).between),
     graceMs,
     patienceMs: only ? 120_000 : 5 * LEASE_MS,
     kills: new Map(),
@@ -125,6 +147,14 @@ export async function runTrial(options: TrialOptions) {
     }
   }
 
+  async function operateFlows() {
+    const { between } = seeded(seed - 3);
+    while (hasFlows && !(isOver && world.operator.hasDoneEverything())) {
+      await world.operator.doRound();
+      await pause(between(200, 800));
+    }
+  }
+
   /** What an operator would do about a lost run that keeps its lock. Its result may arrive first. */
   async function freeAbandonedLocks() {
     for (const { id } of await firm.db.query<{ id: number }>(ABANDONED_LOCKS))
@@ -143,14 +173,16 @@ export async function runTrial(options: TrialOptions) {
   const troubled = Promise.all(machines.map(troubleMachine)).finally(() => {
     isOver = true;
   });
-  await Promise.all([troubled, troubleDatabase()]).catch((cause) => {
+  await Promise.all([troubled, troubleDatabase(), operateFlows()]).catch((cause) => {
     const printed = machines.map(({ doer }) => doer.output()).join('');
     throw new Error(`The trial could not go on. Its Doers printed:\n${printed}`, { cause });
   });
 
   await untilAllTakeNewWork();
-  const end = await timed(() => firm.belfry.tasks.suspend({ group: 'Trial' }));
-  for (const period of subjects.flatMap((subject) => subject.periods)) period.until ??= end;
+  const planned = [...subjects, ...flows].filter(({ periods }) => periods.some((period) => !period.until));
+  const names = planned.map((each) => ('starter' in each ? each.starter : each.name));
+  const end = await timed(() => firm.belfry.tasks.suspend({ names }));
+  for (const period of planned.flatMap(({ periods }) => periods)) period.until ??= end;
   await until(async () => {
     await freeAbandonedLocks();
     return (

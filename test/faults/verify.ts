@@ -1,24 +1,10 @@
-import { outputOf, type Start } from './evidence.ts';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { at, named, outputOf, type Start } from './evidence.ts';
 import type { World } from './faults.ts';
+import { type HistoryRecord, readHistory } from './history.ts';
+import { FLOW_CHECKS, verifyFlows } from './verify-flows.ts';
 import { plannedTimes, type Subject } from './workload.ts';
-
-interface HistoryRecord {
-  id: number;
-  task: string;
-  status: string;
-  cause: string | null;
-  first: number;
-  last: number;
-  count: number;
-  endedAt: number;
-  attempt: number;
-  doer: string | null;
-  earlier: { attempt: number }[] | null;
-  /** It was Lost at some time, though a late result may have replaced that. */
-  wasLost: boolean;
-  wasMarked: boolean;
-  output: string | null;
-}
 
 export const CHECKS = [
   'startedTwice',
@@ -27,21 +13,14 @@ export const CHECKS = [
   'withoutResult',
   'overlapped',
   'early',
+  'databaseErrors',
+  ...FLOW_CHECKS,
 ] as const;
 export type Violations = Record<(typeof CHECKS)[number], string[]>;
 
-const HISTORY = `
-  select r.id, v.name as task, r.status, r.cause, belfry.to_ms(r.nominal_at) as first,
-    belfry.to_ms(coalesce(r.last_nominal_at, r.nominal_at)) as last, r.count, r.attempt, r.doer,
-    belfry.to_ms(r.ended_at) as "endedAt",
-    r.earlier_attempts as earlier, l.id is not null as "wasLost", coalesce(l.marked, false) as "wasMarked",
-    (select string_agg(text, '' order by attempt, start_offset) from belfry.run_output where run_id = r.id) as output
-  from belfry.runs r join belfry.revisions v on v.id = r.revision_id left join belfry.ever_lost l on l.id = r.id
-  where r.group_name = 'Trial'`;
-
 /** Compares history, the jobs' own evidence, and the planned times that the test worked out for itself. */
 export async function verify(world: World) {
-  const history = await world.firm.db.query<HistoryRecord>(HISTORY);
+  const history = await readHistory(world.firm);
   const starts = world.evidence.starts();
   const violations = Object.fromEntries(CHECKS.map((check) => [check, []])) as unknown as Violations;
   const byId = new Map(history.map((record) => [record.id, record]));
@@ -59,6 +38,18 @@ export async function verify(world: World) {
     if (subject.options.overlap !== 'parallel')
       checkApart(
         startsOf.get(subject.name)?.filter((start) => !byId.get(start.runId)?.wasLost),
+        violations,
+      );
+  }
+  for (const flow of world.flows) {
+    const times = plannedTimes(flow);
+    planned += [...times.values()].filter(Boolean).length;
+    const scheduled = recordsOf.get(flow.starter)?.filter(({ trigger }) => trigger === 'schedule');
+    checkAccounts(flow.starter, times, scheduled ?? [], violations);
+    const ofSteps = flow.parts.flatMap(({ task }) => startsOf.get(task) ?? []);
+    for (const sameTarget of groupBy(ofSteps, ({ task, target }) => `${task} ${target}`).values())
+      checkApart(
+        sameTarget.filter((start) => !byId.get(start.runId)?.wasLost),
         violations,
       );
   }
@@ -83,8 +74,9 @@ export async function verify(world: World) {
   const [{ batched }] = await world.firm.db.query(
     'select coalesce(sum(runs), 0) as batched from belfry.batched',
   );
+  const ofFlows = await verifyFlows(world, history);
   return {
-    violations,
+    violations: { ...violations, ...ofFlows.violations, databaseErrors: await findDatabaseErrors(world) },
     figures: {
       plannedTimes: planned,
       jobsStarted: starts.length,
@@ -97,13 +89,20 @@ export async function verify(world: World) {
       lateResults: history.filter((record) => record.wasLost && record.status !== 'lost').length,
       excusedResults: excusedMs.length,
       oldestExcusedMs: excusedMs.reduce((most, ms) => Math.max(most, ms), 0),
+      ...ofFlows.figures,
     },
   };
 }
 
-const at = (task: string, time: number) => `${task} at ${new Date(time).toISOString()}`;
-const named = (start: Start) =>
-  `${at(start.task, start.nominalAt)} (run ${start.runId}, attempt ${start.attempt})`;
+/** Doers get over both by trying again, so no other check would show them. */
+async function findDatabaseErrors({ firm, server }: World) {
+  const log = readFileSync(join(server.folder, 'server.log'), 'utf8');
+  const setAside = await firm.db.query<{ error: string }>('select distinct error from belfry.ever_set_aside');
+  return [
+    ...(log.match(/deadlock detected[\s\S]*?STATEMENT.*/g) ?? []),
+    ...setAside.map(({ error }) => error),
+  ];
+}
 
 /** Gives each planned time to one record. A counted record names its first and last times, and takes the rest from between. */
 function checkAccounts(
@@ -166,20 +165,23 @@ function checkApart(starts: Start[] = [], violations: Violations) {
  * `graceMs` afterwards, and the run is Lost. Returns how long before the kill each of those ended.
  */
 function checkResults(
-  { kills, graceMs }: World,
+  { kills, graceMs, operator }: World,
   starts: Start[],
   byId: Map<number, HistoryRecord>,
   violations: Violations,
 ) {
   const excusedMs: number[] = [];
   const succeeded = new Set(starts.filter((start) => start.end?.ok).map((start) => start.runId));
-  for (const { id, task, first, status } of byId.values())
-    if (status === 'done' && !succeeded.has(id))
+  const markedDone = new Set(
+    operator.mends.filter(({ action }) => action === 'mark done').map(({ runId }) => runId),
+  );
+  for (const { id, task, first, status, isFlow } of byId.values())
+    if (status === 'done' && !succeeded.has(id) && !markedDone.has(id) && !isFlow)
       violations.withoutResult.push(`${at(task, first)} is done, but its job never was`);
   for (const start of starts) {
     const record = byId.get(start.runId);
     if (!record) violations.withoutResult.push(`${named(start)} started, and is not in history`);
-    if (!record || !start.end) continue;
+    if (!record || !start.end || (record.cause === 'marked' && markedDone.has(record.id))) continue;
     const status = record.earlier?.some(({ attempt }) => attempt === start.attempt)
       ? 'error'
       : record.attempt === start.attempt && record.status;

@@ -64,14 +64,17 @@ export function subjectsOf(plainTasks: number, labels: string[], start: number, 
   );
 }
 
+export function scheduleOf({ start, everyMs }: Period) {
+  return { every: `${everyMs}ms`, start: new Date(start).toISOString(), timezone: 'UTC' };
+}
+
 export function taskOf({ name, behaviour, options, periods }: Subject, evidence: Evidence) {
-  const { start, everyMs } = periods.at(-1) as Period;
-  const schedule = { every: `${everyMs}ms`, start: new Date(start).toISOString(), timezone: 'UTC' };
+  const schedule = scheduleOf(periods.at(-1) as Period);
   return { name, group: 'Trial', schedule, job: evidence.job(behaviour), ...options };
 }
 
 /** Each planned time, and whether it is certain. One that fell while a change was in flight may go either way. */
-export function plannedTimes({ periods }: Subject, now = Date.now()): Map<number, boolean> {
+export function plannedTimes({ periods }: { periods: Period[] }, now = Date.now()): Map<number, boolean> {
   const times = new Map<number, boolean>();
   for (const { start, everyMs, from, until = { sent: now, acknowledged: now } } of periods) {
     const first = start + Math.max(Math.ceil((from.sent - start) / everyMs), 0) * everyMs;

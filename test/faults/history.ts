@@ -1,0 +1,36 @@
+import type { Firm } from '../support/firm.ts';
+import { FLOW_GROUP } from './flow-workload.ts';
+
+export interface HistoryRecord {
+  id: number;
+  task: string;
+  target: string;
+  businessDate: string;
+  trigger: string;
+  isFlow: boolean;
+  status: string;
+  cause: string | null;
+  first: number;
+  last: number;
+  count: number;
+  endedAt: number;
+  attempt: number;
+  doer: string | null;
+  earlier: { attempt: number }[] | null;
+  /** It was Lost at some time, though a late result may have replaced that. */
+  wasLost: boolean;
+  wasMarked: boolean;
+  output: string | null;
+}
+
+const HISTORY = `
+  select r.id, v.name as task, r.status, r.cause, belfry.to_ms(r.nominal_at) as first,
+    belfry.to_ms(coalesce(r.last_nominal_at, r.nominal_at)) as last, r.count, r.attempt, r.doer,
+    belfry.to_ms(r.ended_at) as "endedAt",
+    r.target, r.business_date::text as "businessDate", r.trigger, v.is_flow as "isFlow",
+    r.earlier_attempts as earlier, l.id is not null as "wasLost", coalesce(l.marked, false) as "wasMarked",
+    (select string_agg(text, '' order by attempt, start_offset) from belfry.run_output where run_id = r.id) as output
+  from belfry.runs r join belfry.revisions v on v.id = r.revision_id left join belfry.ever_lost l on l.id = r.id
+  where r.group_name in ('Trial', '${FLOW_GROUP}') order by r.id`;
+
+export const readHistory = ({ db }: Firm) => db.query<HistoryRecord>(HISTORY);
