@@ -17,12 +17,12 @@ import { actionsOn } from '../runs/run-actions.ts';
 import { DateStepper } from './date-stepper.tsx';
 import { FlowProgress } from './flow-progress.tsx';
 import { actionsOnFlowRun } from './step-actions.ts';
-import { StepDetails } from './step-details.tsx';
+import { lookOf, StepDetails } from './step-details.tsx';
 
 type WithSteps = FlowRun & { steps: Step[] };
 
 const COLUMNS: Column<Step>[] = [
-  { title: 'Status', width: 104, cell: ({ status }) => <StepBadge status={status} /> },
+  { title: 'Status', width: 104, cell: (step) => <StepBadge status={lookOf(step)} /> },
   {
     title: 'Step',
     width: '2fr',
@@ -105,7 +105,10 @@ function Actions({ flowRun, flow }: { flowRun: WithSteps; flow: string }): React
   const run = useQuery(async () => ownRunId && api.runs.get({ id: ownRunId }), [ownRunId]).data;
   // A flow has no job to lose, and is done when its steps are.
   const onRun = run ? actionsOn(run).filter(({ label }) => label === 'Kill' || label === 'Rerun') : [];
-  return task && <ActionButtons actions={[...actionsOnFlowRun(flowRun, task.group), ...onRun]} />;
+  if (!task) return null;
+  // The selected step has buttons of the same names.
+  const actions = [...actionsOnFlowRun(flowRun, task.group), ...onRun];
+  return <ActionButtons actions={actions.map((each) => ({ ...each, label: `${each.label} flow run` }))} />;
 }
 
 function Steps({ flowRun, asked }: { flowRun: WithSteps; asked: Routes['flow'] }): ReactNode {

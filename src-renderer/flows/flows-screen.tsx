@@ -29,14 +29,14 @@ const FLOW_RUN_COLUMNS: Column<FlowRun>[] = [
   { title: 'Status', width: 104, cell: ({ status }) => <StepBadge status={status} /> },
   {
     title: 'Flow',
-    width: '2fr',
+    width: '1fr',
     cell: ({ flow }) => <span className="truncate strong">{shownName(flow)}</span>,
   },
   { title: 'Business date', width: 104, cell: (run) => <span className="numeric">{run.businessDate}</span> },
   { title: 'Steps', width: 150, cell: (run) => <FlowProgress flowRun={run} /> },
   { title: 'Planned', width: 156, cell: (run) => <Time at={run.plannedAt} /> },
-  { title: 'Ended', width: 156, hideBelow: 1000, cell: (run) => <Time at={run.endedAt} /> },
-  { title: 'Reason', width: '3fr', hideBelow: 760, cell: (run) => run.reason ?? '' },
+  { title: 'Ended', width: 156, hideBelow: 1300, cell: (run) => <Time at={run.endedAt} /> },
+  { title: 'Reason', width: '2fr', hideBelow: 760, cell: (run) => run.reason ?? '' },
 ];
 const COLUMNS = FLOW_RUN_COLUMNS.map(
   (column): Column<Row> => ({ ...column, cell: (row) => typeof row !== 'string' && column.cell(row) }),

@@ -16,13 +16,17 @@ import './flows.css';
 
 const RUNS_LISTED = 50;
 
+export function lookOf({ status, code }: Step): Step['status'] | 'planned' {
+  return code === 'planned' ? code : status;
+}
+
 export function StepDetails({ step, steps }: { step: Step; steps: Step[] }): ReactNode {
-  const { task: name, status, reason, after, runIds } = step;
+  const { task: name, reason, after, runIds } = step;
   const task = useQuery(async () => (name === null ? undefined : api.tasks.get({ name })), [name]).data;
   const needs = steps.filter(({ id }) => id !== null && after.includes(id));
   return (
     <SidePanel label="Step" width={330}>
-      <Section title={shownName(name)} actions={<StepBadge status={status} />}>
+      <Section title={shownName(name)} actions={<StepBadge status={lookOf(step)} />}>
         {reason && <p className="prose">{reason}</p>}
         {task && (
           <div className="row wrap">
@@ -85,9 +89,8 @@ function StepRuns({ task, step: { runIds, businessDate } }: { task: string; step
           <li key={run.id} className="stack tight">
             <div className="row">
               <RunBadge status={run.status} />
-              <span className="grow truncate">
-                <Link to={{ screen: 'run', id: run.id }}>Run {run.id}</Link> {run.target}
-              </span>
+              <span className="grow truncate strong">{run.target}</span>
+              <Link to={{ screen: 'run', id: run.id }}>Run {run.id}</Link>
               <span className="muted small">
                 <Elapsed from={run.startedAt} until={run.endedAt} />
               </span>

@@ -23,9 +23,9 @@ export function AgainFields({ group, reason, onChange }: AgainFieldsProps): Reac
   return (
     <>
       <Checkbox
-        label="Run it again"
+        label="Repeat once-per-date work"
         hint={
-          missing ?? 'Repeats work that is to be done once for each date. Your name and reason are recorded.'
+          missing ?? 'Even where it is done for the date. Your name and reason are recorded.'
         }
         disabled={Boolean(missing)}
         value={reason !== undefined}

@@ -11,7 +11,7 @@ import { Facts, Section } from '../parts/screen.tsx';
 import { ProgressBar } from '../parts/states.tsx';
 import { Elapsed, roughDuration, Time } from '../parts/time.tsx';
 import type { Tone } from '../parts/tone.ts';
-import { datesOf } from './run-words.ts';
+import { lastDateOf } from './run-words.ts';
 
 interface Moment {
   what: string;
@@ -179,7 +179,8 @@ export function RunDetails({ run, description, onRerunFrom }: RunDetailsProps): 
             ),
             Group: run.group,
             Revision: run.revision,
-            'Business date': datesOf(run),
+            'Business date': run.businessDate,
+            'Last date': lastDateOf(run),
             'Flow run': flowRun && (
               <Link to={{ screen: 'flow', runId: run.id }}>
                 {shownName(flowRun.flow)} for {flowRun.businessDate}

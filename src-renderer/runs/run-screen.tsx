@@ -15,7 +15,7 @@ import { actionsOn } from './run-actions.ts';
 import { RunAlarms } from './run-alarms.tsx';
 import { RunDetails } from './run-details.tsx';
 import { RunOutput } from './run-output.tsx';
-import { titleOf } from './run-words.ts';
+import { lastDateOf, titleOf } from './run-words.ts';
 import { useLatestRerun } from './use-latest-rerun.ts';
 import './run.css';
 
@@ -95,7 +95,8 @@ function Verdict({ run }: { run: Run & { expectedEndAt: string | null } }): Reac
       )}
       {again && (
         <Banner flush tone="neutral">
-          {again.requestedBy} ran it again at <Time at={again.plannedAt} />:{' '}
+          {again.requestedBy} {again.cause === 'marked' ? 'marked it done' : 'ran it again'}
+          {lastDateOf(run) && ` for ${again.businessDate}`} at <Time at={again.plannedAt} />:{' '}
           <Link to={{ screen: 'run', id: again.id }}>
             run {again.id}, {again.status}
           </Link>

@@ -8,12 +8,22 @@ import { type Column, Table } from '../parts/table.tsx';
 import type { Selection } from '../parts/table-cursor.ts';
 import { Elapsed, Time } from '../parts/time.tsx';
 import { actionsOn } from './run-actions.ts';
-import { datesOf, remarkOn, titleOf } from './run-words.ts';
+import { lastDateOf, remarkOn, titleOf } from './run-words.ts';
 
 function Clipped({ text, className }: { text: string; className: string }): ReactNode {
   return (
     <span className={`truncate ${className}`} dir="auto" title={text}>
       {text}
+    </span>
+  );
+}
+
+function BusinessDate({ run }: { run: Run }): ReactNode {
+  const last = lastDateOf(run);
+  return (
+    <span className="numeric" title={last ? `${run.businessDate} to ${last}` : undefined}>
+      {run.businessDate}
+      {last && <span className="muted"> +</span>}
     </span>
   );
 }
@@ -29,9 +39,9 @@ const COLUMNS: Column<Run>[] = [
   },
   {
     title: 'Business date',
-    width: 104,
+    width: 112,
     hideBelow: 720,
-    cell: (run) => <Clipped className="numeric" text={datesOf(run)} />,
+    cell: (run) => <BusinessDate run={run} />,
   },
   { title: 'Planned', width: 156, cell: (run) => <Time at={run.plannedAt} /> },
   { title: 'Started', width: 156, hideBelow: 1400, cell: (run) => <Time at={run.startedAt} /> },

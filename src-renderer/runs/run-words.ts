@@ -5,11 +5,9 @@ export function titleOf({ task, target }: Run): string {
   return target ? `${task} · ${target}` : task;
 }
 
-/** Its business date, or the first and last of a counted record's. */
-export function datesOf({ businessDate, lastBusinessDate }: Run): string {
-  return (lastBusinessDate ?? businessDate) === businessDate
-    ? businessDate
-    : `${businessDate} to ${lastBusinessDate}`;
+/** Null unless it is a counted record that stands for several business dates. */
+export function lastDateOf({ businessDate, lastBusinessDate }: Run): string | null {
+  return lastBusinessDate === businessDate ? null : lastBusinessDate;
 }
 
 /** The one line that says most about a run. */

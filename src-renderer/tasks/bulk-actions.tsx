@@ -72,8 +72,8 @@ export async function suspendTasks(chosen: Chosen): Promise<boolean> {
     body: (
       <>
         <p>
-          Nothing is planned for a suspended task, and its times are not made up for later. A job that is
-          running goes on.
+          Nothing is planned for a suspended task, and its times are not made up for later. Its steps in flow
+          runs wait until it is activated. A job that is running goes on.
           {unchanged > 0 && ` ${were(unchanged)} suspended already.`}
         </p>
         {isBulk(chosen) && <Names rows={names.map((name) => ({ name }))} />}

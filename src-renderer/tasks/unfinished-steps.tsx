@@ -19,8 +19,9 @@ import { activateTasks } from './bulk-actions.tsx';
 
 export function UnfinishedSteps({ name, steps }: { name: string; steps: ExplainedStep[] }): ReactNode {
   if (steps.length === 0) return null;
+  const isOnlySkipped = steps.length === 1 && steps[0]?.step.status === 'skipped' && !steps[0].remedy;
   return (
-    <Section title="Unfinished steps" actions={<Link to={{ screen: 'flows' }}>All flow runs</Link>}>
+    <Section title={isOnlySkipped ? 'Latest step' : 'Unfinished steps'} actions={<Link to={{ screen: 'flows' }}>All flow runs</Link>}>
       <ol className="unfinished-steps">
         {steps.map(({ step, cause, remedy }) => (
           <li key={step.id} className="stack tight">
@@ -61,7 +62,7 @@ async function readRemedyActions(
     case 'release':
       return [
         {
-          label: `Release ${task}`,
+          label: `Release ${task} for ${date}`,
           ...suspending,
           onAction: () => release({ task, date, at: top.plannedAt }),
         },
@@ -71,7 +72,7 @@ async function readRemedyActions(
     default:
       return [
         { label: `Run ${task}`, needs: 'run', group: view.group, onAction: () => runNow(view, date) },
-        { label: 'Skip it', ...suspending, onAction: () => askToMark('skip', { task, date }) },
+        { label: `Skip ${task}`, ...suspending, onAction: () => askToMark('skip', { task, date }) },
       ];
   }
 }
