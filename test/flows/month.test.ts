@@ -64,6 +64,7 @@ describeEachDatabase('the end-of-day flow', (kind) => {
     // The 23rd's payment is held in advance, and released in the night.
     await flows.hold({ task: 'eod/pay', date: day(23), reason: 'Audit' });
     expect(await flows.get({ name: 'eod', date: day(23) })).toMatchObject({ status: 'planned' });
+    expect(await night.statuses('eod', day(15))).toMatchObject({ fx: 'skipped', check: 'waiting' });
     for (let number = 10; number < 23; number++) {
       await night.until(morningAfter(number));
       expect(await night.alarms()).toEqual([]);

@@ -173,7 +173,10 @@ begin
       'schedule', (select definition -> 'schedule' from revisions where id = task.revision_id),
       'since', to_ms(task.planned_since), 'isRequired', true)) else starters_json(task.id) end,
     'tasks', array(
-      select visible_name(task_id, visible) from flow_tasks f
+      select json_build_object(
+        'name', name,
+        'onlyOn', case when name is not null then (last_revision(task_id)).definition -> 'onlyOn' end)
+      from flow_tasks f, visible_name(task_id, visible) name
       where starter_id = starters[1] and not (task_id = starter_id and (last_revision(task_id)).is_flow)
       order by depth, task_id));
 end $$;

@@ -1,9 +1,19 @@
 import type { FlowRun, Step } from '../../model/flows/flow-run.ts';
+import { isOnlyOnDay } from '../../schedule/only-on.ts';
 import { planOn, starterTimesOn } from '../../schedule/step-times.ts';
 import type { Database } from '../../store/database.ts';
 import { readFlowPlan } from '../../store/flows/flow-runs.ts';
 import { readMarksFor } from '../../store/flows/marks.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
+
+type Outlook = Pick<Step, 'status' | 'code' | 'reason'>;
+
+const TO_COME: Outlook = { status: 'waiting', code: 'planned', reason: null };
+const OFF_DAY: Outlook = {
+  status: 'skipped',
+  code: 'off-day',
+  reason: 'Left out: "onlyOn" does not include this date.',
+};
 
 /** The pass that is still to come for a date, with the holds and skips made in advance. Nothing if none is planned. */
 export async function plannedFlowRun(
@@ -28,7 +38,7 @@ export async function plannedFlowRun(
   )
     return undefined;
   const plannedAt = new Date(atMs ?? Math.min(...toCome.map(({ first }) => first.at))).toISOString();
-  const markOf = (name: string | null): Pick<Step, 'status' | 'code' | 'reason'> | undefined => {
+  const markOf = (name: string | null): Outlook | undefined => {
     const mark = marks.find((each) => each.task === name && (each.plannedAt ?? plannedAt) === plannedAt);
     if (!mark) return undefined;
     const status = mark.mark === 'hold' ? 'held' : 'skipped';
@@ -36,16 +46,13 @@ export async function plannedFlowRun(
   };
   const ofStart = markOf(flow);
   const steps = tasks.map(
-    (name): Step => ({
+    ({ name, onlyOn }): Step => ({
       id: null,
       task: name,
       businessDate: date,
       plannedAt,
-      ...((ofStart?.status === 'skipped' ? ofStart : markOf(name)) ?? {
-        status: 'waiting',
-        code: 'planned',
-        reason: null,
-      }),
+      ...((ofStart?.status === 'skipped' ? ofStart : markOf(name)) ??
+        (onlyOn && !isOnlyOnDay(onlyOn, date, calendars) ? OFF_DAY : TO_COME)),
       isMarked: markOf(name) !== undefined,
       runIds: [],
       after: [],

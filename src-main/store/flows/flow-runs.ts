@@ -1,4 +1,5 @@
 import type { ExplainedStep, FlowRun, Step } from '../../model/flows/flow-run.ts';
+import type { OnlyOn } from '../../model/flows/only-on.ts';
 import type { Starter } from '../../schedule/step-times.ts';
 import { call, json } from '../call.ts';
 import type { Database } from '../database.ts';
@@ -14,7 +15,7 @@ export interface FlowPlan {
   flow: string | null;
   starters: Starter[];
   /** From the top down. */
-  tasks: (string | null)[];
+  tasks: { name: string | null; onlyOn: OnlyOn | null }[];
 }
 
 export function listFlowRuns(db: Database, date: string | undefined, most: number): Promise<FlowRunList> {
