@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 
 import { FLOW_KEYS } from '../../src-main/model/flows/flow.ts';
 import { followingSchema } from '../../src-main/model/tasks/task.ts';
+import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
 import { api } from '../data/api.ts';
 import { useDebounced } from '../data/use-debounced.ts';
 import { useQuery } from '../data/use-query.ts';
@@ -12,6 +13,7 @@ import { TaskBadge } from '../parts/badges.tsx';
 import { Banner } from '../parts/banner.tsx';
 import { Button } from '../parts/button.tsx';
 import { Body, Screen, Section } from '../parts/screen.tsx';
+import { activateTasks } from '../tasks/bulk-actions.tsx';
 import { changeDraft, isFlowDraft, isSame, only, type Path } from './draft.ts';
 import { specsFor } from './field-spec.ts';
 import { FormContext } from './form.ts';
@@ -82,6 +84,13 @@ export function TaskEditor({ opening, onRestart }: TaskEditorProps): ReactNode {
   const change = (path: Path, value: unknown): void => setDraft((before) => changeDraft(before, path, value));
   const isFlow = isFlowDraft(draft);
   const rights = { needs: 'edit', group: asText(draft.group) } as const;
+  async function saveAndActivate({ name, error }: TaskView): Promise<void> {
+    // What waits for a task in error is known only once it is mended.
+    const mustShow = error || (await api.tasks.activate({ names: [name], dryRun: true })).waiting.length > 0;
+    const saved = await save(mustShow ? {} : { suspended: false });
+    if (saved && mustShow) await activateTasks({ names: [saved.name] });
+  }
+
   return (
     <Screen
       title={task ? `Edit ${task.name}` : 'New task'}
@@ -96,7 +105,7 @@ export function TaskEditor({ opening, onRestart }: TaskEditorProps): ReactNode {
           <Button icon={Code} label="Edit as text" variant="quiet" onPress={() => setEditingText(true)} />
           <Button onPress={() => goBack({ screen: 'tasks' })}>Cancel</Button>
           {task?.suspension && (
-            <Button {...rights} needs="suspend" onPress={() => save({ suspended: false })}>
+            <Button {...rights} needs="suspend" onPress={() => saveAndActivate(task)}>
               Save and activate
             </Button>
           )}

@@ -15,7 +15,8 @@ interface Saving {
   /** Set after a stale save: the task as it is now, unless it is gone. */
   stale?: { theirs?: TaskView };
   dismissStale(): void;
-  save(change?: Draft): Promise<void>;
+  /** Gives the task, if it was saved. */
+  save(change?: Draft): Promise<TaskView | undefined>;
 }
 
 async function taskIfAny(name: string): Promise<TaskView | undefined> {
@@ -48,7 +49,7 @@ export function useSaving(draft: Draft, base: TaskView | undefined, isChanged: b
     return stopGuarding.current;
   }, [isChanged]);
 
-  async function send(task: Draft): Promise<void> {
+  async function send(task: Draft): Promise<TaskView> {
     const saved = await api.tasks.save({ task, base: base && { name: base.name, revision: base.revision } });
     const isSame = saved.revision === base?.revision && saved.status === base.status;
     toast(isSame ? 'Nothing had changed, so nothing was saved.' : `Saved ${saved.name}.`, {
@@ -56,24 +57,32 @@ export function useSaving(draft: Draft, base: TaskView | undefined, isChanged: b
     });
     stopGuarding.current();
     replaceWith({ screen: 'tasks', task: saved.name });
+    return saved;
   }
 
-  async function save(change: Draft = {}): Promise<void> {
-    if (busy.current) return;
-    if (problemsOf(draft).length > 0) return setRefusals(refusals + 1);
+  async function save(change: Draft = {}): Promise<TaskView | undefined> {
+    if (busy.current) return undefined;
+    if (problemsOf(draft).length > 0) {
+      setRefusals(refusals + 1);
+      return undefined;
+    }
     busy.current = true;
     try {
-      await send({ ...draft, ...change });
+      return await send({ ...draft, ...change });
     } catch (error) {
       if (!(error instanceof BelfryError)) throw error;
       const theirs = error.kind === 'conflict' && base ? await taskIfAny(base.name) : base;
-      if (theirs?.id !== base?.id || theirs?.revision !== base?.revision) return setStale({ theirs });
+      if (theirs?.id !== base?.id || theirs?.revision !== base?.revision) {
+        setStale({ theirs });
+        return undefined;
+      }
       // With the task itself unchanged, a conflict is over its name.
       const problems =
         error.kind === 'conflict' ? [{ path: ['name'], message: error.message }] : error.problems;
       if (problems.length === 0) throw error;
       setFound({ draft, problems });
       setRefusals(refusals + 1);
+      return undefined;
     } finally {
       busy.current = false;
     }

@@ -24,9 +24,7 @@ export function AgainFields({ group, reason, onChange }: AgainFieldsProps): Reac
     <>
       <Checkbox
         label="Repeat once-per-date work"
-        hint={
-          missing ?? 'Even where it is done for the date. Your name and reason are recorded.'
-        }
+        hint={missing ?? 'Even where it is done for the date. Your name and reason are recorded.'}
         disabled={Boolean(missing)}
         value={reason !== undefined}
         onChange={(again) => onChange(again ? '' : undefined)}

@@ -3,7 +3,6 @@ import type { ReactNode } from 'react';
 import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
 import { api, type Result } from '../data/api.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
-import { draftOf } from '../editor/opening.ts';
 import { Badge } from '../parts/badges.tsx';
 import { Button } from '../parts/button.tsx';
 import { confirm } from '../parts/confirm.tsx';
@@ -19,6 +18,7 @@ const PAGE_SIZE = 20;
 
 async function revert(task: TaskView, { revision, definition }: Revision): Promise<void> {
   const { name } = task;
+  const { suspended: _, ...present } = task.definition;
   const agreed = await confirm({
     title: `Revert ${name} to revision ${revision}?`,
     body: (
@@ -27,7 +27,7 @@ async function revert(task: TaskView, { revision, definition }: Revision): Promi
           This change is saved as a new revision. The task keeps its name
           {task.suspension && ', and stays suspended'}.
         </p>
-        <Difference before={draftOf(task)} after={{ ...definition, name }} />
+        <Difference before={present} after={{ ...definition, name }} />
       </>
     ),
     action: 'Revert',

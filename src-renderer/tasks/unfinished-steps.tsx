@@ -21,7 +21,10 @@ export function UnfinishedSteps({ name, steps }: { name: string; steps: Explaine
   if (steps.length === 0) return null;
   const isOnlySkipped = steps.length === 1 && steps[0]?.step.status === 'skipped' && !steps[0].remedy;
   return (
-    <Section title={isOnlySkipped ? 'Latest step' : 'Unfinished steps'} actions={<Link to={{ screen: 'flows' }}>All flow runs</Link>}>
+    <Section
+      title={isOnlySkipped ? 'Latest step' : 'Unfinished steps'}
+      actions={<Link to={{ screen: 'flows' }}>All flow runs</Link>}
+    >
       <ol className="unfinished-steps">
         {steps.map(({ step, cause, remedy }) => (
           <li key={step.id} className="stack tight">

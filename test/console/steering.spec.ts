@@ -55,6 +55,8 @@ test('an operator resumes scheduling, acknowledges, reruns from a member and mar
   await expect(page.getByText('Marked lost by')).toBeVisible();
   expect((await api.runs.get({ id: stuck })).status).toBe('lost');
   await expect(page.getByRole('button', { name: 'Mark lost' })).toBeHidden();
+  await press('Rerun');
+  await expect(page.getByRole('dialog')).toContainText(`Run ${stuck} is lost.`);
 });
 
 test('Refresh reads the forecast again', async ({ launch }) => {
