@@ -114,6 +114,19 @@ describeShared('the finer rules of flows', () => {
     expect(night.order()).toEqual(['A', 'A', 'pay', 'C', 'C']);
   });
 
+  test("a flow's step runs though its only need, which is optional, is unplanned", async () => {
+    const steps = [
+      { name: 'weekly', after: 'A' },
+      { name: 'close', after: { task: 'weekly', optional: true } },
+    ];
+    const night = await nightWith({
+      tasks: [{ name: 'A', schedule: weekly('fri') }],
+      flows: [{ name: 'eod', schedule: daily('10:00'), steps }],
+    });
+    await night.until(at(MON, '11:00'));
+    expect(night.order()).toEqual(['eod/close']);
+  });
+
   test('a step that was left out stays so, like one that is done', async () => {
     const night = await nightWith({
       tasks: [

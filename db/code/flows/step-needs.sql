@@ -161,9 +161,11 @@ begin
     if verdicts && '{pending,stopped}' then verdicts := array_remove(verdicts, 'failed');
     elsif verdicts <> '{}' and not verdicts && '{failed,blocked}' then
       if verdicts && '{false,not-taken}' then return step_state('skipped', 'not-taken'); end if;
-      if verdicts && '{unplanned}' or inside <> '{}' then return step_state('skipped', 'unplanned'); end if;
+      if verdicts && '{unplanned}' or inside <> '{}' and of_flow is null then
+        return step_state('skipped', 'unplanned');
+      end if;
     end if;
-  elsif 'unplanned' = any (verdicts) or inside <> '{}' and inside <@ '{ignored}' then
+  elsif 'unplanned' = any (verdicts) or inside <> '{}' and inside <@ '{ignored}' and of_flow is null then
     return step_state('skipped', 'unplanned');
   elsif 'false' = any (verdicts) or 'not-taken' = any (verdicts) and inside <@ '{not-taken,ignored}' then
     return step_state('skipped', 'not-taken');

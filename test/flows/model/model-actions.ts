@@ -48,6 +48,7 @@ const ACTIONS = {
   end:
     (model, { endings }) =>
     () => {
+      model.hasSeveralResults = endings.length > 1;
       for (const { run, exitCode } of endings)
         Object.assign(jobOf(model, run).job, { state: exitCode === 1 ? 'error' : 'done', exitCode });
     },

@@ -11,6 +11,7 @@ export const createModel = (tasks) => ({
   suspended: new Set(),
   /** Holds and skips whose step is not there yet, by task and day. */
   marks: new Map(),
+  hasSeveralResults: false,
 });
 
 export const isUnstarted = ({ status, hasBegun }) => !hasBegun && status !== 'skipped';
@@ -147,20 +148,29 @@ function closeFailedPass(model) {
 
 /**
  * A task runs one job at a time for each target, oldest date first. The design leaves open which of one
- * date's passes is first, and whether a job that is let go just as the way clears overtakes the queue.
+ * date's passes is first, and in which order several results that arrive together are taken.
  */
-function nextInLane(lane, isPreferred) {
+function nextInLane(model, lane, isPreferred) {
   if (lane.some(({ job }) => job.state === 'running')) return [];
   const wanted = lane.filter(({ job }) => job.state === 'wanted');
-  const oldestDays = [wanted[0]?.step.day, wanted.find(({ job }) => job.hasQueued)?.step.day];
-  return wanted.find((each) => oldestDays.includes(each.step.day) && isPreferred(each)) ?? wanted[0] ?? [];
+  const queued = wanted.find(({ job }) => job.hasQueued);
+  const lastDay = (queued ?? wanted.at(model.hasSeveralResults ? -1 : 0))?.step.day;
+  return wanted.find((each) => each.step.day <= lastDay && isPreferred(each)) ?? wanted[0] ?? [];
+}
+
+/** Where a step comes among those of its date: beneath what it needs, and a begun flow beneath its steps. */
+function placeOf(model, step, isPreferred) {
+  const lastMember = step.hasBegun ? model.tasks.findLastIndex(({ flow }) => flow === step.task.name) : -1;
+  if (lastMember >= 0) return lastMember + 0.25;
+  return model.tasks.indexOf(step.task) - (step.jobs.some((job) => isPreferred({ step, job })) ? 0.5 : 0);
 }
 
 /** Judges to a fixed point, and gives the jobs that start. `isPreferred` decides what the design leaves open. */
 export function settle(model, isPreferred) {
-  const placeOf = (step) =>
-    model.tasks.indexOf(step.task) - (step.jobs.some((job) => isPreferred({ step, job })) ? 0.5 : 0);
-  const inOrder = model.steps.toSorted((one, other) => one.day - other.day || placeOf(one) - placeOf(other));
+  const places = new Map(model.steps.map((step) => [step, placeOf(model, step, isPreferred)]));
+  const inOrder = model.steps.toSorted(
+    (one, other) => one.day - other.day || places.get(one) - places.get(other),
+  );
   for (const job of inOrder.flatMap(({ jobs }) => jobs)) job.wasDone ||= job.state === 'done';
   const hasChanged = (step) => step.status !== Object.assign(step, judge(model, step)).status;
   // Each change starts again from the top, so that no step acts on a state that is about to change.
@@ -173,7 +183,8 @@ export function settle(model, isPreferred) {
       const name = `${step.task.name} ${job.target}`;
       lanes.set(name, [...(lanes.get(name) ?? []), { step, job }]);
     }
-  const started = [...lanes.values()].flatMap((lane) => nextInLane(lane, isPreferred));
+  const started = [...lanes.values()].flatMap((lane) => nextInLane(model, lane, isPreferred));
+  model.hasSeveralResults = false;
   for (const { step, job } of started) {
     job.state = 'running';
     step.hasBegun = true;

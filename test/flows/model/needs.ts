@@ -96,9 +96,10 @@ function judgeNeed(model, step, need) {
 
 /** What a step's needs make of it: ready, waiting, blocked, not-taken or unplanned. */
 export function judgeNeeds(model, step) {
+  const parents = parentsOf(model.tasks, { ...step.task, after: step.after });
   const needs = step.after.map((need) => ({
     verdict: judgeNeed(model, step, need),
-    isInside: parentsOf(model.tasks, { ...step.task, after: [need] }).some(({ name }) => name === need.task),
+    isInside: dateRuleOf(step.task, need) === 'same' && parents.some(({ name }) => name === need.task),
   }));
   const has = (...verdicts) => needs.some(({ verdict }) => verdicts.includes(verdict));
   if (step.task.onAny) {
@@ -109,8 +110,10 @@ export function judgeNeeds(model, step) {
     if (has('false', 'untaken')) return 'not-taken';
   }
   const inside = needs.filter(({ isInside }) => isInside);
-  if (has('unplanned') || (inside.length > 0 && inside.every(({ verdict }) => verdict === 'ignored')))
-    return 'unplanned';
+  // A step of a named flow always has the flow's start to follow.
+  const followsNothing =
+    !step.task.flow && inside.length > 0 && inside.every(({ verdict }) => verdict === 'ignored');
+  if (has('unplanned') || followsNothing) return 'unplanned';
   const mayJoinAgain = inside.some(({ verdict }) => verdict !== 'untaken' && verdict !== 'ignored');
   if (has('false') || (has('untaken') && !mayJoinAgain)) return 'not-taken';
   if (has('failed', 'blocked')) return 'blocked';
