@@ -2,7 +2,16 @@
 
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { userInfo } from 'node:os';
 import { basename } from 'node:path';
 import ssh2 from 'ssh2';
@@ -61,7 +70,7 @@ beforeAll(async () => {
     'PidFile none',
     'PasswordAuthentication no',
     'KbdInteractiveAuthentication no',
-    'ForceCommand internal-sftp',
+    'ForceCommand internal-sftp -u 027',
     'Subsystem sftp internal-sftp',
   );
   writeFileSync(`${folder}/sshd.conf`, settings.join('\n'));
@@ -115,6 +124,23 @@ describe.skipIf(!installed).each(['sftp', 'ftps', 'ftp'])('%s', (protocol) => {
       (await transfer('pay é ${BELFRY_BUSINESS_DATE}.csv', { download: `${local}/back` })).message,
     ).toBeUndefined();
     expect(readFileSync(`${local}/back`).equals(content)).toBe(true);
+  });
+
+  test('a copy is no more open than the umask, its original or the file that it replaces', async () => {
+    const { local, remote, transfer } = place(protocol);
+    const modeOf = (path) => statSync(path).mode & 0o777;
+    for (const [name, mode] of Object.entries({ open: 0o666, closed: 0o600 })) {
+      writeFileSync(`${local}/${name}`, 'pay');
+      chmodSync(`${local}/${name}`, mode);
+      await transfer('', { upload: `${local}/${name}` });
+    }
+    expect(modeOf(`${remote}/open`)).toBe(protocol === 'sftp' ? 0o640 : 0o600);
+    expect(modeOf(`${remote}/closed`)).toBe(0o600);
+    await transfer('closed', { upload: `${local}/open` });
+    await transfer('open', { download: `${local}/closed` });
+    expect([modeOf(`${remote}/closed`), modeOf(`${local}/closed`)]).toEqual([0o600, 0o600]);
+    await transfer('closed', { download: `${local}/new` });
+    expect(modeOf(`${local}/new`)).toBe(protocol === 'sftp' ? 0o600 : 0o666 & ~process.umask());
   });
 
   test('an empty file goes both ways', async () => {

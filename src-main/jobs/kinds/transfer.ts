@@ -74,6 +74,11 @@ function partName(name: string): string {
   return `.${name.slice(0, 60)}.${randomBytes(4).toString('hex')}.part`;
 }
 
+/** A copy is open to nobody who is shut out of its original, or of the file that it replaces. */
+function modeWithin(original = 0o666, replaced = 0o666): number {
+  return (original & replaced & 0o066) | 0o600;
+}
+
 async function withProgress(
   context: JobContext,
   done: () => number,
@@ -98,7 +103,8 @@ async function planUpload(local: string, remote: string, context: JobContext): P
     // Opened first, so that a file that cannot be read fails here and not as an event nobody hears.
     const source = (await open(local)).createReadStream();
     try {
-      await withProgress(context, () => source.bytesRead, facts.size, server.put(source, part));
+      const mode = modeWithin(facts.mode, await server.mode(final));
+      await withProgress(context, () => source.bytesRead, facts.size, server.put(source, part, mode));
       checkSize((await server.size(part)) ?? source.bytesRead, facts.size);
       await replace(server, part, final);
     } catch (error) {
@@ -140,8 +146,10 @@ async function planDownload(remote: string, local: string, context: JobContext):
     throw new Error(`There is no folder ${dirname(final)} to download into.`);
   const part = join(dirname(final), partName(basename(final)));
   return async (server) => {
-    const size = await server.size(remote);
-    const target = createWriteStream(part, { flags: 'wx', flush: true });
+    const replaced = await stat(final).catch(() => undefined);
+    const [size, original] = await Promise.all([server.size(remote), server.mode(remote)]);
+    const mode = modeWithin(original, replaced?.mode);
+    const target = createWriteStream(part, { flags: 'wx', flush: true, mode });
     const written = finished(target);
     try {
       await withProgress(

@@ -9,10 +9,13 @@ export interface FileServerLogin {
 
 /** What a transfer needs of SFTP or FTP. */
 export interface FileServer {
-  put(source: Readable, path: string): Promise<void>;
+  /** The new file allows no more than `mode`, nor than the server's umask. FTP has only the umask. */
+  put(source: Readable, path: string, mode: number): Promise<void>;
   get(path: string, target: Writable): Promise<void>;
   /** Nothing if the server will not say. */
   size(path: string): Promise<number | undefined>;
+  /** Its permissions, if the server tells them. */
+  mode(path: string): Promise<number | undefined>;
   rename(from: string, to: string): Promise<void>;
   remove(path: string): Promise<void>;
   close(): void;

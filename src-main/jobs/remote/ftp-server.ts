@@ -32,6 +32,7 @@ export async function openFtp(
     put: async (source, path) => void (await client.uploadFrom(Readable.from(onceSecure(source)), path)),
     get: async (path, target) => void (await client.downloadTo(target, path)),
     size: (path) => client.size(path).catch(() => undefined),
+    mode: async () => undefined,
     rename: async (from, to) => void (await client.rename(from, to)),
     remove: async (path) => void (await client.remove(path)),
     close,

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
+import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
-import ssh2, { type ServerHostKeyAlgorithm, type SFTPWrapper } from 'ssh2';
+import ssh2, { type ServerHostKeyAlgorithm, type SFTPWrapper, type Stats } from 'ssh2';
 import { type FileServer, type FileServerLogin, SILENCE_LIMIT_MS } from './file-server.ts';
 
 export interface SftpLogin extends FileServerLogin {
@@ -101,15 +102,20 @@ async function connect(
       await promisify(sftp.rename).call(sftp, from, to);
     }
   };
+  const put = async (source: Readable, path: string, mode: number): Promise<void> => {
+    // A stream that opens the file itself then sets its mode, which overrides the umask.
+    const handle = await new Promise<Buffer>((resolve, reject) =>
+      sftp.open(path, 'w', mode, (error, opened) => (error ? reject(error) : resolve(opened))),
+    );
+    await pipeline(source, sftp.createWriteStream(path, { handle, highWaterMark: 2 ** 20 }));
+  };
+  const factsOf = (path: string): Promise<Stats | undefined> =>
+    unlessBroken(promisify(sftp.stat).call(sftp, path)).catch(() => undefined);
   return {
-    put: (source, path) =>
-      unlessBroken(pipeline(source, sftp.createWriteStream(path, { highWaterMark: 2 ** 20 }))),
+    put: (source, path, mode) => unlessBroken(put(source, path, mode)),
     get: (path, target) => unlessBroken(pipeline(sftp.createReadStream(path), target)),
-    size: (path) =>
-      unlessBroken(promisify(sftp.stat).call(sftp, path)).then(
-        ({ size }) => size,
-        () => undefined,
-      ),
+    size: async (path) => (await factsOf(path))?.size,
+    mode: async (path) => (await factsOf(path))?.mode,
     rename: (from, to) => unlessBroken(rename(from, to)),
     remove: (path) => unlessBroken(promisify(sftp.unlink).call(sftp, path)),
     close,
