@@ -1,13 +1,15 @@
 import { messageOf, type Problem } from '../model/errors.ts';
+import { LONGEST_JOB_TEXT } from '../model/jobs/fields.ts';
 import { checkInput, inputError } from '../model/parse.ts';
 import { readCronLine } from '../model/schedules/cron-line.ts';
+import { MOST_TASKS } from '../model/tasks/file-limits.ts';
 import { timezoneSchema } from '../model/time/time.ts';
 import { nameForCommand } from './command-name.ts';
 import { type CronJobLine, type CronLine, readCronLines, splitAtPercent } from './crontab-lines.ts';
 import { splitUser, suspectedUserColumn, wrongKindOfCrontab } from './crontab-user-column.ts';
 import { CRON_DEFAULTS, type CronSettings, withVariable } from './crontab-variables.ts';
 import { checkImportedTask, type Imported, type ImportOptions } from './imported.ts';
-import { checkTaskCount, type SourceFile, textOf } from './source-file.ts';
+import { checkCount, type SourceFile, textOf } from './source-file.ts';
 
 export interface CrontabOptions extends ImportOptions {
   /** Its lines have a user column, as in `/etc/crontab` and `/etc/cron.d`. */
@@ -20,9 +22,10 @@ const MOST_PROBLEMS = 1000;
 
 /** Turns a crontab into tasks. A line that cron would refuse is an error; one that only Belfry cannot keep is a note. */
 export function readCrontab(file: SourceFile, options: CrontabOptions): Imported {
-  const lines = readCronLines(textOf(file));
+  const text = textOf(file);
+  checkCount(text, { marks: /^[ \t]*[^#\s]/gm, most: MOST_TASKS, of: 'tasks and variables' }, file.name);
+  const lines = readCronLines(text);
   const jobs = lines.filter((line) => line.kind === 'job');
-  checkTaskCount(jobs.length, file.name);
   refuseFaults(lines, file.name, options.system ?? false);
 
   const imported: Imported = { tasks: [], notes: [] };
@@ -62,6 +65,7 @@ function refuseFaults(lines: CronLine[], fileName: string, isSystem: boolean): v
 }
 
 function faultIn(line: CronLine, isSystem: boolean): string | undefined {
+  if (line.kind === 'job' && line.rest.length > LONGEST_JOB_TEXT) return 'This line is over 1 MB.';
   if (line.kind === 'unreadable') {
     return 'This is not a job, a variable or a comment. A job has five time fields (minute, hour, day of month, month, weekday), then its command.';
   }

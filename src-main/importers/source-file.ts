@@ -1,5 +1,5 @@
 import { BelfryError } from '../model/errors.ts';
-import { MOST_FILE_BYTES, MOST_TASKS } from '../model/tasks/file-limits.ts';
+import { MOST_FILE_BYTES, MOST_LINES, MOST_TASKS } from '../model/tasks/file-limits.ts';
 import { decodeText } from './decode-text.ts';
 
 export interface SourceFile {
@@ -23,7 +23,24 @@ export function textOf({ name, bytes }: SourceFile): string {
       `${name}: This is not text, or is UTF-16 with no byte-order mark. Save it as UTF-8.`,
     );
   }
+  checkCount(text, { marks: /\r{0,2}\n|\r/g, most: MOST_LINES, of: 'lines' }, name);
   return text.replaceAll(/\r{1,2}\n|\r/g, '\n');
+}
+
+/**
+ * Parsers keep an object for each thing that they read, and cannot be stopped part of the way. So the marks
+ * that begin one, a global expression, are counted first, without regard to quotes.
+ */
+export function checkCount(
+  text: string,
+  limit: { marks: RegExp; most: number; of: string },
+  fileName: string,
+): void {
+  if (text.length <= limit.most) return;
+  const mark = new RegExp(limit.marks);
+  for (let count = 0; count <= limit.most; count++) if (!mark.test(text)) return;
+  const most = `${limit.most.toLocaleString('en-US')} ${limit.of}`;
+  throw new BelfryError('input', `${fileName}: This holds more than ${most}. Split it into several files.`);
 }
 
 export function checkTaskCount(count: number, fileName: string): void {

@@ -13,6 +13,7 @@ import { nameSchema } from '../model/name.ts';
 import { type Checked, checkInput } from '../model/parse.ts';
 import type { Task } from '../model/tasks/task.ts';
 import { checkAsSpelled, type SpellingAt } from './check-as-spelled.ts';
+import { itemSizeProblems } from './entry-limits.ts';
 import { inlineJobFiles } from './job-files.ts';
 
 type Path = Problem['path'];
@@ -51,6 +52,8 @@ const flowOutlineSchema = flowKeysSchema.extend({
 });
 
 export async function readFlowItem(item: unknown, path: Path, source: FileSource): Promise<FileItem> {
+  const tooLarge = isKeyed(item) ? itemSizeProblems({ ...item, steps: undefined }) : [];
+  if (tooLarge.length > 0) return { rows: [], problems: within(path, tooLarge) };
   const outline = checkAsSpelled(flowOutlineSchema, item, (keys) => source.spellingAt([...path, ...keys]));
   const problems = outline.ok ? [] : within(path, outline.problems);
   const written = stepsWrittenIn(item);
@@ -94,6 +97,8 @@ function fullNameProblems({ name }: Task): Problem[] {
 
 async function checkTaskKeys(item: unknown, path: Path, source: FileSource): Promise<Checked<WrittenTask>> {
   if (!isKeyed(item)) return checkInput(writtenTaskSchema, item);
+  const tooLarge = itemSizeProblems(item);
+  if (tooLarge.length > 0) return { ok: false, problems: tooLarge };
   const misplaced = 'A flow goes in the top-level list "flows", and flows do not nest.';
   if ('steps' in item) return { ok: false, problems: [{ path: ['steps'], message: misplaced }] };
   try {

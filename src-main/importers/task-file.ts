@@ -7,6 +7,7 @@ import { quote } from '../model/problem-words.ts';
 import type { Task } from '../model/tasks/task.ts';
 import { type TaskFile, taskFileSchema } from '../model/tasks/task-file.ts';
 import { checkAsSpelled } from './check-as-spelled.ts';
+import { itemSizeProblems } from './entry-limits.ts';
 import { checkTaskCount, type SourceFile, textOf } from './source-file.ts';
 import { MOST_PROBLEMS, readFlowItem, readTaskItem, stepsWrittenIn } from './task-file-items.ts';
 import { readYaml } from './yaml-document.ts';
@@ -53,6 +54,8 @@ export async function readTaskFile(
     );
   };
 
+  const tooLarge = itemSizeProblems({ ...top, tasks: undefined, flows: undefined });
+  if (tooLarge.length > 0) throw locatedError(tooLarge, text, file.name);
   const outline = checkAsSpelled(outlineSchema, top, spellingAt);
   const problems: Problem[] = outline.ok ? [] : outline.problems;
   const tasks: Task[] = [];

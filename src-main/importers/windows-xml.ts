@@ -1,10 +1,10 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import * as z from 'zod';
 import { BelfryError, messageOf } from '../model/errors.ts';
-import { isKeyed } from '../model/jobs/fields.ts';
+import { isKeyed, LONGEST_JOB_TEXT } from '../model/jobs/fields.ts';
 import { checkInput, describeProblem, inputError } from '../model/parse.ts';
-import { DEEPEST_NESTING } from '../model/tasks/file-limits.ts';
-import { checkTaskCount, lineFinder, type SourceFile, textOf } from './source-file.ts';
+import { DEEPEST_NESTING, MOST_ENTRIES } from '../model/tasks/file-limits.ts';
+import { checkCount, checkTaskCount, lineFinder, type SourceFile, textOf } from './source-file.ts';
 import { type WindowsTask, windowsTaskSchema } from './windows-schema.ts';
 
 export interface WindowsTaskInFile {
@@ -23,6 +23,7 @@ const metadataSchema = z.object({ startIndex: z.number() });
 export function readWindowsXml(file: SourceFile): WindowsTaskInFile[] {
   // Joined exports repeat the declaration, and its encoding is often wrong.
   const text = `<Export>${textOf(file).replaceAll(/<\?xml [^<>\n]*\?>/g, '')}</Export>`;
+  checkCount(text, { marks: /<(?!\/)|=/g, most: MOST_ENTRIES, of: 'elements and attributes' }, file.name);
   const elements = taskElements(text, file.name);
   checkTaskCount(elements.length, file.name);
   const lineAt = lineFinder(text);
@@ -50,6 +51,9 @@ function taskElements(text: string, fileName: string): unknown[] {
   if (!/<(\w+:)?Task[\s>]/.test(text))
     throw refusal('This is not a Task Scheduler export: it has no <Task>.');
   if (text.includes('<!DOCTYPE')) throw refusal('A Task Scheduler export has no DOCTYPE, and this has one.');
+  // The parser takes some thirty bytes for each character of the text that it is reading.
+  for (const { 0: run, index } of text.matchAll(/[^<]+/g))
+    if (run.length > LONGEST_JOB_TEXT) throw refusal('This text is over 1 MB.', lineFinder(text)(index));
   const verdict = XMLValidator.validate(text);
   if (verdict !== true) {
     const cause = verdict.err.msg.includes('Export')

@@ -12,10 +12,14 @@ import {
   YAMLException,
 } from 'js-yaml';
 import { BelfryError } from '../model/errors.ts';
-import { DEEPEST_NESTING, MOST_ALIASES, MOST_FILE_BYTES } from '../model/tasks/file-limits.ts';
+import { DEEPEST_NESTING, MOST_ALIASES, MOST_ENTRIES, MOST_FILE_BYTES } from '../model/tasks/file-limits.ts';
+import { countEntries } from './entry-limits.ts';
+import { checkCount } from './source-file.ts';
 
 /** What each value counts for beyond its text, so that a flood of empty ones is caught too. */
 const VALUE_SIZE = 2;
+/** What begins a key, a list item or a document. A comma or brace and the colon after it begin one key. */
+const ENTRY_MARKS = /[,{](?:\s{0,200}[\w"']{1,200}:)?|\[|[-?:](?=\s)|^\.{3}/gm;
 
 /**
  * Reads YAML 1.2 or JSON, in which dates and times are plain text. With `asSpelled`, so is every other
@@ -27,11 +31,18 @@ export function readYaml(text: string, fileName: string, { asSpelled = false } =
     implicit: false,
   }));
   const schema = CORE_SCHEMA.withTags(mergeTag, asSpelled ? unresolved : []);
+  checkCount(text, { marks: ENTRY_MARKS, most: MOST_ENTRIES, of: 'keys and list items' }, fileName);
   try {
     const events = parseEvents(text, { maxDepth: DEEPEST_NESTING });
     checkAliases(events, text);
     const options = { source: text, schema, maxAliases: -1, maxTotalMergeKeys: -1 };
     const [document, ...others] = constructFromEvents(events, options);
+    if (countEntries(document, MOST_ENTRIES) > MOST_ENTRIES) {
+      const limit = MOST_ENTRIES.toLocaleString('en-US');
+      throw new YAMLException(
+        `With its aliases written out, this file has over ${limit} keys and list items.`,
+      );
+    }
     if (others.every((other) => other === null || other === '')) return document;
     throw new YAMLException(
       'A task file is one document, and this has several. Remove the "---" between them.',

@@ -5,7 +5,13 @@ import Ajv from 'ajv';
 import { load } from 'js-yaml';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { readTaskFile } from '../../src-main/importers/task-file.ts';
-import { MOST_FILE_BYTES, MOST_TASKS } from '../../src-main/model/tasks/file-limits.ts';
+import {
+  MOST_ENTRIES,
+  MOST_ENTRIES_IN_ITEM,
+  MOST_FILE_BYTES,
+  MOST_LINES,
+  MOST_TASKS,
+} from '../../src-main/model/tasks/file-limits.ts';
 import { taskFileJsonSchema } from '../../src-main/model/tasks/task-file-json-schema.ts';
 
 const read = async (content, folder = '.') =>
@@ -145,6 +151,30 @@ test('a file past the size limit is refused, and so is a small one whose aliases
   expect(await faultsOf(['x-0: &a0 ha', ...levels].join('\n'))).toEqual([
     expect.stringMatching(/^tasks.yaml:\d+: With its aliases written out/),
   ]);
+});
+
+test.each([
+  ['a flat list', 'tasks:\n', '- a\n', MOST_ENTRIES, /3,000,000 keys and list items/],
+  ['a list of nothings', 'x-a:\n', '-\n', MOST_ENTRIES, /3,000,000 keys and list items/],
+  ['JSON', '{"tasks": [', '1,', MOST_ENTRIES, /3,000,000 keys and list items/],
+  ['blank lines', '\r', '\r', MOST_LINES, /5,000,000 lines/],
+  [
+    'one task',
+    'tasks:\n- name: a\n  after:\n',
+    '  -\n',
+    MOST_ENTRIES_IN_ITEM,
+    /^tasks.yaml:2: .*500,000 keys/,
+  ],
+])(
+  '%s with too many entries is refused before it can fill the memory',
+  async (_shape, start, entry, most, message) => {
+    expect(await faultsOf(start + entry.repeat(most))).toEqual([expect.stringMatching(message)]);
+  },
+);
+
+test('aliases count as the entries that they stand for', async () => {
+  const content = `x-a: &a [${'1,'.repeat(2000)}]\nx-b: [${'*a,'.repeat(2000)}]`;
+  expect(await faultsOf(content)).toEqual([expect.stringMatching(/aliases written out.*3,000,000/)]);
 });
 
 test('a file that a job names is copied in from beside the task file', async () => {
