@@ -1,15 +1,17 @@
+import { fromByteText } from '../model/masking/byte-text.ts';
+import { SecretMask } from '../model/masking/secret-mask.ts';
 import type { OutputChunk, RunReport } from '../model/runs/run-report.ts';
-import { storableText, withoutNul } from '../store/storable-text.ts';
+import { storableText } from '../store/storable-text.ts';
 import type { JobContext, JobServices } from './job-context.ts';
 import type { JobListener, JobRequest, Outcome, RunningJob } from './job-runner-types.ts';
 import { KeptOutput } from './output/kept-output.ts';
 import { OutputStream } from './output/output-stream.ts';
 import { ReportLines } from './output/report-lines.ts';
 import { Reporter } from './output/reporter.ts';
-import { SecretMask, secretSpellings } from './output/secret-mask.ts';
 import { RunValueSource } from './run-values.ts';
 
 const LONGEST_MESSAGE = 1000;
+const LINE_FEED = 0x0a;
 
 /** One running job: a `RunningJob` to the Doer, and a `JobContext` to its kind. */
 export class LiveJob implements RunningJob, JobContext {
@@ -23,7 +25,7 @@ export class LiveJob implements RunningJob, JobContext {
   private stops: ((force: boolean) => void)[] = [];
   private output: KeptOutput | undefined;
   private midLine = false;
-  private spellings: string[] | undefined;
+  private ownMask: SecretMask | undefined;
   private ownReporter: Reporter | undefined;
 
   constructor(request: JobRequest, services: JobServices, listener: JobListener) {
@@ -36,6 +38,11 @@ export class LiveJob implements RunningJob, JobContext {
   get reporter(): Reporter {
     this.ownReporter ??= new Reporter(this);
     return this.ownReporter;
+  }
+
+  get mask(): SecretMask {
+    this.ownMask ??= new SecretMask(this.request.secrets.values());
+    return this.ownMask;
   }
 
   get outputSize(): number {
@@ -61,16 +68,18 @@ export class LiveJob implements RunningJob, JobContext {
   }
 
   say(line: string): void {
-    this.keep(`${this.midLine ? '\n' : ''}${this.newMask().push(line, true)}\n`);
+    this.keep(Buffer.from(`${this.midLine ? '\n' : ''}${this.mask.hide(line)}\n`));
   }
 
   openOutput({ reportLines = false } = {}): OutputStream {
-    const lines = reportLines ? new ReportLines((line) => this.reporter.obey(line)) : undefined;
-    return new OutputStream((text) => this.keep(text), this.newMask(), lines);
+    const lines = reportLines
+      ? new ReportLines((line) => this.reporter.obey(fromByteText(line).trim()))
+      : undefined;
+    return new OutputStream((bytes) => this.keep(bytes), this.mask.openStream(), lines);
   }
 
   clean(text: string, longest = LONGEST_MESSAGE): string {
-    const masked = this.newMask().push(text, true);
+    const masked = this.mask.hide(text);
     return storableText(masked.length > longest ? `${masked.slice(0, longest - 3)}...` : masked);
   }
 
@@ -107,16 +116,11 @@ export class LiveJob implements RunningJob, JobContext {
     for (const stop of this.stops) stop(state === 'forced');
   }
 
-  private keep(text: string): void {
+  private keep(bytes: Buffer): void {
     if (this.state === 'ended') return;
     this.output ??= new KeptOutput(this.request.outputLimitBytes);
-    this.output.write(withoutNul(text));
-    this.midLine = !text.endsWith('\n');
+    this.output.write(bytes);
+    this.midLine = bytes.at(-1) !== LINE_FEED;
     this.changed();
-  }
-
-  private newMask(): SecretMask {
-    this.spellings ??= secretSpellings(this.request.secrets.values());
-    return new SecretMask(this.spellings);
   }
 }

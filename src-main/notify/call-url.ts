@@ -1,5 +1,6 @@
 import type { DeliveryFailure } from '../model/alarms/delivery.ts';
 import { messageOf } from '../model/errors.ts';
+import { SecretMask } from '../model/masking/secret-mask.ts';
 
 const ANSWER_WITHIN_MS = 20_000;
 
@@ -10,9 +11,7 @@ export async function callUrl(
   signal: AbortSignal,
 ): Promise<DeliveryFailure | undefined> {
   const { default: axios } = await import('axios');
-  const hidden = [url.pathname, url.search, url.password].filter((part) => part.length > 1);
-  const masked = (text: string): string =>
-    hidden.reduce((sofar, part) => sofar.replaceAll(part, '***'), text);
+  const mask = new SecretMask([url.href, ...[url.pathname, url.search].filter((part) => part.length > 1)]);
   try {
     const { status, statusText, data } = await axios.request<string>({
       url: url.href,
@@ -27,16 +26,17 @@ export async function callUrl(
       signal,
     });
     if (status >= 200 && status < 300) return undefined;
-    const words = masked(data)
+    const words = mask
+      .hide(data)
       .replaceAll(/[\s\p{Cc}]+/gu, ' ')
       .trim()
       .slice(0, 300);
-    return { step: 'message', error: `${status} ${statusText}${words && `: ${words}`}` };
+    return { step: 'message', error: `${status} ${mask.hide(statusText)}${words && `: ${words}`}` };
   } catch (error) {
     const { code = '' } = error as { code?: string };
     return {
       step: /ENOTFOUND|EAI_AGAIN/.test(code) ? 'find' : 'connect',
-      error: masked(messageOf(error) || code),
+      error: mask.hide(messageOf(error) || code),
     };
   }
 }

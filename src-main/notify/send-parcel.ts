@@ -3,6 +3,7 @@ import type { MailServer } from '../model/alarms/mail-server.ts';
 import type { Parcel } from '../model/alarms/notice.ts';
 import type { Recipient } from '../model/alarms/recipient.ts';
 import { messageOf } from '../model/errors.ts';
+import { SecretMask } from '../model/masking/secret-mask.ts';
 import { secretsNamedIn } from '../model/secrets/secret.ts';
 import { callUrl } from './call-url.ts';
 import { compose } from './compose.ts';
@@ -40,8 +41,7 @@ const STEP_OF_COMMAND: [RegExp, DeliveryStep][] = [
 function mailFailure(error: unknown, secrets: Iterable<string>): DeliveryFailure {
   const { code, command, response } = error as { code?: string; command?: string; response?: string };
   const clues = `${code} ${command} ${response ? '' : messageOf(error)}`;
-  let words = response ?? messageOf(error);
-  for (const secret of secrets) if (secret) words = words.replaceAll(secret, '***');
+  const words = new SecretMask(secrets).hide(response ?? messageOf(error));
   return {
     step: STEP_OF_COMMAND.find(([pattern]) => pattern.test(clues))?.[1] ?? 'connect',
     error: words

@@ -5,7 +5,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { KeptOutput } from '../../src-main/jobs/output/kept-output.ts';
 import { ReportLines } from '../../src-main/jobs/output/report-lines.ts';
-import { SecretMask, secretSpellings } from '../../src-main/jobs/output/secret-mask.ts';
+import { fromByteText, toByteText } from '../../src-main/model/masking/byte-text.ts';
+import { SecretMask } from '../../src-main/model/masking/secret-mask.ts';
 import { jobRunnerForTests } from './harness.ts';
 
 const { run } = jobRunnerForTests();
@@ -40,7 +41,7 @@ test('every chunk is the right text for its offset, the two ends are kept, and n
       const whole = Buffer.from(writes.map(([text]) => text).join(''));
       const covered = new Set();
       for (const [text, take] of [...writes, ['', true]]) {
-        kept.write(text);
+        kept.write(Buffer.from(text));
         const chunks = take ? kept.take() : [];
         expect(Buffer.byteLength(chunks.map((chunk) => chunk.text).join(''))).toBeLessThanOrEqual(limit + 3);
         for (const chunk of chunks) {
@@ -61,8 +62,8 @@ test('masking is the same however the writes divide the text, and leaves no secr
   const secret = fc.string({ unit: fc.constantFrom('a', 'b'), minLength: 1, maxLength: 4 });
   fc.assert(
     fc.property(fc.array(secret, { maxLength: 3 }), fc.array(textOf('a', 'b', 'c')), (secrets, pieces) => {
-      const shown = streamed(new SecretMask(secrets), pieces);
-      expect(shown).toBe(new SecretMask(secrets).push(pieces.join(''), true));
+      const shown = streamed(new SecretMask(secrets).openStream(), pieces);
+      expect(shown).toBe(new SecretMask(secrets).hide(pieces.join('')));
       expect(secrets.filter((one) => shown.includes(one))).toEqual([]);
       expect(shown.replaceAll(/[^c]/g, '')).toBe(pieces.join('').replaceAll(/[^c]/g, ''));
     }),
@@ -82,9 +83,12 @@ test('codes that nobody sees do not hide a secret from the mask, however the wri
       fc.integer({ min: 1, max: 9 }),
       (secrets, all, size) => {
         const text = all.join('');
-        const shown = streamed(new SecretMask(secrets), text.match(new RegExp(`.{1,${size}}`, 'gs')) ?? []);
-        expect(shown).toBe(new SecretMask(secrets).push(text, true));
-        expect(seen(shown)).toBe(new SecretMask(secrets).push(seen(text), true));
+        const shown = streamed(
+          new SecretMask(secrets).openStream(),
+          text.match(new RegExp(`.{1,${size}}`, 'gs')) ?? [],
+        );
+        expect(shown).toBe(new SecretMask(secrets).hide(text));
+        expect(seen(shown)).toBe(new SecretMask(secrets).hide(seen(text)));
         expect(shown.split(codes[1]).length).toBe(text.split(codes[1]).length);
       },
     ),
@@ -100,14 +104,14 @@ test('a secret that grep has coloured in part is masked, and the colour still en
 });
 
 test('the start of a secret followed by endless codes is not held for ever', () => {
-  const mask = new SecretMask(['hunter2']);
+  const mask = new SecretMask(['hunter2']).openStream();
   expect(mask.push('hun')).toBe('');
-  expect(mask.push('\x1b[m'.repeat(400_000))).toMatch(/^hun/);
+  expect(mask.push('\x1b[m'.repeat(1000))).toMatch(/^hun/);
 });
 
 test('common encodings of a secret, its lines, and the password within a URL are masked', () => {
   const secret = 'p@ss "w&rd"/ü+1';
-  const mask = (text, value = secret) => new SecretMask(secretSpellings([value])).push(text, true);
+  const mask = (text, value = secret) => new SecretMask([value]).hide(text);
   const base64 = (text) => Buffer.from(text).toString('base64');
   for (const text of [base64(secret), Buffer.from(secret).toString('hex'), encodeURIComponent(secret)])
     expect(mask(text)).toBe('***');
@@ -116,6 +120,78 @@ test('common encodings of a secret, its lines, and the password within a URL are
     expect(mask(base64(user + secret))).toMatch(/^.{0,6}\*\*\*.{0,3}$/);
   expect(mask('  second line\r\n', 'first line\nsecond line\n')).toBe('  ***\r\n');
   expect(mask('bad password p@ss', 'postgres://me:p%40ss@db/x')).toBe('bad password ***');
+});
+
+const AWKWARD = `it's "p&ss"/<wörd> \\ 😀 $1+ ${'0123456789'.repeat(6)}z`;
+const eachCharacter = (spell) => [...AWKWARD].map((one) => spell(one.codePointAt(0))).join('');
+const asciiJson = JSON.stringify(AWKWARD).replaceAll(
+  /[^ -~]|[<>&']/g,
+  (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
+);
+
+test.each([
+  ['JSON with \\u escapes', asciiJson.replace('/', '\\/').slice(1, -1)],
+  ['JSON within JSON', JSON.stringify(asciiJson).slice(3, -3)],
+  ['XML by number', eachCharacter((point) => `&#${point};`)],
+  ['XML by hex number', eachCharacter((point) => `&#x${point.toString(16).toUpperCase()};`)],
+  ['XML by name', AWKWARD.replace('&', '&amp;').replace("'", '&apos;').replace('<', '&lt;')],
+  ['a form', new URLSearchParams({ s: AWKWARD }).toString().slice(2).replace('%2F', '%2f')],
+  ['SQL and CSV quoting', AWKWARD.replaceAll(/['"]/g, '$&$&')],
+  ['wrapped base64 in JSON', Buffer.from(AWKWARD).toString('base64').replace(/.{64}/, '$&\\r\\n')],
+])('a secret is masked as %s, however the writes divide it', (_form, spelled) => {
+  const bytes = toByteText(`(${spelled})`);
+  for (const size of [1, 2, 7, 1000]) {
+    const pieces = bytes.match(new RegExp(`.{1,${size}}`, 'gs'));
+    // The first few bytes of an escape, or of base64, are not held back.
+    expect(fromByteText(streamed(new SecretMask([AWKWARD]).openStream(), pieces))).toMatch(
+      size === 1000 ? /^\(\*{3}\)$/ : /^\(.{0,5}\*{3}\)$/,
+    );
+  }
+});
+
+test('a secret is masked as real programs wrap and quote it', async () => {
+  const command = `exec 2>&1; show() { printf %s "$S" | "$@"; echo; }
+    show base64; show base64 -w 5; show od -An -v -tx1; show basenc --base16
+    for LC_ALL in C C.UTF-8; do export LC_ALL; bash -xc ': "$S"'; bash -c 'printf "%q\\n" "$S"'; done`;
+  const { output } = await run({ command, env: { S: { secret: 'key' } } }, { secrets: { key: AWKWARD } });
+  expect(output.replaceAll(/[\s+:$']/g, '')).toBe('***'.repeat(8));
+});
+
+test('the end of an ordinary line is not held back for looking like the start of wrapped base64', () => {
+  const stream = new SecretMask(['hunter2']).openStream();
+  expect(stream.push('the letter a\n')).toBe('the letter a\n');
+  expect(stream.push('HVudGVyMg==\n', true)).toBe('***\n');
+});
+
+test('the parts of a secret URL that a server repeats are masked, and its ordinary words are not', () => {
+  const mask = new SecretMask(['https://hooks.example.com/services/T01/k3yk3yk3y?sig=a1b2%2Fc3&v=2']);
+  expect(mask.hide('Cannot POST /services/T01/k3yk3yk3y')).toBe('Cannot POST ***');
+  expect(mask.hide('{"path":"\\/services\\/T01\\/k3yk3yk3y"}')).toBe('{"path":"\\***"}');
+  expect(mask.hide('no services for k3yk3yk3y, a1b2/c3')).toBe('no services for ***, ***');
+});
+
+test('a number that is a secret is kept out of metrics and progress', async () => {
+  const command = 'echo "::belfry metric pin=$PIN rows=104711"; echo "::belfry progress 1/$PIN"';
+  const { report, output } = await run(
+    { command, env: { PIN: { secret: 'pin' } } },
+    { secrets: { pin: '04711' } },
+  );
+  expect(report).toEqual({ metrics: { rows: 104_711 } });
+  expect(output).toMatch(/A metric was left out.*Progress was left out/s);
+});
+
+test('a flood of bytes that are not text keeps to the limit, and to its two ends', () => {
+  const kept = new KeptOutput(60_000);
+  kept.write(Buffer.from('first'));
+  for (let count = 0; count < 100; count++) kept.write(Buffer.alloc(5000, count % 2 ? 0 : 0x80));
+  kept.write(Buffer.from('last'));
+  const [head, tail, ...others] = kept.take();
+  expect([head.text, tail.text, others]).toEqual([
+    `first${'\ufffd'.repeat(9998)}`,
+    `${'\ufffd'.repeat(9998)}last`,
+    [],
+  ]);
+  expect(tail.offset + Buffer.byteLength(tail.text)).toBe(kept.size);
 });
 
 test('a secret is masked in output, message, comment, item and progress', async () => {

@@ -1,4 +1,5 @@
 import type { OutputChunk } from '../../model/runs/run-report.ts';
+import { storableBytes } from '../../store/storable-text.ts';
 
 const SMALL_PIECE = 2048;
 /** The database drops whole chunks from the middle, so a large one would keep more than the limit. */
@@ -28,22 +29,76 @@ function chunksOf(bytes: Buffer, offset: number): OutputChunk[] {
 
 /** Output that has not been taken yet: the first half of the limit, and the latest half. */
 export class KeptOutput {
-  /** Bytes ever written, kept or not. */
-  size = 0;
   private readonly half: number;
+  private written = 0;
   private head: Buffer[] = [];
   private headTaken = 0;
   private tail: Buffer[] = [];
   private tailSize = 0;
+  /** The latest writes, as they came. Most of a flood is dropped from here, and is never decoded. */
+  private raw: Buffer[] = [];
+  private rawSize = 0;
 
   constructor(limitBytes: number) {
     this.half = Math.floor(limitBytes / 2);
   }
 
-  write(text: string): void {
-    let bytes = Buffer.from(text);
-    const room = this.half - this.size;
-    this.size += bytes.length;
+  /** Bytes ever written, kept or not. */
+  get size(): number {
+    this.storeRaw();
+    return this.written;
+  }
+
+  /** The bytes must not divide a character. */
+  write(bytes: Buffer): void {
+    if (this.written < this.half) {
+      this.store(storableBytes(bytes));
+      return;
+    }
+    append(this.raw, bytes);
+    this.rawSize += bytes.length;
+    for (let first = this.raw[0]; first && this.rawSize - first.length >= this.half; first = this.raw[0]) {
+      this.raw.shift();
+      this.rawSize -= first.length;
+      this.skip(first.length);
+    }
+  }
+
+  take(): OutputChunk[] {
+    this.storeRaw();
+    const head = Buffer.concat(this.head);
+    const tail = Buffer.concat(this.tail);
+    const chunks = [...chunksOf(head, this.headTaken), ...chunksOf(tail, this.written - tail.length)];
+    this.headTaken += head.length;
+    this.head = [];
+    this.tail = [];
+    this.tailSize = 0;
+    return chunks;
+  }
+
+  /** From the latest back, since bytes that are not text grow, and fewer of them fill the tail. */
+  private storeRaw(): void {
+    const stored: Buffer[] = [];
+    for (let size = 0; size < this.half && this.raw.length > 0; size += stored[0]?.length ?? 0) {
+      const bytes = this.raw.pop() ?? Buffer.alloc(0);
+      this.rawSize -= bytes.length;
+      stored.unshift(storableBytes(bytes));
+    }
+    if (this.rawSize > 0) this.skip(this.rawSize);
+    [this.raw, this.rawSize] = [[], 0];
+    for (const bytes of stored) this.store(bytes);
+  }
+
+  /** What comes later fills the tail, so all that is before these bytes goes too. */
+  private skip(byteCount: number): void {
+    this.written += byteCount;
+    [this.tail, this.tailSize] = [[], 0];
+  }
+
+  private store(text: Buffer): void {
+    let bytes = text;
+    const room = this.half - this.written;
+    this.written += bytes.length;
     if (room > 0) {
       let cut = Math.min(room, bytes.length);
       while (isContinuation(bytes[cut])) cut--;
@@ -54,17 +109,6 @@ export class KeptOutput {
     append(this.tail, bytes);
     this.tailSize += bytes.length;
     this.trimTail();
-  }
-
-  take(): OutputChunk[] {
-    const head = Buffer.concat(this.head);
-    const tail = Buffer.concat(this.tail);
-    const chunks = [...chunksOf(head, this.headTaken), ...chunksOf(tail, this.size - tail.length)];
-    this.headTaken += head.length;
-    this.head = [];
-    this.tail = [];
-    this.tailSize = 0;
-    return chunks;
   }
 
   private trimTail(): void {

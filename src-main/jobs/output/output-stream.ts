@@ -1,19 +1,20 @@
-import { StringDecoder } from 'node:string_decoder';
 import { stripVTControlCharacters } from 'node:util';
+import { type ByteText, fromByteText } from '../../model/masking/byte-text.ts';
+import type { MaskedStream } from '../../model/masking/secret-mask.ts';
 import type { ReportLines } from './report-lines.ts';
-import type { SecretMask } from './secret-mask.ts';
 
-const RECENT_CHARACTERS = 2000;
+const RECENT_BYTES = 4000;
+const UNFINISHED_CHARACTER = /(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})$/;
 
-/** One source of a job's output, turned from bytes into text that is safe to store. */
+/** One source of a job's output. It passes on masked bytes, and divides no character. */
 export class OutputStream {
-  private readonly decoder = new StringDecoder();
-  private readonly keep: (text: string) => void;
-  private readonly mask: SecretMask;
+  private readonly keep: (bytes: Buffer) => void;
+  private readonly mask: MaskedStream;
   private readonly reportLines: ReportLines | undefined;
-  private recent = '';
+  private unfinished: ByteText = '';
+  private recent: ByteText = '';
 
-  constructor(keep: (text: string) => void, mask: SecretMask, reportLines?: ReportLines) {
+  constructor(keep: (bytes: Buffer) => void, mask: MaskedStream, reportLines?: ReportLines) {
     this.keep = keep;
     this.mask = mask;
     this.reportLines = reportLines;
@@ -22,7 +23,7 @@ export class OutputStream {
   /** The last line that was not blank, without its colours. */
   get lastLine(): string {
     return (
-      stripVTControlCharacters(this.recent)
+      stripVTControlCharacters(fromByteText(this.recent))
         .trim()
         .split(/[\r\n]/)
         .at(-1)
@@ -31,17 +32,20 @@ export class OutputStream {
   }
 
   write(bytes: Uint8Array): void {
-    this.pass(this.decoder.write(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)), false);
+    this.pass(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1'), false);
   }
 
   end(): void {
-    this.pass(this.decoder.end(), true);
+    this.pass('', true);
   }
 
-  private pass(decoded: string, isLast: boolean): void {
-    const text = this.mask.push(this.reportLines?.push(decoded, isLast) ?? decoded, isLast);
+  private pass(written: ByteText, isLast: boolean): void {
+    const masked =
+      this.unfinished + this.mask.push(this.reportLines?.push(written, isLast) ?? written, isLast);
+    this.unfinished = isLast ? '' : (UNFINISHED_CHARACTER.exec(masked.slice(-3))?.[0] ?? '');
+    const text = masked.slice(0, masked.length - this.unfinished.length);
     if (text === '') return;
-    this.recent = (this.recent + text.slice(-RECENT_CHARACTERS)).slice(-RECENT_CHARACTERS);
-    this.keep(text);
+    this.recent = (this.recent + text.slice(-RECENT_BYTES)).slice(-RECENT_BYTES);
+    this.keep(Buffer.from(text, 'latin1'));
   }
 }

@@ -1,7 +1,7 @@
 const MARKER = '::belfry ';
 const LONGEST_LINE = 4096;
 
-/** Takes `::belfry` lines out of a stream of text. One that `obey` turns down stays in it. */
+/** Takes `::belfry` lines out of a stream of bytes. One that `obey` turns down stays in it. */
 export class ReportLines {
   private readonly obey: (line: string) => boolean;
   /** An unfinished line that may turn out to be one. */
@@ -27,7 +27,7 @@ export class ReportLines {
     for (let at = text.indexOf(MARKER); at >= 0 && at < cut; at = text.indexOf(MARKER, at + 1)) {
       if (!startsLine(at)) continue;
       const end = at < lastLine ? text.indexOf('\n', at) : text.length;
-      if (end - at > LONGEST_LINE || !this.obey(text.slice(at + MARKER.length, end).trim())) continue;
+      if (end - at > LONGEST_LINE || !this.obey(text.slice(at + MARKER.length, end))) continue;
       shown += text.slice(position, at);
       position = Math.min(end + 1, cut);
     }

@@ -1,3 +1,4 @@
+import type { SecretMask } from '../../model/masking/secret-mask.ts';
 import type { RunReport } from '../../model/runs/run-report.ts';
 
 export const MOST_ITEMS = 1000;
@@ -9,6 +10,7 @@ const PROGRESS = /^(\d{1,15}(?:\.\d+)?)(?:\s*\/\s*(\d{1,15}(?:\.\d+)?)|(%))?(?:\
 
 export interface ReporterHost {
   readonly report: RunReport;
+  readonly mask: SecretMask;
   now(): number;
   changed(): void;
   /** Text fit to store: masked, and no longer than `longest`. */
@@ -27,6 +29,7 @@ export class Reporter {
   }
 
   progress(done: number, total?: number, text?: string): void {
+    if (this.revealsSecret('Progress', [done, total])) return;
     this.host.report.progress = {
       done,
       ...(total ? { total } : {}),
@@ -37,6 +40,7 @@ export class Reporter {
   }
 
   metric(name: string, value: number): void {
+    if (this.revealsSecret('A metric', [value])) return;
     const metrics = { ...this.host.report.metrics, [this.host.clean(name, LONGEST_NAME)]: value };
     if (Object.keys(metrics).length > MOST_METRICS)
       this.warn(`Only the first ${MOST_METRICS} metrics are kept.`);
@@ -91,6 +95,13 @@ export class Reporter {
     this.host.report.items.push(item);
     this.host.changed();
     return true;
+  }
+
+  /** A number cannot be masked, so it is left out. */
+  private revealsSecret(what: string, numbers: (number | undefined)[]): boolean {
+    const reveals = numbers.some((number) => number && this.host.mask.isRevealedBy(number));
+    if (reveals) this.warn(`${what} was left out, since its number is one of the job's secrets.`);
+    return reveals;
   }
 
   private warn(text: string): void {

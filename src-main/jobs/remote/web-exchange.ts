@@ -2,8 +2,8 @@ import { Agent } from 'node:https';
 import type { Readable } from 'node:stream';
 import axios from 'axios';
 import type { HttpOptions } from '../../model/jobs/http.ts';
+import { MASK } from '../../model/masking/secret-mask.ts';
 import type { JobContext } from '../job-context.ts';
-import { MASK } from '../output/secret-mask.ts';
 import { serverError, serverUrl } from './run-remote.ts';
 
 const MOST_REDIRECTS = 5;

@@ -1,0 +1,94 @@
+import type { ByteText } from './byte-text.ts';
+import { bytesOf, endOfFiller, endsInEscape, escapeAt, firstByteOf } from './escapes.ts';
+import type { Spelling } from './spellings.ts';
+
+export type Sighting =
+  | { is: 'found'; until: number }
+  /** The text ended first, after this many of the spelling's bytes. */
+  | { is: 'unfinished'; matched: number };
+
+/** Between two characters. It keeps an endless flow of codes from being held, or read, for ever. */
+const MOST_FILLERS = 64;
+/** With more than this open at once, the ways that were tried are remembered. */
+const FEW_WAYS = 2;
+const BREAKS = ' \t\r\n:';
+
+/** For each byte: 1 if it can begin an escape or a filler, 2 if it is a break, and otherwise 0. */
+const ROLES = Uint8Array.from({ length: 256 }, (_, byte) => {
+  const character = String.fromCharCode(byte);
+  if ('%&+'.includes(character) || endOfFiller(character, 0)) return 1;
+  return BREAKS.includes(character) ? 2 : 0;
+});
+
+/** Whether a byte that is not the spelling's next one can be part of it all the same. */
+export function mayInterrupt({ wraps }: Spelling, byte: number): boolean {
+  return ROLES[byte] === 1 || (wraps && ROLES[byte] === 2);
+}
+
+interface Way {
+  at: number;
+  matched: number;
+  /** Since the last byte that matched. */
+  fillers: number;
+}
+
+/**
+ * Whether the spelling starts at `from`, with any of its characters escaped, and fillers between them. A
+ * backslash can be an escape, a filler or itself, so each way of reading it is tried.
+ */
+export function followSpelling(
+  spelling: Spelling,
+  text: ByteText,
+  from: number,
+  isLast: boolean,
+): Sighting | undefined {
+  const { bytes } = spelling;
+  let ways: Way[] | undefined;
+  let tried: Set<number> | undefined;
+  let at = from;
+  let matched = 0;
+  let fillers = 0;
+  for (;;) {
+    if (matched === bytes.length) return { is: 'found', until: at };
+    const byte = at < text.length ? text.charCodeAt(at) : -1;
+    if (byte < 0) {
+      if (!isLast) return { is: 'unfinished', matched };
+    } else if (mayInterrupt(spelling, byte)) {
+      if (!isLast && endsInEscape(text, at)) return { is: 'unfinished', matched };
+      const place = (at - from) * bytes.length + matched;
+      if (!tried?.has(place)) {
+        ways ??= [];
+        addWaysOn(ways, spelling, text, { at, matched, fillers });
+        if (ways.length > FEW_WAYS) tried ??= new Set();
+        tried?.add(place);
+      }
+    } else if (byte === bytes.charCodeAt(matched)) {
+      at += 1;
+      matched += 1;
+      fillers = 0;
+      continue;
+    }
+    const next = ways?.pop();
+    if (!next) return undefined;
+    ({ at, matched, fillers } = next);
+  }
+}
+
+/** The last one added is tried first, so that a match takes in the whole of an escape. */
+function addWaysOn(ways: Way[], { bytes, wraps }: Spelling, text: ByteText, way: Way): void {
+  const { at, matched, fillers } = way;
+  const byte = text.charCodeAt(at);
+  const escaped = escapeAt(text, at);
+  const meant = escaped ? firstByteOf(escaped) : byte;
+  if (matched > 0 && fillers < MOST_FILLERS) {
+    const until = wraps && ROLES[meant] === 2 ? (escaped?.until ?? at + 1) : endOfFiller(text, at);
+    if (until) ways.push({ at: until, matched, fillers: fillers + 1 });
+  }
+  const wanted = bytes.charCodeAt(matched);
+  if (byte === wanted || (text[at] === '+' && bytes[matched] === ' '))
+    ways.push({ at: at + 1, matched: matched + 1, fillers: 0 });
+  if (!escaped || meant !== wanted) return;
+  const character = bytesOf(escaped);
+  if (bytes.startsWith(character, matched))
+    ways.push({ at: escaped.until, matched: matched + character.length, fillers: 0 });
+}
