@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Operations } from '../../src-main/operations/table.ts';
 import { runUntil, saveTasks } from '../../test/console/support/arrange.ts';
+import { expect } from '../../test/console/support/console.ts';
 import { startCli } from '../../test/support/cli.ts';
 import type { TestDatabase } from '../../test/support/database.ts';
 import { cleanUpLater } from '../../test/support/scratch.ts';
@@ -11,6 +12,12 @@ const AWKWARD_NAMES = [
   'تسوية الحسابات الشهرية',
   'Сверка остатков по счетам',
 ];
+
+async function applyFile(api: Operations, name: string): Promise<void> {
+  await api.files.apply({
+    file: { name, bytes: new Uint8Array(readFileSync(new URL(name, import.meta.url))) },
+  });
+}
 
 /** Gives each task the runs that its schedule would have had in the last two days. */
 async function inventHistory(api: Operations, { db }: TestDatabase): Promise<void> {
@@ -37,9 +44,7 @@ async function inventHistory(api: Operations, { db }: TestDatabase): Promise<voi
 
 /** Two Doers, a failed run and two that are running. */
 export async function stage(api: Operations, database: TestDatabase, awkward: boolean): Promise<void> {
-  await api.files.apply({
-    file: { name: 'tasks.yaml', bytes: new Uint8Array(readFileSync(new URL('tasks.yaml', import.meta.url))) },
-  });
+  await applyFile(api, 'tasks.yaml');
   await inventHistory(api, database);
   await api.tasks.suspend({ names: ['rebuild-search-index'], reason: 'Until the new server is in' });
   for (const name of ['batch-1', awkward ? AWKWARD_NAMES[0] : 'batch-2']) {
@@ -64,4 +69,12 @@ export async function stage(api: Operations, database: TestDatabase, awkward: bo
     await api.maintenance.start({ group: AWKWARD_NAMES[0], reason: AWKWARD_NAMES.join(' '), for: '1h' });
   }
   await runUntil(api, 'load-fx-rates', 'error');
+}
+
+/** A flow run with a failed step and a held one. It needs the Doers of `stage`. */
+export async function stageFlowRun(api: Operations): Promise<void> {
+  await applyFile(api, 'flow.yaml');
+  const { id, businessDate } = (await api.runs.request({ task: 'eod' })).run;
+  await api.flows.hold({ task: 'eod/pay', date: businessDate, reason: 'Until Treasury has called the bank' });
+  await expect.poll(async () => (await api.flows.get({ runId: id })).status).toBe('failed');
 }

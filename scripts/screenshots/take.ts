@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import { expect, test } from '../../test/console/support/console.ts';
 import { runCli } from '../../test/support/cli.ts';
 import { createTestDatabase } from '../../test/support/database.ts';
-import { stage } from './stage.ts';
+import { stage, stageFlowRun } from './stage.ts';
 
 /** A folder for every screen in both themes and two widths, in place of the manual's pictures. */
 const { REVIEW } = process.env;
-const IN_THE_MANUAL = ['overview', 'tasks', 'editor', 'runs', 'run', 'forecast', 'holidays'];
+const IN_THE_MANUAL = ['overview', 'tasks', 'editor', 'runs', 'run', 'flow', 'forecast', 'holidays'];
 
 test('screenshots', async ({ launch }) => {
   const database = await createTestDatabase();
@@ -65,4 +65,9 @@ test('screenshots', async ({ launch }) => {
   await take('palette');
   await page.getByRole('option', { name: 'Edit month-end-close' }).click();
   await take('editor');
+  await stageFlowRun(window.api);
+  await window.go('Flows');
+  await page.getByRole('row', { name: 'Failed eod' }).click();
+  await page.getByRole('button', { name: 'Mark done' }).waitFor();
+  await take('flow');
 });
