@@ -56,11 +56,17 @@ async function readRemedyActions(
 ): Promise<MenuItem[]> {
   if (runId !== null) {
     const actions = actionsOn(await api.runs.get({ id: runId }));
-    const offered = actions.filter(({ label }) => action === 'rerun' || label !== 'Rerun');
+    const offered = actions.filter(({ label }) => action !== 'check-lost' || label !== 'Rerun');
     return offered.map((each) => (each.label === 'Rerun' ? { ...each, label: `Rerun ${task}` } : each));
   }
   const view = await api.tasks.get({ name: task });
   const suspending = { needs: 'suspend', group: view.group } as const;
+  const run: MenuItem = {
+    label: `Run ${task}`,
+    needs: 'run',
+    group: view.group,
+    onAction: () => runNow(view, date),
+  };
   switch (action) {
     case 'release':
       return [
@@ -72,9 +78,11 @@ async function readRemedyActions(
       ];
     case 'activate':
       return [{ label: `Activate ${task}`, ...suspending, onAction: () => activateTasks({ names: [task] }) }];
+    case 'run-first':
+      return [run];
     default:
       return [
-        { label: `Run ${task}`, needs: 'run', group: view.group, onAction: () => runNow(view, date) },
+        run,
         { label: `Skip ${task}`, ...suspending, onAction: () => askToMark('skip', { task, date }) },
       ];
   }

@@ -99,9 +99,6 @@ begin
     ) is true);
   end if;
   if old.status = 'running' or old.cause = 'lost' or new.status = 'done' then
-    insert into steps_to_judge (step_id, depth)
-    select id, depth from steps
-    where task_id = new.task_id and business_date = new.business_date
-      and status = 'waiting' and cause in ('once', 'earlier', 'held', 'suspended');
+    perform judge_twins_soon(new);
   end if;
 end $$;

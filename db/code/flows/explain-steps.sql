@@ -18,14 +18,18 @@ begin
   return step;
 end $$;
 
--- What a person can do about a step: { action, task, businessDate, runId }, or null if it needs no help.
--- The action is rerun, check-lost, release, activate or run.
+-- What a person can do about a step: { action, task, businessDate, runId, hasOtherDates },
+-- or null if it needs no help. The action is rerun, resume, check-lost, release, activate, run or run-first.
 create function find_remedy(step steps, visible jsonb) returns json language plpgsql stable as $$
 declare
   need step_needs := (select n from decisive_needs(step) n where (awaited_step(n)).id is null limit 1);
   starter tasks;
+  lost_twin bigint := case when step.cause = 'once' then lost_run_before(
+    (select namesakes_of(t) from tasks t where id = step.task_id), step.business_date, step.id) end;
+  remedied_run bigint;
   action text := case
-    when step.cause = 'lost' then 'check-lost'
+    when step.cause = 'lost' or lost_twin is not null then 'check-lost'
+    when needs_mending(step) and step.is_flow and step.has_started then 'resume'
     when needs_mending(step) then 'rerun'
     when shown_status(step) = 'held' then 'release'
     when step.cause = 'suspended' then 'activate'
@@ -45,14 +49,20 @@ begin
     step.business_date := coalesce(need.awaited_date, step.business_date);
     action := case
       when starter.suspended_at is not null and need.expected_at > call_time() then 'activate'
+      when need.plan = 'first' then 'run-first'
       else 'run' end;
   end if;
   if action is null or visible_name(step.task_id, visible) is null then return null; end if;
+  if action in ('rerun', 'resume', 'check-lost') then
+    remedied_run := coalesce(lost_twin, decisive_run(step));
+  end if;
   return json_build_object(
     'action', action,
     'task', visible_name(step.task_id, visible),
     'businessDate', step.business_date,
-    'runId', case when action in ('rerun', 'check-lost') then decisive_run(step) end);
+    'runId', remedied_run,
+    'hasOtherDates', exists (
+      select from runs where id = remedied_run and last_business_date > business_date));
 end $$;
 
 -- The steps of these tasks that are unfinished in an open flow run, oldest date first,

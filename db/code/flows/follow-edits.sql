@@ -1,6 +1,7 @@
 -- A task that is new to a flow joins a pass under way if something above it has yet to finish,
 -- or an open step needs it.
-create function add_missing_steps(flow_run flow_runs) returns bigint[] language plpgsql as $$
+create function add_missing_steps(flow_run flow_runs, adds_beneath boolean) returns bigint[]
+language plpgsql as $$
 declare
   pass flow_pass := (
     select pass_of(s) from steps s
@@ -16,7 +17,7 @@ begin
       where f.starter_id = flow_run.starter_id
         and not exists (select from flow_steps where flow_run_id = flow_run.id and task_id = f.task_id)
         and (
-          exists (
+          adds_beneath and exists (
             select from needs n where n.task_id = f.task_id and n.is_inside and (
               select is_unfinished(status, cause) and not (n.outcome = 'started' and has_started) from steps
               where id = (
@@ -41,8 +42,11 @@ end $$;
 
 -- Gives these steps the needs that their tasks have now,
 -- and their open flow runs the steps that this calls for.
-create function renew_steps(step_ids bigint[], task_ids bigint[] default '{}') returns void
-language plpgsql as $$
+create function renew_steps(
+  step_ids bigint[],
+  task_ids bigint[] default '{}',
+  adds_beneath boolean default true
+) returns void language plpgsql as $$
 declare
   step steps;
   flow_run flow_runs;
@@ -77,7 +81,7 @@ begin
             from unnest(task_ids) edited (id)))))
     order by id
   loop
-    step_ids := step_ids || add_missing_steps(flow_run);
+    step_ids := step_ids || add_missing_steps(flow_run, adds_beneath);
     flow_run_ids := flow_run_ids || flow_run.id;
   end loop;
   update steps s set depth = coalesce((select max(depth) from flow_tasks where task_id = s.task_id), 0)
@@ -89,6 +93,8 @@ end $$;
 create function follow_edits(task_ids bigint[]) returns void language plpgsql as $$
 begin
   delete from flow_events where kind = 'edit' and task_id = any (task_ids);
+  perform close_work_of_deleted(array(
+    select unnest(task_ids) except select id from tasks where id = any (task_ids)));
   -- Its schedule starts it from now on.
   perform close_steps(array(
     select id from steps s
@@ -101,6 +107,26 @@ begin
       select id from steps
       where task_id = any (task_ids) and status in ('waiting', 'blocked', 'running')),
     task_ids);
+end $$;
+
+-- Nobody can rerun or skip a deleted task, so what it left unfinished would stay open for ever.
+create function close_work_of_deleted(task_ids bigint[]) returns void language plpgsql as $$
+begin
+  update flow_runs set closed_as = 'skipped' where starter_id = any (task_ids) and is_open;
+  perform close_steps(array(select steps_to_mend(task_ids)), 'removed');
+end $$;
+
+create function steps_to_mend(task_ids bigint[]) returns setof bigint language sql stable as $$
+  select s.id from belfry.steps s
+  where s.task_id = any (task_ids) and belfry.needs_mending(s) and not s.is_closed
+$$;
+
+create function note_deletions(task_ids bigint[]) returns void language plpgsql as $$
+begin
+  insert into flow_events (kind, task_id)
+  select 'edit', task_id from steps where id in (select steps_to_mend(task_ids))
+  union
+  select 'edit', starter_id from flow_runs where starter_id = any (task_ids) and is_open;
 end $$;
 
 create function note_edits(task_ids bigint[]) returns void language plpgsql as $$

@@ -1,36 +1,3 @@
--- What `oncePerDate` makes of a step. Null if it lets it go.
-create function judge_once_per_date(of_task tasks, for_date date, but_step bigint) returns step_state
-language plpgsql as $$
-begin
-  if exists (select from steps where task_id = of_task.id and business_date = for_date and was_done)
-    or exists (
-      select from runs
-      where task_id = of_task.id and planned_at <= of_task.steps_since and business_date = for_date
-        and status = 'done' and not exists (select from step_runs where run_id = runs.id))
-  then
-    return step_state('skipped', 'left-out', 0);
-  end if;
-  if exists (
-    select from steps where task_id = of_task.id and business_date = for_date and id is distinct from but_step
-      and (status = 'running' or cause = 'lost'))
-  then
-    return step_state('waiting', 'once');
-  end if;
-  return null;
-end $$;
-
--- Under `oncePerDate`, the targets that were done in a fan-out that failed are not repeated.
-create function leave_out_done_targets(step steps) returns void language plpgsql as $$
-declare
-  run_ids bigint[] := lock_unbegun_runs(step.id, only_held => false);
-begin
-  perform end_runs(array(
-    select ending(id, 'skipped', 'left-out', 'It runs once for each date, and this target is done.')
-    from live_runs where id = any (run_ids) and target in (
-      select r.target from steps s join step_runs r on r.step_id = s.id
-      where s.task_id = step.task_id and s.business_date = step.business_date and r.outcome = 'done')));
-end $$;
-
 -- What keeps a step that has not begun from starting. Null if nothing does.
 create function find_obstacle(step steps, task tasks, revision revisions) returns step_state
 language plpgsql as $$
@@ -120,6 +87,10 @@ begin
     perform release_runs(step.id);
     state := step_state('running');
   end if;
+  if state.status = 'failed' and not exists (select from tasks where id = step.task_id) then
+    perform close_steps(array[step.id], 'removed');
+    return;
+  end if;
   if state.status is not null then
     step.has_started := not step.is_flow;
     perform change_step(step, state);
@@ -148,7 +119,7 @@ begin
   end if;
   if not has_runs then perform create_step_runs(step, task); end if;
   if revision.once_per_date and revision.targets is not null and not step.is_again then
-    perform leave_out_done_targets(step);
+    perform leave_out_done_targets(step, task);
   end if;
   if step.is_flow then
     perform start_flow(step, revision);

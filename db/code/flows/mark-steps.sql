@@ -53,6 +53,20 @@ begin
   else perform close_steps(create_steps(array[task.id], pass, null), 'left-out'); end if;
 end $$;
 
+-- No time brings the pass of a starter that runs only on request. If steps wait for it, it is opened now.
+create function skip_awaited_request(task tasks, for_date date) returns void language plpgsql as $$
+begin
+  if not is_starter(task.id) or has_scheduled_starter(task.id) or not exists (
+    select from flow_tasks f join step_needs n on n.needs_id = f.task_id
+    where f.starter_id = task.id and n.is_listening and n.date_rule = 'same'
+      and (select business_date from steps where id = n.step_id) = for_date)
+  then
+    return;
+  end if;
+  perform open_flow_run(
+    task.id, row(for_date, clock(), clock(), 'request', nextval('request_ids'), false)::flow_pass);
+end $$;
+
 -- Holds, skips or releases one occurrence.
 -- `pass_at` picks one of several on the date by its flow's planned time.
 -- `due_at` is when the occurrence is planned, if a schedule plans it.
@@ -118,6 +132,7 @@ begin
     on conflict (task_id, business_date, planned_at) do update
     set mark = excluded.mark, marked_by = excluded.marked_by, mark_reason = excluded.mark_reason;
     if action = 'skip' and due_at <= clock() then perform skip_past_time(task, for_date, due_at); end if;
+    if action = 'skip' then perform skip_awaited_request(task, for_date); end if;
   end if;
 
   insert into audit (action, group_name, subject, task_id, after)

@@ -119,6 +119,8 @@ begin
     if run.state is distinct from 'started' then perform begin_flow_run_record(run.id); end if;
     if state.status <> 'running' then
       perform end_runs(array[case
+        when not exists (select from tasks where id = step.task_id)
+          then ending(run.id, 'killed', 'person', 'The flow was deleted while it ran.')
         when state.status = 'done' then ending(run.id, 'done', null, null)
         when run.killed_by = ''
           then ending(run.id, 'killed', 'overlap', 'Killed because a later run replaced it.')

@@ -60,7 +60,7 @@ begin
     event.business_date, event.planned_at, event.nominal_at,
     case event.trigger when 'schedule' then 'schedule' else 'request' end,
     event.request_id, coalesce(run.catching_up, false))::flow_pass);
-  if run.is_again then update steps set is_again = true where id = found_step; end if;
+  update steps set is_again = run.is_again where id = found_step and is_again <> run.is_again;
   if event.outcome is not null then
     insert into step_runs (step_id, run_id, target, outcome, exit_code)
     values (found_step, event.run_id, event.target, event.outcome, event.exit_code);

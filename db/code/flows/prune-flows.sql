@@ -13,7 +13,7 @@ create function is_step_needed(step steps) returns boolean language plpgsql stab
 begin
   return step.status in ('waiting', 'blocked', 'running')
     or exists (select from tasks where id = step.task_id) and (
-      step.was_done and (
+      has_been_done(step) and (
         select once_per_date from revisions
         where id = (select revision_id from tasks where id = step.task_id))
       or exists (

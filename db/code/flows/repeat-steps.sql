@@ -15,6 +15,14 @@ create function steps_after(node bigint) returns table (next_node bigint) langua
   select -node where node < 0
 $$;
 
+-- A step of a named flow that is finished, and comes after another step of that flow.
+create function is_finished_inner_step(step steps) returns boolean language sql stable
+return not is_unfinished(step.status, step.cause) and not step.is_closed and exists (
+  select from step_needs n join steps above on above.id = n.awaited_step_id
+  where n.step_id = step.id and above.flow_step_id = step.flow_step_id);
+
+-- A flow's start reaches its finished steps only by way of those above them, or they would repeat too soon.
+-- `is_at_start`: only steps that stay as they are lie between a flow's start and this one.
 create function find_steps_beneath(root_id bigint, choices jsonb) returns step_beneath[]
 language plpgsql as $$
 declare
@@ -23,8 +31,8 @@ declare
   excepted text[] := coalesce(text_list(choices -> 'except'), '{}');
 begin
   return array(
-    with recursive walk (node, kept_as, is_reached) as (
-      select case when root.is_flow then -root.id else root.id end, null::text, true
+    with recursive walk (node, kept_as, is_reached, is_at_start) as (
+      select case when root.is_flow then -root.id else root.id end, null::text, true, false
       union
       select following.next_node, case
         when s.is_flow then null
@@ -33,7 +41,10 @@ begin
         when s.cause = 'removed' or s.is_closed and s.mark = 'skip' and not root.is_closed then 'skipped'
         when s.status = 'done' and not is_downstream then 'only'
         when s.status = 'done' and r.once_per_date and choices ->> 'overrideReason' is null then 'once' end,
-        w.is_reached and w.kept_as is null
+        w.is_reached and case
+          when w.node < 0 then not is_finished_inner_step(s)
+          else w.kept_as is null or w.is_at_start and s.flow_step_id is not null end,
+        w.node < 0 or w.is_at_start and w.kept_as is not null
       from walk w cross join steps_after(w.node) following
       join steps s on s.id = abs(following.next_node)
       left join tasks t on t.id = s.task_id
@@ -110,6 +121,36 @@ begin
     from unnest(beneath) with ordinality b where not (b.step).is_flow);
 end $$;
 
+-- Gives a fan-out that is partly done new runs for its other targets, and forgets those that it has lost.
+create function repeat_unfinished_targets(step steps) returns void language plpgsql as $$
+declare
+  task tasks := (select t from tasks t where id = step.task_id);
+  request bigint := nextval('request_ids');
+  targets text[] := array(
+    select target from revisions r, unnest(r.targets) target
+    where r.id = task.revision_id and target not in (select done_targets(step.id)));
+begin
+  update step_runs set is_superseded = true where step_id = step.id and outcome <> 'done';
+  perform create_runs(array(
+    select new_run(
+      task_id => task.id,
+      revision_id => task.revision_id,
+      trigger => 'rerun',
+      request_id => request,
+      nominal_at => clock(),
+      planned_at => clock(),
+      business_date => step.business_date,
+      has_step => true,
+      step_id => step.id,
+      only_target => target)
+    from unnest(targets) target));
+end $$;
+
+create function done_targets(of_step bigint) returns setof text language sql stable as $$
+  select target from belfry.step_runs
+  where step_id = of_step and outcome = 'done' and target <> '' and not is_superseded
+$$;
+
 -- Sets steps that are rerun, and those beneath them that are to repeat, back to waiting.
 create function reopen_steps(root_ids bigint[], beneath step_beneath[], choices jsonb) returns void
 language plpgsql as $$
@@ -122,6 +163,16 @@ declare
         choices ->> 'beneath' = 'downstream'
         or needs_mending(step) and (step).flow_step_id = any (root_ids)));
   judged bigint[] := array(select (step).id from unnest(beneath) where fate = 'judge');
+  is_downstream boolean := choices ->> 'beneath' is not distinct from 'downstream';
+  partly_done bigint[] := array(
+    select id from steps s
+    where id = any (repeated) and not is_downstream and exists (select from done_targets(s.id))
+      and (
+        select targets is not null from revisions
+        where id = (select revision_id from tasks where id = s.task_id)));
+  -- Repeating what is done, and no more, starts no step that was added beneath it since.
+  adds_beneath boolean := is_downstream
+    or exists (select from steps where id = any (root_ids) and status <> 'done');
   reopened steps;
 begin
   perform require(needed, group_name) from (
@@ -136,8 +187,9 @@ begin
   from steps s join tasks t on t.id = s.task_id where s.id = any (repeated);
 
   update step_runs set is_superseded = true
-  where step_id = any (repeated)
+  where step_id = any (repeated) and step_id <> all (partly_done)
     or step_id = any (judged) and outcome not in ('done', 'error', 'missed', 'lost', 'killed');
+  perform repeat_unfinished_targets(s) from steps s where id = any (partly_done);
   update steps s
   set is_asked = false, is_forced = false, is_again = overrides,
     has_started = has_started and not is_flow
@@ -156,5 +208,5 @@ begin
         when reopened.is_flow and reopened.has_started then step_state('running')
         else step_state('waiting', 'need') end);
   end loop;
-  perform renew_steps(root_ids || repeated || judged);
+  perform renew_steps(root_ids || repeated || judged, adds_beneath => adds_beneath);
 end $$;

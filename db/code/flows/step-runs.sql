@@ -51,6 +51,7 @@ begin
   )
   select array_agg(step_id) into step_ids from amended;
   perform judge_soon(step_ids);
+  perform judge_twins_soon(s) from steps s where id = any (step_ids);
   if step_ids is null and run.cause = 'marked' and run.started_at is null then
     perform note_marked_request(run);
   end if;

@@ -134,7 +134,9 @@ begin
     select * into step from steps s
     where task_id = task.id and s.business_date = for_date and not is_closed
       and (
-        select bool_and(outcome <> 'done') from step_runs
+        select bool_and(
+          outcome <> 'done' and not (outcome = 'lost' and revision.once_per_date and override_reason is null))
+        from step_runs
         where step_id = s.id and target = of_target and not is_superseded)
       and not exists (select from live_runs where step_id = s.id and target = of_target)
     order by id desc limit 1;

@@ -48,7 +48,9 @@ begin
     and business_date = chosen.business_date and old.target in (target, '') and status = 'done'
     and (
       nominal_at = chosen.nominal_at
-      or id > old.id and (trigger in ('request', 'dependency') or is_superseded));
+      or id > old.id and (trigger in ('request', 'dependency') or is_superseded))
+    -- What a person chose to repeat does not make up for the failure of that repeat.
+    and not (id < old.id and exists (select from step_runs r where r.run_id = runs.id and r.is_superseded));
   return (
     select coalesce(jsonb_agg(
       jsonb_build_object('code', code, 'businessDate', chosen.business_date, 'runId', run_id)), '[]')

@@ -60,6 +60,7 @@ create function mark_run_lost(run_id bigint) returns void language plpgsql secur
 declare
   lost run_ending := ending(run_id, 'lost', 'person', format('Marked lost by %s.', actor()));
   run live_runs;
+  ended runs;
 begin
   perform act_on_run(run_id, 'kill', 'run.mark-lost');
   perform catch_up_flows();
@@ -69,10 +70,11 @@ begin
   elsif run.state = 'started' then
     perform end_runs(array[lost]);
   else
-    perform amend_run(r, lost) from runs r where id = run_id and status = 'lost' for update;
+    select * into ended from runs where id = run_id and status = 'lost' for update;
     if not found then
       perform refuse_run(run_id, 'Only a run that is running or lost can be marked lost.');
     end if;
+    perform amend_run(ended, lost);
   end if;
   perform catch_up_flows();
 end $$;

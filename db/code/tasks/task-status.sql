@@ -12,6 +12,7 @@ begin
     where task_id = any (ids) and step_id is not null and trigger in ('schedule', 'dependency')
       and state <> 'started' and attempt = 1));
   perform note_edits(ids);
+  if cause = 'deleted' then perform note_deletions(ids); end if;
   perform changed(), wake_doers('review');
 end $$;
 

@@ -48,12 +48,14 @@ export interface FlowRun {
   runId: number | null;
 }
 
-/** What a person can do about a wait. `runId` is set for `rerun` and `check-lost`. */
+/** What a person can do about a wait. `runId` is set for `rerun`, `resume` and `check-lost`. */
 export interface Remedy {
-  action: 'rerun' | 'check-lost' | 'release' | 'activate' | 'run';
+  action: 'rerun' | 'resume' | 'check-lost' | 'release' | 'activate' | 'run' | 'run-first';
   task: string;
   businessDate: string;
   runId: number | null;
+  /** The run is a counted record, which stands for other dates too. */
+  hasOtherDates: boolean;
 }
 
 export interface ExplainedStep {

@@ -5,17 +5,22 @@ function asArgument(name: string): string {
   return /^[\p{L}\p{N}_./:@+][\p{L}\p{N}_./:@+-]*$/u.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
 }
 
-export function describeRemedy({ action, task, businessDate, runId }: Remedy): string {
+export function describeRemedy({ action, task, businessDate, runId, hasOtherDates }: Remedy): string {
+  const run = hasOtherDates ? `${runId} --date ${businessDate}` : runId;
   const occurrence = `${asArgument(task)} --date ${businessDate}`;
   switch (action) {
     case 'rerun':
-      return `Make up for it with "belfry rerun ${runId}", or use "belfry mark-done ${runId} --reason TEXT".`;
+      return `Make up for it with "belfry rerun ${run}", or use "belfry mark-done ${run} --reason TEXT".`;
+    case 'resume':
+      return `Go on from where it stopped with "belfry rerun ${run} --only", or give it up with "belfry skip ${occurrence} --reason TEXT".`;
     case 'check-lost':
       return `Find out whether its job did the work, then use "belfry mark-done ${runId} --reason TEXT" or "belfry mark-lost ${runId}".`;
     case 'release':
       return `Let it go with "belfry release ${occurrence}".`;
     case 'activate':
       return `Let it go with "belfry activate ${asArgument(task)}".`;
+    case 'run-first':
+      return `Run it with "belfry run ${occurrence}".`;
     case 'run':
       return `Run it with "belfry run ${occurrence}", or leave it out with "belfry skip ${occurrence} --reason TEXT".`;
   }

@@ -5,6 +5,7 @@ import { isLive, LIVE_STATUSES, RUN_STATUSES, type Run } from '../../model/runs/
 import { formatInstant } from '../../model/time/time.ts';
 import type { Database } from '../../store/database.ts';
 import { explainSteps } from '../../store/flows/flow-runs.ts';
+import { readMarksOf } from '../../store/flows/marks.ts';
 import { readPulse } from '../../store/monitoring/status.ts';
 import { readRunPage, readTaskObstacles } from '../../store/runs/runs.ts';
 import type { TaskView } from './task-view.ts';
@@ -20,7 +21,7 @@ export async function explainTask(
 ): Promise<{ reasons: string[]; steps: ExplainedStep[] }> {
   const when = (instant: string): string =>
     `${formatInstant(Date.parse(instant), task.timezone)} ${task.timezone}`;
-  const [pulse, live, ended, obstacles, steps] = await Promise.all([
+  const [pulse, live, ended, obstacles, steps, marks] = await Promise.all([
     readPulse(db),
     readRunPage(db, { task: task.name, statuses: LIVE_STATUSES, limit: 1000 }),
     readRunPage(db, {
@@ -30,6 +31,7 @@ export async function explainTask(
     }),
     readTaskObstacles(db, task.name),
     explainSteps(db, [task.name], STEPS_SHOWN + 1),
+    readMarksOf(db, task.name, STEPS_SHOWN),
   ]);
 
   const reasons = [explainStatus(task, when)];
@@ -51,6 +53,10 @@ export async function explainTask(
   if (advice) reasons.push(...steps.slice(0, STEPS_SHOWN).flatMap(explainStep));
   if (steps.length > STEPS_SHOWN)
     reasons.push(`Later steps are unfinished too${advice ? ': see "belfry flows"' : ''}.`);
+  for (const { businessDate, plannedAt, mark, words } of marks) {
+    const occurrence = plannedAt ? when(plannedAt) : businessDate;
+    reasons.push(`It is ${mark === 'hold' ? 'held' : 'skipped'} in advance for ${occurrence}. ${words}`);
+  }
   reasons.push(
     ...live.rows
       .reverse()
@@ -77,7 +83,12 @@ function explainStep({ step, cause, remedy }: ExplainedStep): string[] {
     cause?.reason,
     remedy && describeRemedy(remedy),
   ];
-  return [sentences.filter(Boolean).join(' ')];
+  return [sentences.flatMap((sentence) => (sentence ? withFullStop(sentence) : [])).join(' ')];
+}
+
+/** A reason may end in a person's or a job's own words. */
+function withFullStop(text: string): string {
+  return /[.!?]$/.test(text) ? text : `${text}.`;
 }
 
 function explainStatus(task: TaskView, when: (instant: string) => string): string {

@@ -35,6 +35,18 @@ export function readMarksFor(db: Database, date: string): Promise<Views['stepMar
   return read(db).selectFrom('stepMarkList').selectAll().where('businessDate', '=', date).execute();
 }
 
+/** A task's holds and skips that were made in advance, earliest first. */
+export function readMarksOf(db: Database, task: string, most: number): Promise<Views['stepMarkList'][]> {
+  return read(db)
+    .selectFrom('stepMarkList')
+    .selectAll()
+    .where('task', '=', task)
+    .orderBy('businessDate')
+    .orderBy('plannedAt')
+    .limit(most)
+    .execute();
+}
+
 /** The steps that wait only for these tasks' suspension to end, oldest first. */
 export function readSuspendedSteps(db: Database, tasks: string[]): Promise<Views['suspendedStepList'][]> {
   return read(db)
