@@ -18,7 +18,15 @@ describeShared('what the manual teaches', () => {
     night.play = () => 'done';
     await night.act(night.belfry.runs.rerun({ id, beneath: 'downstream' }));
     expect(night.order().slice(-4)).toEqual(['eod/load', 'eod/check', 'eod/pay', 'eod/tidy']);
-    expect(await night.belfry.flows.get({ name: 'eod' })).toMatchObject({ status: 'done' });
+    expect(await night.belfry.flows.get({ name: 'eod' })).toMatchObject({ status: 'done', reason: null });
+
+    const hold = { task: 'eod/pay', date: '2030-01-08', reason: 'The bank is closed' };
+    await night.act(night.belfry.flows.hold(hold));
+    await night.until('2030-01-09T01:00:00Z');
+    expect(await night.belfry.flows.get({ name: 'eod' })).toMatchObject({
+      status: 'waiting',
+      reason: 'eod/pay: Held by owner: The bank is closed.',
+    });
   });
 
   test.each([[undefined], [{ targets: ['north', 'south'] }]])(

@@ -36,7 +36,9 @@ begin
     count(*) filter (where not (s.is_flow and s.id = root.id)) as steps,
     count(*) filter (where not (s.is_flow and s.id = root.id) and not is_unfinished(s.status, s.cause))
       as finished,
-    max(s.changed_at) as changed_at
+    max(s.changed_at) as changed_at,
+    (array_agg(s order by needs_mending(s) desc, s.depth, s.id)
+      filter (where needs_mending(s) or is_stalled(s.status, s.cause)))[1] as first_stuck
   into summed from steps_in(flow_run.id) s where root.is_start or root.id in (s.id, s.flow_step_id);
   return jsonb_build_object(
     'id', flow_run.id,
@@ -55,7 +57,10 @@ begin
       when flow_run.closed_as = 'superseded' then 'A later pass for this date took its place.'
       when flow_run.closed_as = 'skipped'
         or root.status not in ('running', 'done') and visible_name(root.task_id, visible) is not null
-        then describe_step(root.id, visible) ->> 'message' end,
+        then describe_step(root.id, visible) ->> 'message'
+      when visible_name((summed.first_stuck).task_id, visible) is not null
+        then visible_name((summed.first_stuck).task_id, visible) || ': '
+          || (describe_step((summed.first_stuck).id, visible) ->> 'message') end,
     'isOpen', flow_run.is_open and summed.is_unfinished,
     'isMarked', can_mark(root, 'release') is true,
     'stepCount', summed.steps,

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
 import type { ClientConfig } from 'pg';
 import { parse } from 'pg-connection-string';
+import pgpass from 'pgpass';
 import { BelfryError, messageOf } from '../../model/errors.ts';
 import type { Database } from '../database.ts';
 import { WRONG_PASSWORD } from './database-errors.ts';
@@ -125,7 +126,6 @@ function tlsOptions(host: string, setting: Setting): ConnectionOptions | false {
 
 /** Called only when the server asks for a password. */
 async function passwordFromFile(login: Login): Promise<string> {
-  const { default: pgpass } = await import('pgpass');
   const password = await new Promise<string | undefined>((resolve) => pgpass(login, resolve));
   if (password !== undefined) return password;
   const missing = new Error('it needs a password. Put one in PGPASSWORD or .pgpass');
