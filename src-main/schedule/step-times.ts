@@ -79,7 +79,7 @@ function scheduled(starters: Starter[], calendars: Calendars): Planned[] {
 function earliestStart(step: StepToTime, timeOfDay: string, calendars: Calendars): number {
   const zone = zoneNamed(step.timezone);
   const on = (day: number): number => zone.instantAt(day * DAY_MS + timeOfDayMs(timeOfDay));
-  // It is one instant for the whole date, or a pass that began after that time of day would wait for tomorrow's.
+  // One instant serves the whole date, or a pass that began after that time would wait for tomorrow's.
   const firsts = scheduled(step.starters, calendars).flatMap(
     ({ times }) => timesOn(times, step.businessDate)?.first.at ?? [],
   );

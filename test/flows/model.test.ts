@@ -3,7 +3,8 @@ import { describeShared } from '../support/each-database.ts';
 import { runTrial } from './model/trial.ts';
 import { createNight } from './night.ts';
 
-const SEEDS = [1, 2, 3, 4, 5, 6, 7, 8];
+/** The last two show faults that few seeds do: in the order of a queue, and in when `ended` is met. */
+const SEEDS = [1, 2, 5, 6, 7, 8, 22, 11];
 const ACTIONS = 'end kill markDone rerun request hold release skip suspend activate edit'.split(' ');
 
 describeShared('random flows', () => {

@@ -28,7 +28,7 @@ describeShared('the finer rules of flows', () => {
     expect(await night.statuses('eod')).toMatchObject({ repost: 'skipped' });
   });
 
-  test('notBefore holds the early passes of a date, and does not put the later ones off until tomorrow', async () => {
+  test('notBefore holds early passes, and does not put later ones off until tomorrow', async () => {
     const night = await nightWith({
       tasks: [
         { name: 'A', schedule: daily(['06:00', '12:00']) },

@@ -34,11 +34,12 @@ export async function carryOut(night, action) {
   }
 }
 
-/** The steps written since `snapshot`, or all of them. A row's `xmin` is the transaction that last wrote it. */
+/** The steps written since `snapshot`. A row's `xmin` is the transaction that last wrote it. */
 export async function readSteps(db, snapshot = '0') {
   const [{ next, rows }] = await db.query(
     `select pg_snapshot_xmin(pg_current_snapshot())::text as next, coalesce(json_agg(json_build_object(
-       'id', s.id, 'task', t.name, 'date', s.business_date, 'status', s.status, 'cause', s.cause) order by s.id), '[]') as rows
+       'id', s.id, 'task', t.name, 'date', s.business_date, 'status', s.status, 'cause', s.cause
+     ) order by s.id), '[]') as rows
      from belfry.steps s join belfry.tasks t on t.id = s.task_id
      where s.xmin::text::bigint >= $1::bigint % 4294967296`,
     [snapshot],

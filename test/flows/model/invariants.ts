@@ -37,7 +37,8 @@ const MISCOUNTED = `
 /** What is wrong with the database at rest, each with its task. */
 export async function faultsAtRest({ db }) {
   const faults = await db.query(
-    `select t.name as task, 'is set aside: ' || a.error as fault from belfry.set_aside a join belfry.tasks t on t.id = a.task_id`,
+    `select t.name as task, 'is set aside: ' || a.error as fault
+     from belfry.set_aside a join belfry.tasks t on t.id = a.task_id`,
   );
   for (const { task, date, unfinished, steps } of await db.query(MISCOUNTED))
     faults.push({ task, fault: `counts ${unfinished} unfinished steps for ${date}, and has ${steps}` });

@@ -1,4 +1,5 @@
-// What each action does to the model. Each gives the change as a function, or nothing where the design is silent or refuses.
+// What each action does to the model. Each gives the change as a function, or nothing where
+// the design is silent or refuses.
 import { timesOn } from './calendar.ts';
 import { hasJoinOfStarters, isStarter, startersOf, taskNamed } from './graph.ts';
 import { closePass, isUnstarted, openPass } from './model.ts';

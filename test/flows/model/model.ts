@@ -1,4 +1,5 @@
-// The rules of docs/flows.md, with no regard for cost: after each event, every unfinished step is judged until none changes.
+// The rules of docs/flows.md, with no regard for cost: after each event, every unfinished step is
+// judged until none changes.
 import { dayOf, timesOn, weekdayOf } from './calendar.ts';
 import { flowOf, isStarter, startersOf } from './graph.ts';
 import { judgeNeeds, stepsOf } from './needs.ts';
@@ -165,7 +166,7 @@ function placeOf(model, step, isPreferred) {
   return model.tasks.indexOf(step.task) - (step.jobs.some((job) => isPreferred({ step, job })) ? 0.5 : 0);
 }
 
-/** Judges to a fixed point, and gives the jobs that start. `isPreferred` decides what the design leaves open. */
+/** Judges to a fixed point, and gives the jobs that start. `isPreferred` decides what is left open. */
 export function settle(model, isPreferred) {
   const places = new Map(model.steps.map((step) => [step, placeOf(model, step, isPreferred)]));
   const inOrder = model.steps.toSorted(

@@ -22,10 +22,10 @@ export function randomNeed(dice: Dice, awaited) {
 
 const isOnceADay = ({ schedule }) => !schedule || schedule.hours.length === 1;
 
-/** The design gives a join of starters one step for a date, and does not say which of several passes it looks at. */
+/** The model gives a join of starters one step for a date, so their schedules have one time a day. */
 const isPlainJoin = (starters) => starters.length === 1 || starters.every(isOnceADay);
 
-/** A handful of starters, named flows and followers, whose names begin with `prefix`. `isWild` adds what the model leaves out. */
+/** A handful of starters, named flows and followers. `isWild` adds what the model leaves out. */
 export function randomTasks(dice: Dice, { prefix, days, isWild }) {
   const tasks = [];
   const newName = (flow) => (flow ? `${flow}/t${tasks.length}` : `${prefix}t${tasks.length}`);

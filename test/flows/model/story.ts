@@ -89,7 +89,7 @@ function compareSteps(story) {
   for (const name of real.keys()) story.faults.push(`${name} is not in the model`);
 }
 
-/** Takes the jobs that an event started, and holds them and every step against the invariants and the model. */
+/** Holds the jobs that an event started, and every step, against the invariants and the model. */
 export function compare(story, starts) {
   const runs = starts
     .map(({ id, task, date, target, stepId }) => {

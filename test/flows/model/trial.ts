@@ -60,7 +60,7 @@ export async function runTrial(night, seeds, days = 10) {
     await (wasAway ? night.returnAt(instantOf(hour)) : night.until(instantOf(hour)));
     for (const story of sound()) {
       story.log.push(
-        `Day ${dayOf(hour)} (${weekdayOf(dayOf(hour))}) ${timeOf(hour)}${wasAway ? ', after an absence' : ''}`,
+        `Day ${dayOf(hour)} (${weekdayOf(dayOf(hour))}) ${timeOf(hour)}${wasAway ? ', after absence' : ''}`,
       );
       if (story.model) moveClock(story.model, hour);
     }
