@@ -114,7 +114,7 @@ export class SyncLoop {
       this.#lane.askWithin(RETRY_BUSY_MS);
     }
 
-    if (request.free > 0) claimer.hasBacklog = answer.claimed.length === request.free;
+    if (request.free > 0) claimer.hasBacklog = answer.claimed.length >= request.free;
     if (claimer.hasBacklog && supervisor.free > 0) this.#lane.ask();
     claimer.slotsFreed();
     if (answer.heartbeat) await this.#adopt(answer.heartbeat, isFresh);
@@ -204,7 +204,9 @@ export class SyncLoop {
       unstarted.filter((claim) => !supervisor.has(claim) && !outbox.has(claim));
     if (strays().length === 0) return;
     await claimer.settled();
-    if (isFresh() && !this.#isClosed) supervisor.startClaims(strays().slice(0, supervisor.free));
+    let { free } = supervisor;
+    if (isFresh() && !this.#isClosed)
+      supervisor.startClaims(strays().filter(({ isSystem }) => isSystem || free-- > 0));
   }
 }
 

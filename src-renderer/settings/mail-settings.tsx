@@ -51,6 +51,14 @@ const RECIPIENTS = [
         }),
       ),
       row(
+        field('duration', 'waitingForDoer', 'Alarm when no slot comes free for', {
+          placeholder: DEFAULT_ALARM_SETTINGS.waitingForDoer,
+        }),
+        field('duration', 'waitingForRun', 'Alarm when behind a hung run for', {
+          placeholder: DEFAULT_ALARM_SETTINGS.waitingForRun,
+        }),
+      ),
+      row(
         field('duration', 'waitingFor', 'Alarm when a step or run waits for', {
           placeholder: DEFAULT_ALARM_SETTINGS.waitingFor,
         }),

@@ -9,3 +9,9 @@ return alarm_setting('suspendedFor', interval '24 hours');
 
 create function longest_quiet_wait() returns interval language sql stable
 return alarm_setting('waitingFor', interval '12 hours');
+
+create function longest_quiet_wait_for_doer() returns interval language sql stable
+return alarm_setting('waitingForDoer', interval '5 minutes');
+
+create function longest_quiet_wait_for_run() returns interval language sql stable
+return alarm_setting('waitingForRun', interval '1 hour');

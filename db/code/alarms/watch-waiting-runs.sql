@@ -6,21 +6,29 @@ begin
   from live_runs l where l.id = any (run_ids) order by l.id;
 end $$;
 
--- A run that is making up for lost time is expected to be behind.
+-- The runs that still wait at their task's next time, or after `waitingFor`, whatever they wait for.
+create function runs_left_behind(now timestamptz) returns setof live_runs language sql stable as $$
+  select l.*
+  -- Each part has an index of its own.
+  from (select * from live_runs where state = 'waiting' and hold is null and due_at <= now
+        union all select * from live_runs where hold is not null
+        union all
+        select * from live_runs where state = 'staged' and batch_id is null and step_id is not null) l
+  -- A run that is making up for lost time is expected to be behind.
+  where not (l.catching_up and l.hold is not null) and (
+    l.following_at <= now and l.attempt = 1 and not l.catching_up
+    -- A step that holds its run back is watched itself.
+    or l.hold is distinct from 'step' and l.due_at <= now - (select longest_quiet_wait()))
+$$;
+
 create function watch_waiting_runs(me doers, now timestamptz) returns void language plpgsql as $$
 begin
   perform run_phase('watch-waiting', me, array(
     select l.id
-    -- Each part has an index of its own.
-    from (select * from live_runs where state = 'waiting' and hold is null and due_at <= now
-          union all select * from live_runs where hold is not null
-          union all
-          select * from live_runs where state = 'staged' and batch_id is null and step_id is not null) l
-    -- A step that holds its run back is watched itself.
-    where (
-        l.following_at <= now
-        or l.hold is distinct from 'step' and l.due_at <= now - (select longest_quiet_wait()))
-      and l.attempt = 1 and not l.catching_up and l.group_name <> system_group()
+    from (select id, task_id, group_name from runs_left_behind(now)
+          union select id, task_id, group_name from runs_stalled_on_doers(now)
+          union select id, task_id, group_name from runs_stalled_on_runs(now)) l
+    where l.group_name <> system_group()
       and l.id <> all ((select resting_items('watch-waiting'))::bigint[])
       -- With `not exists`, the planner may read these tables whole. This probes their indexes for each run.
       and (select true from alarm_runs where run_id = l.id and topic = 'waiting') is null

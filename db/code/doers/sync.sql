@@ -7,6 +7,7 @@ return json_build_object(
   'businessDate', run.business_date,
   'attempt', run.attempt,
   'target', run.target,
+  'isSystem', run.group_name = system_group(),
   'fromMember', run.from_member);
 
 -- What this Doer should kill, and get ready for, and when it should call again if nothing tells it to sooner.
@@ -166,6 +167,7 @@ begin
   is_taking := me.status = 'alive' and not request ? 'draining';
   has_changed := admit_and_advance(me, is_taking) or has_changed;
   if is_taking then claimed := fill_slots(me, least((request -> 'free')::integer, 500)); end if;
+  if is_taking and is_review_due then claimed := claimed || claim_system_runs(me, precise_clock()); end if;
   if claimed <> '{}' then select * into claims, definitions from describe_claims(claimed); end if;
   if exists (select from alarm_events) then perform fold_a_few_alarm_events(); end if;
   now := precise_clock();

@@ -20,6 +20,8 @@ begin
         'waiting', count(*) filter (where state = 'waiting'),
         'started', count(*) filter (where state = 'started'),
         'overdue', count(*) filter (where overdue),
+        'stalled', (
+          select count(*) from runs_stalled_on_doers(call_time()) s where covers(visible, s.group_name)),
         'longestWaitSeconds', seconds_since(
           min(due_at) filter (where state = 'waiting' and hold is null and due_at < call_time())))
       from live_runs where state <> 'staged' and covers(visible, group_name)),

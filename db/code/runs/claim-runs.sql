@@ -65,3 +65,17 @@ begin
   end loop;
   return claimed;
 end $$;
+
+-- System tasks need no slot, since they must tell of the very jobs that hold them all.
+create function claim_system_runs(me doers, now timestamptz) returns bigint[] language plpgsql as $$
+begin
+  return run_phase('claim', me, array(
+    select l.id from unnest(array(select id from tasks where group_name = system_group())) system (task_id)
+    cross join lateral (
+      select id from live_runs
+      -- `is not distinct from` keeps this a lookup by task, however many others wait.
+      where task_id = system.task_id and state is not distinct from 'waiting' and hold is null
+        and due_at <= now and may_run(me, run_on, needs_key, request_id)
+        and id <> all ((select resting_items('claim'))::bigint[])
+      for update skip locked) l));
+end $$;

@@ -8,6 +8,8 @@ export const DEFAULT_ALARM_SETTINGS = {
   remindEvery: '1h',
   suspendedFor: '1d',
   waitingFor: '12h',
+  waitingForDoer: '5m',
+  waitingForRun: '1h',
   backlog: 20,
 } as const;
 export const DEFAULT_HEARTBEAT_URL_EVERY = '1m';
@@ -17,6 +19,10 @@ export const alarmSettingsSchema = z.strictObject({
   /** How long a task that was active may stay suspended before it alarms. */
   suspendedFor: durationBetween('1s').optional(),
   waitingFor: durationBetween('1s').optional(),
+  /** How long a run may wait for a slot or a Doer, with none in sight. */
+  waitingForDoer: durationBetween('1s').optional(),
+  /** How long a run may wait for a lock or an earlier run, behind one that takes unusually long. */
+  waitingForRun: durationBetween('1s').optional(),
   /** How many waiting runs make a backlog. */
   backlog: z.int().min(1).optional(),
 });

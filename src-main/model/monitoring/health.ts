@@ -9,7 +9,8 @@ export interface Health {
   doersLost: string[];
   /** How long ago the oldest planned time passed that no Doer has looked at. */
   planningLagSeconds: number;
-  runs: { waiting: number; started: number; overdue: number; longestWaitSeconds: number };
+  /** The `stalled` have long waited for a slot or a Doer, with none in sight. */
+  runs: { waiting: number; started: number; overdue: number; stalled: number; longestWaitSeconds: number };
   tasks: Partial<Record<TaskStatus, number>>;
   endedLastDay: Partial<Record<RunStatus, number>>;
   openAlarms: number;

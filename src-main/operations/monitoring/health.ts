@@ -26,6 +26,8 @@ export const check = operation(nothing, async ({ db }) => {
     health.doersAlive === 0 && 'No Doer is alive, so no task will start.',
     health.paused && 'Scheduling is paused after a restore or copy.',
     isBehind && `Doers are ${health.planningLagSeconds} seconds behind the schedule.`,
+    health.runs.stalled > 0 &&
+      `${counted(health.runs.stalled, 'run is', 'runs are')} stuck waiting for a Doer with a free slot.`,
   ];
   const warnings = [
     some(health.openAlarms, 'alarm is open.', 'alarms are open.'),

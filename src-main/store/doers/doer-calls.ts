@@ -24,6 +24,8 @@ export interface Claim extends Attempt {
   businessDate: string;
   target: string;
   fromMember: number | null;
+  /** A system task's run needs no slot. */
+  isSystem?: boolean;
 }
 
 export interface RunProgress extends Attempt {
