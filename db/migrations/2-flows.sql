@@ -399,3 +399,8 @@ select distinct 'adopt', task_id, business_date, null from (
 insert into flow_events (kind, task_id, business_date, run_id)
 select 'run', task_id, business_date, id from live_runs where has_step and state <> 'staged';
 drop table dependency_marks;
+
+-- An alert about a webhook named only its host. One that still fails is raised again, under its own name.
+update alarms set resolved_at = clock(), remind_at = null, well_since = null,
+  resolution = 'Each webhook now has an alert of its own.'
+where kind = 'delivery' and resolved_at is null and target ~* '^https?://';

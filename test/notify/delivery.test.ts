@@ -5,6 +5,7 @@ import { describeShared } from '../support/each-database.ts';
 import { startMailbox, startWebhook } from '../support/mailbox.ts';
 import { freePort } from '../support/postgres.ts';
 import { until } from '../support/until.ts';
+import { createDesk } from './desk.ts';
 import { ADMIN, createOffice } from './office.ts';
 
 describeShared('a test mail', () => {
@@ -163,6 +164,36 @@ describeShared('notices', () => {
     expect(Date.parse(held.nextTryAt) - Date.parse(held.createdAt)).toBeGreaterThan(30_000);
     await office.belfry.deliveries.discard({ id: held.id });
     expect((await office.alarms({ task: 'second' }))[0].delivery).toBe('none');
+  });
+});
+
+describeShared('webhooks on one host', () => {
+  test('fail, are told of and recover one by one', async () => {
+    const hook = await startWebhook();
+    hook.answers = { '/hook': [500, 'Down'], '/hook-gone': [404, 'Gone'] };
+    const alertTo = ['/hook', '/hook-gone', '/hook-well'].map((path) => hook.url + path);
+    const desk = await createDesk('shared', { settings: { alertTo } });
+    const heard = () =>
+      hook.calls
+        .filter(({ path }) => path === '/hook-well')
+        .flatMap(({ body }) => body.notices.map(({ event, kind }) => `${event} ${kind}`));
+    const open = async () => (await desk.alarms({ state: 'open' })).filter(({ kind }) => kind === 'delivery');
+    await desk.add({ name: 'close', alarmTo: undefined });
+    await desk.finish('close', 'error');
+    for (let tries = 0; tries < 7; tries++) await desk.pass(31_000);
+    expect(heard()).toEqual(['raised error', 'raised delivery', 'raised delivery']);
+    const { rows: failing } = await desk.belfry.deliveries.list({ unsent: true });
+    expect((await open()).map(({ target }) => target).sort()).toEqual(
+      failing.map(({ recipient }) => recipient).sort(),
+    );
+
+    await desk.belfry.deliveries.discard({ id: failing.find(({ error }) => error.includes('Gone')).id });
+    await desk.step();
+    expect(await open()).toMatchObject([{ message: expect.stringContaining('Down') }]);
+    hook.answers = {};
+    await desk.pass(31_000);
+    expect(await open()).toEqual([]);
+    expect(heard().slice(3)).toEqual(['recovered delivery', 'recovered delivery']);
   });
 });
 

@@ -55,11 +55,11 @@ export async function startMailbox({ password = undefined, ...options } = {}) {
   };
 }
 
-/** A web server on loopback that notes each request. Set `answer` to make it refuse. */
+/** A web server on loopback that notes each request. Set `answer`, or a path's in `answers`, to make it refuse. */
 export async function startWebhook() {
-  const hook = { url: '', calls: [], answer: [200, 'ok'] };
+  const hook = { url: '', calls: [], answer: [200, 'ok'], answers: {} };
   const server = createServer(async (request, response) => {
-    const [status, text] = hook.answer;
+    const [status, text] = hook.answers[request.url] ?? hook.answer;
     hook.calls.push({
       path: request.url,
       status,

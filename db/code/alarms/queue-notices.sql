@@ -41,10 +41,26 @@ begin
   return made;
 end $$;
 
--- Whether a `delivery` alert is about the very way by which a recipient is reached.
-create function is_failing_way(alarm alarms, recipient jsonb) returns boolean language sql immutable
-return alarm.kind = 'delivery' and (starts_with(recipient #>> '{}', alarm.target)
-  or alarm.target = 'mail' and jsonb_typeof(recipient) = 'string' and not is_webhook(recipient));
+-- A webhook is shown by its host, since its path is its password. This tells apart those of one host.
+create function webhook_mark(address text) returns text language sql immutable
+return ' (' || left(address, 6) || ')';
+
+-- What a `delivery` alert is about, given how a Doer names the recipient or channel.
+create function name_way(label text, address text) returns text language sql stable
+return label || case when is_webhook(to_jsonb(label)) then webhook_mark(address) else '' end;
+
+-- Whether a `delivery` alert is about this recipient alone.
+create function is_about_recipient(alarm alarms, recipient jsonb, address text) returns boolean
+language sql stable
+return alarm.kind = 'delivery'
+  and (right(alarm.target, length(webhook_mark(address))) = webhook_mark(address)
+    or lower(alarm.target) = lower(recipient #>> '{}'));
+
+-- Whether a `delivery` alert is about the very way by which a recipient of alerts is reached.
+create function is_failing_way(alarm alarms, recipient jsonb) returns boolean language sql stable
+return is_about_recipient(alarm, recipient, address_of(recipient, null))
+  or alarm.kind = 'delivery' and alarm.target = 'mail'
+    and jsonb_typeof(recipient) = 'string' and not is_webhook(recipient);
 
 -- `news` is 'raised', 'reminder' or 'recovered'.
 create function queue_notices(alarm alarms, news text) returns void language plpgsql as $$

@@ -34,12 +34,13 @@ begin
   if failed then
     perform gather_later_deliveries(tried);
     if tried.attempts >= 5 then
-      perform set_alert('delivery',
+      perform set_alert('delivery', name_way(
         outcome ->> case when outcome ->> 'step' in ('recipient', 'message') then 'label' else 'channel' end,
+        tried.address),
         true, outcome ->> 'error');
     end if;
   else
-    perform set_alert('delivery', about, false, 'Notices are being delivered again.')
+    perform set_alert('delivery', name_way(about, tried.address), false, 'Notices are being delivered again.')
     from (select outcome ->> 'label' union select outcome ->> 'channel') ways (about);
   end if;
   perform changed();

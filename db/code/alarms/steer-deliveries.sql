@@ -9,7 +9,7 @@ begin
   perform require('settings');
   return query
   select jsonb_build_object(
-    'id', d.id, 'recipient', d.recipient,
+    'id', d.id, 'recipient', d.recipient, 'mark', webhook_mark(d.address),
     'createdAt', utc_text(d.created_at),
     'sentAt', utc_text(d.sent_at),
     'nextTryAt', case when d.sent_at is null then utc_text(d.due_at) end,
@@ -26,17 +26,21 @@ end $$;
 -- Tries an unsent delivery again now, or gives it up.
 create function steer_delivery(delivery bigint, discard boolean) returns void
 language plpgsql security definer as $$
+declare
+  steered deliveries;
 begin
   perform require('settings');
-  update deliveries set due_at = precise_clock() where id = delivery and sent_at is null;
+  update deliveries set due_at = precise_clock() where id = delivery and sent_at is null
+  returning * into steered;
   if not found then perform fail('not-found', format('There is no unsent delivery %s.', delivery)); end if;
   if discard then
     delete from notices where delivery_id = delivery;
     delete from deliveries where id = delivery;
     perform set_alert('delivery', target, false, format('What was unsent was discarded by %s.', actor()))
-    from alarms
-    where task_id = 0 and topic = 'delivery' and resolved_at is null
-      and not exists (select from deliveries where sent_at is null and attempts > 0 and not is_test);
+    from alarms a
+    where task_id = 0 and topic = 'delivery' and resolved_at is null and (
+      is_about_recipient(a, steered.recipient, steered.address)
+      or not exists (select from deliveries where sent_at is null and attempts > 0 and not is_test));
   end if;
   insert into audit (action, subject)
   values (case when discard then 'delivery.discard' else 'delivery.retry' end, delivery::text);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as pause } from 'node:timers/promises';
 import * as z from 'zod';
-import { type DeliveryFailure, recipientLabel } from '../../model/alarms/delivery.ts';
+import { type DeliveryFailure, isWebhook, recipientLabel } from '../../model/alarms/delivery.ts';
 import type { MailServer } from '../../model/alarms/mail-server.ts';
 import { type Recipient, recipientSchema } from '../../model/alarms/recipient.ts';
 import { BelfryError } from '../../model/errors.ts';
@@ -30,7 +30,11 @@ export const list = operation(
   }),
   async ({ db }, filter) => {
     const { rows, next } = await readDeliveryPage(db, filter);
-    return { rows: rows.map((row) => ({ ...row, recipient: recipientLabel(row.recipient) })), next };
+    const labelled = rows.map(({ mark, ...row }) => {
+      const label = recipientLabel(row.recipient);
+      return { ...row, recipient: isWebhook(label) ? label + mark : label };
+    });
+    return { rows: labelled, next };
   },
 );
 

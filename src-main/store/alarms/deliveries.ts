@@ -9,6 +9,8 @@ import { type PageById, readPageById } from '../pages-by-id.ts';
 export interface StoredDelivery {
   id: number;
   recipient: Recipient;
+  /** Tells apart the webhooks of one host, as their alerts do. */
+  mark: string;
   createdAt: string;
   sentAt: string | null;
   nextTryAt: string | null;
