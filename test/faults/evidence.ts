@@ -116,11 +116,12 @@ export async function collectEvidence() {
     job({ kind, ms = 0, failures = 0, failsOneIn = 0, version = 0 }: Behaviour) {
       if (kind === 'http')
         return { http: { url: [origin, ...RUN_VALUES, version, ms, failures, failsOneIn].join('/') } };
+      const orByChance = failsOneIn > 0 ? ` || BELFRY_RUN_ID % ${failsOneIn} == 0` : '';
       const steps = [
         `echo start $$ ${RUN_VALUES.join(' ')} ${version} >> ${file}`,
         ...(ms > 0 ? [`sleep ${ms / 1000} || exit 9`] : []),
         'echo output-$BELFRY_RUN_ID-$BELFRY_ATTEMPT.',
-        `code=$((BELFRY_ATTEMPT <= ${failures}${failsOneIn > 0 ? ` || BELFRY_RUN_ID % ${failsOneIn} == 0` : ''}))`,
+        `code=$((BELFRY_ATTEMPT <= ${failures}${orByChance}))`,
         `echo end $$ $code >> ${file}`,
         'exit $code',
       ];

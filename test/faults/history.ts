@@ -29,8 +29,19 @@ const HISTORY = `
     belfry.to_ms(r.ended_at) as "endedAt",
     r.target, r.business_date::text as "businessDate", r.trigger, v.is_flow as "isFlow",
     r.earlier_attempts as earlier, l.id is not null as "wasLost", coalesce(l.marked, false) as "wasMarked",
-    (select string_agg(text, '' order by attempt, start_offset) from belfry.run_output where run_id = r.id) as output
-  from belfry.runs r join belfry.revisions v on v.id = r.revision_id left join belfry.ever_lost l on l.id = r.id
+    (select string_agg(text, '' order by attempt, start_offset)
+     from belfry.run_output where run_id = r.id) as output
+  from belfry.runs r join belfry.revisions v on v.id = r.revision_id
+  left join belfry.ever_lost l on l.id = r.id
   where r.group_name in ('Trial', '${FLOW_GROUP}') order by r.id`;
 
-export const readHistory = ({ db }: Firm) => db.query<HistoryRecord>(HISTORY);
+/** A flow's pass that was due when the last suspension came waits for that to end, so it is still live. */
+const KEPT_BACK = `
+  select l.id, t.name as task, 'suspended' as status, l.trigger, l.target, 1 as count,
+    belfry.to_ms(l.nominal_at) as first, belfry.to_ms(l.nominal_at) as last
+  from belfry.live_runs l join belfry.tasks t on t.id = l.task_id
+  where l.hold = 'step' and l.trigger = 'schedule' and t.suspended_at is not null`;
+
+export async function readHistory({ db }: Firm): Promise<HistoryRecord[]> {
+  return [...(await db.query<HistoryRecord>(HISTORY)), ...(await db.query<HistoryRecord>(KEPT_BACK))];
+}

@@ -24,6 +24,20 @@ const FIRST_DATE = Date.UTC(2001, 0, 1);
 const MOST_UNDER_WAY = 4;
 const UNDER_WAY = `select distinct business_date from belfry.live_runs where group_name = '${FLOW_GROUP}'`;
 
+/** A late result or a handler may have come first, or the database be away. All else ends the trial. */
+export function shrugOff(error: unknown) {
+  if (!(error instanceof BelfryError && ['refused', 'question', 'unreachable'].includes(error.kind)))
+    throw error;
+}
+
+/** Only a result that came first is a reason to refuse it. */
+export function markLost({ runs }: Firm['belfry'], id: number) {
+  return runs.markLost({ id }).catch(async (cause) => {
+    if (isUnreachable(cause) || (await runs.get({ id })).status !== 'lost') throw cause;
+    throw new Error(`Run ${id} is lost, and could not be marked so.`, { cause });
+  });
+}
+
 /** A person who requests flows and mends most of what goes wrong in them, by the product's own operations. */
 export function createOperator({ belfry, db }: Firm, flows: Flow[], between: Between) {
   const requests: { flow: Flow; date: string }[] = [];
@@ -75,16 +89,10 @@ export function createOperator({ belfry, db }: Firm, flows: Flow[], between: Bet
   ];
 
   async function mend(run: Run) {
-    // A handler may start before the run is mended.
-    if (run.status === 'lost' && between(0, 3) === 0)
-      return note('mark lost', run, () => belfry.runs.markLost({ id: run.id }));
+    // That only makes it a failure, which a later round mends.
+    if (run.cause === 'silence' && between(0, 2) === 0)
+      return note('mark lost', run, () => markLost(belfry, run.id));
     await responses[dealtWith.add(run.id).size % responses.length](run);
-  }
-
-  /** A late result or a handler may have come first, and the database may be away. Anything else ends the trial. */
-  function shrugOff(error: unknown) {
-    if (!(error instanceof BelfryError && ['refused', 'question', 'unreachable'].includes(error.kind)))
-      throw error;
   }
 
   async function mendLatestFailures() {

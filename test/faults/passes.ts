@@ -15,11 +15,12 @@ export interface Pass {
   mends: Mend[];
 }
 
-/** A job tells its business date. Only among a schedule's passes, which share one, is Belfry asked whose run it was. */
+/** A job tells its business date. Only a schedule's passes share one, so Belfry is asked for their runs. */
 export async function readPasses(world: World, history: HistoryRecord[]): Promise<Pass[]> {
   const passes: Pass[] = [];
   const flowRuns = await world.firm.db.query<{ id: number; starter: string }>(
-    'select f.id, t.name as starter from belfry.flow_runs f join belfry.tasks t on t.id = f.starter_id order by f.id',
+    `select f.id, t.name as starter from belfry.flow_runs f
+     join belfry.tasks t on t.id = f.starter_id order by f.id`,
   );
   for (const flow of world.flows) {
     const isOfFlow = ({ task }) => task === flow.starter || flow.parts.some((part) => part.task === task);

@@ -1,7 +1,8 @@
-// What Belfry says of each step once nothing more happens. History must bear out the steps that ran, as the jobs'
-// evidence must bear out history. Those then bear out the steps beneath them.
+// What Belfry says of each step once nothing more happens. History must bear out the steps that ran,
+// as the jobs' evidence must bear out history. Those then bear out the steps beneath them.
 import type { Step } from '../../src-main/model/flows/flow-run.ts';
 import type { Part } from './flow-workload.ts';
+import type { HistoryRecord } from './history.ts';
 import type { Pass } from './passes.ts';
 
 type Need = Part['needs'][number];
@@ -9,9 +10,11 @@ type Need = Part['needs'][number];
 /** The words that a reason may have for a step that is awaited, by that step's code or else its status. */
 const WORDS = {
   error: 'failed',
+  missed: 'never started',
   lost: 'is lost',
   'passed-over': 'was passed over',
   superseded: 'a later pass made up for',
+  suspended: 'is suspended',
   blocked: 'is blocked',
   waiting: 'is waiting',
 };
@@ -26,10 +29,18 @@ function isAtRest(pass: Pass, part: Part): boolean {
 
 function isMet(pass: Pass, { part, on }: Need): boolean {
   if (on === 'ended') return isAtRest(pass, part);
-  return on === 'done' ? stepOf(pass, part).status === 'done' : stepOf(pass, part).code === 'error';
+  const { status, code } = stepOf(pass, part);
+  return on === 'done' ? status === 'done' : code === 'error' || code === 'missed';
 }
 
-/** For each target, `done` or the code that its runs give the step. */
+/** `done`, or the code that a run gives its step. */
+function endingOf({ status, cause }: HistoryRecord): string {
+  if (status === 'lost' && cause === 'person') return 'error';
+  return status === 'skipped' && cause === 'overlap' ? 'passed-over' : status;
+}
+
+const neverStarted = (record: HistoryRecord) => ['passed-over', 'missed'].includes(endingOf(record));
+
 function endingsOf({ records }: Pass, { task, targets }: Part): (string | undefined)[] {
   return targets.map((target) => {
     const all = records.filter((record) => record.task === task && record.target === target);
@@ -41,8 +52,7 @@ function endingsOf({ records }: Pass, { task, targets }: Part): (string | undefi
       ),
     );
     const last = own.find(({ status }) => status === 'done') ?? own.at(-1);
-    if (last?.status === 'lost' && last.cause === 'person') return 'error';
-    return last?.status === 'skipped' ? 'passed-over' : last?.status;
+    return last && endingOf(last);
   });
 }
 
@@ -50,8 +60,8 @@ function isWaitTrue(pass: Pass, part: Part, reason: string): boolean {
   const { flow, records } = pass;
   const own = records.find(({ task }) => flow.isNamed && task === flow.name);
   const truths =
-    own?.status === 'skipped'
-      ? [`${flow.name} was passed over`]
+    own && (neverStarted(own) || own.status === 'suspended')
+      ? [`${flow.name} ${WORDS[endingOf(own)]}`]
       : part.needs
           .filter((need) => !isMet(pass, need))
           .map((need) => stepOf(pass, need.part))
@@ -64,14 +74,12 @@ function isTrue(pass: Pass, part: Part, later: Pass[]): boolean {
   const { status, code, reason } = stepOf(pass, part);
   if (status === 'done') return endingsOf(pass, part).every((ending) => ending === 'done');
   if (!reason) return false;
-  if (status === 'waiting' || status === 'blocked') return isWaitTrue(pass, part, reason);
+  if (['waiting', 'blocked'].includes(status) && code !== 'suspended') return isWaitTrue(pass, part, reason);
   if (code === 'not-taken')
     return part.needs.some((need) => need.on === 'failed' && stepOf(pass, need.part).status === 'done');
+  // A pass that never started stands for the last that did not.
   if (code === 'superseded')
-    return later.some(
-      ({ shown }) =>
-        ['done', 'skipped'].includes(shown.status) || shown.steps.some((step) => step.code === 'passed-over'),
-    );
+    return later.some(({ shown, records }) => shown.status === 'done' || records.some(neverStarted));
   return code !== null && endingsOf(pass, part).includes(code);
 }
 

@@ -6,6 +6,7 @@ import type { Pass } from './passes.ts';
 type Outcome = 'done' | 'failed' | 'skipped';
 
 const MARKED = { 'mark done': 'done', 'mark lost': 'failed' } as const;
+const UNSTARTED = { missed: 'failed', skipped: 'skipped' } as const;
 
 /** How one target's runs had ended by then. A lost one has not, until it is marked. */
 function outcomesBy(
@@ -18,8 +19,8 @@ function outcomesBy(
   return [
     ...starts.filter(isOwn).flatMap(({ end }) => (end && end.at <= time ? [end.ok ? 'done' : 'failed'] : [])),
     ...mends.filter(isOwn).flatMap(({ action, sent }) => (sent <= time && MARKED[action]) || []),
-    // Only history can tell that overlap passed a run over.
-    ...records.filter(isOwn).flatMap(({ status }) => (status === 'skipped' ? [status] : [])),
+    // Only history can tell that a run was missed, or passed over.
+    ...records.filter(isOwn).flatMap(({ status }) => UNSTARTED[status] ?? []),
   ];
 }
 
@@ -64,7 +65,7 @@ export function findStartsBeforeNeeds(pass: Pass): string[] {
   });
 }
 
-/** Each start of a target after its first takes a rerun of that target, or one above it whose preview listed it. */
+/** Each start of a target but its first takes a rerun of it, or one above it whose preview listed it. */
 export function findUnaskedRepeats({ starts, mends, label }: Pass): string[] {
   return starts.flatMap((start, index) => {
     const isSame = ({ task, target }) => task === start.task && target === start.target;

@@ -26,7 +26,7 @@ const bypassing = (name, condition, statement) => `
 const idOf = (task) => `(select id from tasks where name = '${task}')`;
 
 describe.skipIf(!hasPostgres() || !canFakeTime())('the fault trial', { timeout: TIMEOUT_MS }, () => {
-  test('through every kind of fault, nothing starts twice, vanishes, loses its result or leaves its order', async () => {
+  test('through every kind of fault, nothing starts twice or out of order, or goes missing', async () => {
     const { violations, figures, logs } = await runTrial({ ...SMALL, doers: 3 });
     expect(violations, logs.join('')).toEqual(Object.fromEntries(CHECKS.map((check) => [check, []])));
     expect(figures.history.done).toBeGreaterThan(0);
@@ -58,6 +58,7 @@ describe.skipIf(!hasPostgres() || !canFakeTime())('the fault trial', { timeout: 
     let violations: Violations;
     beforeAll(async () => {
       const endingsOfStep = '(select count(*) from step_runs where step_id = of_step)';
+      const isBranch = `need.needs_id in (${idOf('after-left')}, ${idOf('after-right')})`;
       const isTidy = `(select task_id from steps where id = of_step) = ${idOf('named/tidy')}`;
       ({ violations } = await runTrial({
         ...SMALL,
@@ -65,7 +66,7 @@ describe.skipIf(!hasPostgres() || !canFakeTime())('the fault trial', { timeout: 
         only: ['freeze, past the lease'],
         sabotage:
           replacing('record_late_results', "return '{}'") +
-          bypassing('judge_need', `need.needs_id = ${idOf('after-right')}`, "return 'met'") +
+          bypassing('judge_need', isBranch, "return 'met'") +
           bypassing('judge_runs', `${isTidy} and ${endingsOfStep} = 1`, 'return null') +
           bypassing('judge_dependents_soon', `step.task_id = ${idOf('scheduled-after-open')}`, 'return'),
       }));
@@ -75,7 +76,7 @@ describe.skipIf(!hasPostgres() || !canFakeTime())('the fault trial', { timeout: 
       expect(violations.withoutResult).not.toEqual([]);
     });
 
-    test('it fails if a join does not wait for one of its needs', () => {
+    test('it fails if a join starts when its first branch ends', () => {
       expect(violations.startedBeforeNeeds).toContainEqual(
         expect.stringMatching(/^after-join .* before after-right was done/),
       );

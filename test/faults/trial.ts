@@ -6,7 +6,7 @@ import { collectEvidence } from './evidence.ts';
 import { CHANGES, crashDatabase, LEASE_MS, MACHINE_FAULTS, type World } from './faults.ts';
 import { definitionsOf, FLOW_GROUP, flowsOf } from './flow-workload.ts';
 import { createMachine, type Machine } from './machine.ts';
-import { createOperator } from './operator.ts';
+import { createOperator, markLost, shrugOff } from './operator.ts';
 import { verify } from './verify.ts';
 import { plannedTimes, subjectsOf, taskOf, timed } from './workload.ts';
 
@@ -51,16 +51,19 @@ const NOTE_SET_ASIDE = `
     insert into belfry.ever_set_aside values (new.phase || ': ' || new.error);
     return null;
   end $$;
-  create trigger note_set_aside after insert on belfry.set_aside for each row execute function belfry.note_set_aside();`;
+  create trigger note_set_aside after insert on belfry.set_aside
+    for each row execute function belfry.note_set_aside();`;
 
 const ABANDONED_LOCKS = `
   select r.id from belfry.held_locks l join belfry.runs r on r.id = l.run_id where r.ended_at < now() - interval '4 seconds'`;
-/** What only a step's state keeps live is left for the checks: a named flow's run, and one that its step holds back. */
+/** A named flow's run, and one that its step holds back, are left for the checks. */
 const WORK_LEFT = `
   select from belfry.live_runs where group_name = 'Trial'
-  union all select from belfry.plans p join belfry.revisions r on r.id = p.revision_id where r.group_name in ('Trial', '${FLOW_GROUP}')
+  union all select from belfry.plans p join belfry.revisions r on r.id = p.revision_id
+    where r.group_name in ('Trial', '${FLOW_GROUP}')
   union all select from belfry.live_runs l join belfry.revisions r on r.id = l.revision_id
-    where l.group_name = '${FLOW_GROUP}' and hold is distinct from 'step' and not (r.is_flow and state = 'started')
+    where l.group_name = '${FLOW_GROUP}' and hold is distinct from 'step'
+      and not (r.is_flow and state = 'started')
   union all select from belfry.steps_to_judge
   union all select from belfry.flow_events`;
 
@@ -158,7 +161,7 @@ export async function runTrial(options: TrialOptions) {
   /** What an operator would do about a lost run that keeps its lock. Its result may arrive first. */
   async function freeAbandonedLocks() {
     for (const { id } of await firm.db.query<{ id: number }>(ABANDONED_LOCKS))
-      await firm.belfry.runs.markLost({ id }).catch(() => {});
+      await markLost(firm.belfry, id).catch(shrugOff);
   }
 
   /** Runs start oldest first, so whatever waited for a Doer has started by then. */
@@ -179,6 +182,7 @@ export async function runTrial(options: TrialOptions) {
   });
 
   await untilAllTakeNewWork();
+  // An edit would have waiting steps judged again, and so hide any that was never woken.
   const planned = [...subjects, ...flows].filter(({ periods }) => periods.some((period) => !period.until));
   const names = planned.map((each) => ('starter' in each ? each.starter : each.name));
   const end = await timed(() => firm.belfry.tasks.suspend({ names }));

@@ -18,6 +18,7 @@ export async function verifyFlows(world: World, history: HistoryRecord[]) {
     ({ flow, date }) => !passes.some((pass) => pass.flow === flow && pass.shown.businessDate === date),
   );
   const live = await world.firm.belfry.runs.list({ group: FLOW_GROUP, status: [...LIVE_STATUSES] });
+  const unended = live.rows.filter(({ id }) => !history.some((record) => record.id === id));
   const steps = passes.flatMap((pass) => pass.shown.steps);
   return {
     violations: {
@@ -29,7 +30,7 @@ export async function verifyFlows(world: World, history: HistoryRecord[]) {
       leftWaiting: [
         ...passes.flatMap((pass) => findUntrueSteps(pass, passes)),
         ...dropped.map(({ flow, date }) => `${flow.starter} was requested for ${date}, and has no flow run`),
-        ...live.rows.map(({ task, id, message }) => `${task} still has the live run ${id}: ${message}`),
+        ...unended.map(({ task, id, message }) => `${task} still has the live run ${id}: ${message}`),
       ],
     },
     figures: {
