@@ -46,7 +46,10 @@ function WaitingDates({ waiting, dates, onChange }: WaitingDatesProps): ReactNod
     titleOf(waiting.filter((each) => each.dates.includes(date)).map(({ task }) => task));
   return (
     <>
-      <p>These dates have been waiting. Those that you tick run now, and the others are skipped.</p>
+      <p>
+        These dates have been waiting. Those that you tick run now. For the others it is skipped, and what
+        comes after it goes on.
+      </p>
       <DateTicks
         {...{ dates, chosen }}
         hintFor={waiting.length > 1 ? tasksOn : undefined}

@@ -48,7 +48,7 @@ describeShared('a flow that crosses groups', () => {
     const before = night.starts.length;
     const refusal = await failureOf(night.act(finance.runs.rerun({ id, beneath: 'downstream', yes: true })));
     expect(refusal.kind).toBe('forbidden');
-    expect(refusal.message).not.toContain('hidden');
+    expect(refusal.message).not.toMatch(/hidden|the group "/);
     await night.act(finance.runs.rerun({ id, beneath: 'only', yes: true }));
     expect(night.order().slice(before)).toEqual(['extract']);
 

@@ -175,6 +175,13 @@ declare
     or exists (select from steps where id = any (root_ids) and status <> 'done');
   reopened steps;
 begin
+  if exists (
+    select from steps s join tasks t on t.id = s.task_id
+    where s.id = any (repeated) and not may('view', t.group_name))
+  then
+    perform fail('forbidden',
+      'That would repeat a step in another group. Rerun it with --only, or ask someone who may run both.');
+  end if;
   perform require(needed, group_name) from (
     select distinct needed, t.group_name
     from steps s join tasks t on t.id = s.task_id join revisions r on r.id = t.revision_id,

@@ -96,7 +96,7 @@ async function askWhichDates(
   if (!hasTerminal()) {
     const lines = waiting.map(({ task, dates }) => `These dates wait for "${task}": ${dates.join(', ')}.`);
     const advice =
-      'There is no terminal to ask on, so nothing was changed. Add --yes to run them all, or --date for each that is to run.';
+      'There is no terminal to ask on, so nothing was changed. Add --yes to run them all, or --date for each that is to run.\nFor any other date it is skipped, and what comes after it goes on.';
     throw new BelfryError('question', [...lines, advice].join('\n'));
   }
   const all = [...new Set(waiting.flatMap(({ dates }) => dates))].sort();
@@ -107,7 +107,7 @@ async function askWhichDates(
   const chosen = await chooseDates(
     'These dates are waiting:',
     choices,
-    'Which are to run? The others are skipped. [all] ',
+    'Which are to run? For the others it is skipped, and what comes after it goes on. [all] ',
   );
   return chosen === undefined || chosen.length === all.length ? 'all' : chosen;
 }

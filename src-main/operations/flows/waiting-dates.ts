@@ -31,7 +31,7 @@ export async function chooseWaitingDates(
     const lines = several.map((each) => `These dates wait for "${each.task}": ${each.dates.join(', ')}.`);
     throw new BelfryError(
       'question',
-      `${lines.join('\n')}\nChoose which are to run. The others are skipped.`,
+      `${lines.join('\n')}\nChoose which are to run. For the others it is skipped, and what comes after it goes on.`,
     );
   }
   for (const { task, businessDate, plannedAt } of steps) {
