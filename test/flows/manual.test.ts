@@ -29,6 +29,17 @@ describeShared('what the manual teaches', () => {
     });
   });
 
+  test('a flow shows the pass that is under way, not a later one that it kept out', async () => {
+    const night = await createNight('2030-01-07T00:30:00Z');
+    const schedule = { cron: '0 * * * *', timezone: 'UTC' };
+    await night.apply({ flows: [{ name: 'hourly', schedule, steps: [{ name: 'slow' }] }] });
+    night.play = () => 'hang';
+    await night.until('2030-01-07T02:30:00Z');
+    const shown = (at) => night.belfry.flows.get({ name: 'hourly', at });
+    expect(await shown()).toMatchObject({ status: 'running', plannedAt: '2030-01-07T01:00:00.000Z' });
+    expect(await shown('02:00')).toMatchObject({ status: 'skipped' });
+  });
+
   test.each([[undefined], [{ targets: ['north', 'south'] }]])(
     'a request that no Doer noted releases its followers once all of it is marked done (%j)',
     async (forEach) => {

@@ -114,6 +114,17 @@ begin
     where business_date = shown_date and is_listed(f, visible) order by id desc limit most));
 end $$;
 
+-- A pass that was passed over says less than the unfinished one that was in its way.
+create function pass_to_show(latest flow_runs) returns flow_runs language plpgsql stable as $$
+begin
+  if (step_of(latest.id, latest.starter_id)).cause is distinct from 'passed-over' then return latest; end if;
+  return coalesce((
+    select f from flow_runs f
+    where starter_id = latest.starter_id and business_date = latest.business_date and is_open
+      and (step_of(id, starter_id)).cause is distinct from 'passed-over'
+    order by id desc limit 1), latest);
+end $$;
+
 -- One flow run with its steps, from the top down, or null. It is the one with that id, or else the latest
 -- that has the task, the run, and the date and planned time if they are given.
 -- { id?, task?, run?, date?, at? }
@@ -147,6 +158,7 @@ begin
             and coalesce((filter ->> 'date')::date, 'infinity')
         order by id desc limit 1) latest
       where t.task_id = named_task);
+    if not filter ? 'at' then flow_run := pass_to_show(flow_run); end if;
     named := step_of(flow_run.id, named_task);
   end if;
   if flow_run.id is null or not sees_flow_run(flow_run, visible) then return null; end if;
