@@ -57,6 +57,7 @@ create table alarms (
   first_business_date date,
   date_count bigint not null default 1,
   dates_made_up date[] not null default '{}'::date[],
+  muted_at timestamp with time zone,
   constraint alarms_pkey PRIMARY KEY (id)
 );
 CREATE INDEX acknowledged_alarms ON alarms USING btree (id) WHERE resolved_at IS NULL AND acknowledged_at IS NOT NULL;

@@ -404,3 +404,6 @@ drop table dependency_marks;
 update alarms set resolved_at = clock(), remind_at = null, well_since = null,
   resolution = 'Each webhook now has an alert of its own.'
 where kind = 'delivery' and resolved_at is null and target ~* '^https?://';
+
+-- When an alarm that has happened again since was acknowledged. It sends no reminders.
+alter table alarms add column muted_at timestamptz;

@@ -7,7 +7,7 @@ export async function acknowledge(ids: number[] | 'all'): Promise<void> {
     ids === 'all' ? 'every open alarm' : ids.length === 1 ? 'this alarm' : counted(ids.length, 'alarm');
   const note = await prompt({
     title: `Acknowledge ${what}?`,
-    body: 'Reminders stop. A recovery is still told, and so is the same trouble more than 12 hours from now.',
+    body: 'Reminders stop for 12 hours. If it happens again it shows as open again, and a recovery is still told.',
     action: 'Acknowledge',
     ask: { label: 'Note', placeholder: 'What is being done about it' },
   });

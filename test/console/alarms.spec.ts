@@ -58,6 +58,13 @@ test('an operator acknowledges an alarm, sees a failing delivery, and finds the 
   await expect(page.getByRole('row', { name: /Created/ })).toHaveCount(0);
   await page.getByRole('row', { name: /Error.*Post ledger/ }).click();
   await expect(page.getByText('Ledger is locked').first()).toBeVisible();
+
+  await c.go('Overview');
+  const attention = page.getByRole('region', { name: 'Needs attention' });
+  await office.belfry.alarms.acknowledge({ all: true });
+  await expect(attention).not.toContainText('Post ledger');
+  await office.run('Post ledger');
+  await expect(attention).toContainText('Post ledger');
 });
 
 test('an Admin sets up mail, sees why a test fails, and changes retention, log agents and monitoring', async ({

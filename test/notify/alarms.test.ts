@@ -36,6 +36,8 @@ describeEachDatabase('a streak of failures', (kind) => {
     await office.belfry.alarms.acknowledge({ run: id, note: 'Looking' });
     expect(await office.belfry.status.pulse()).toMatchObject({ openAlarms: 0 });
     await runClose();
+    expect(await office.belfry.health.check()).toMatchObject({ status: 'warning', openAlarms: 1 });
+    await runClose();
     await office.age('close', '2 hours');
     await office.quiet();
 
@@ -49,7 +51,7 @@ describeEachDatabase('a streak of failures', (kind) => {
       'Recovered: close is working again',
     ]);
     expect(await office.alarms({ run: first.id })).toMatchObject([
-      { count: 5, state: 'resolved', note: 'Looking', delivery: 'sent' },
+      { count: 6, state: 'resolved', note: 'Looking', delivery: 'sent' },
     ]);
     expect(office.problems).toEqual([]);
   });
@@ -186,6 +188,7 @@ describeShared('alarms', () => {
     await office.add({ name: 'nightly', job: { command: 'exit 1' } });
     await office.belfry.alarms.acknowledge({ run: (await office.run('nightly')).id });
     await office.mail('nightly', 1);
+    await office.run('nightly');
     await office.age('nightly', '20 hours');
     await office.run('nightly');
     expect((await office.mail('nightly', 2)).subject).toBe('[Belfry] Alarm: nightly failed');

@@ -39,7 +39,8 @@ export async function createOffice(kind = 'shared', { settings = {}, mail = {}, 
     age: (task, interval) =>
       firm.db.query(
         `update belfry.alarms set told_at = told_at - $2::interval, remind_at = remind_at - $2::interval,
-           acknowledged_at = acknowledged_at - $2::interval, well_since = well_since - $2::interval where task = $1`,
+           acknowledged_at = acknowledged_at - $2::interval, muted_at = muted_at - $2::interval,
+           well_since = well_since - $2::interval where task = $1`,
         [task, interval],
       ),
   };

@@ -26,8 +26,8 @@ begin
 
   with acknowledged as (
     update alarms
-    set acknowledged_at = precise_clock(), acknowledged_by = actor(), note = left(words, 2000),
-      remind_at = null
+    set acknowledged_at = precise_clock(), acknowledged_by = actor(),
+      note = coalesce(left(words, 2000), note), remind_at = null
     where id = any (array(
       select id from alarms
       where id = any (alarm_ids) and acknowledged_at is null and resolved_at is null

@@ -49,6 +49,9 @@ begin
   return alarm;
 end $$;
 
+create function muted_since(alarm alarms) returns timestamptz language sql immutable
+return coalesce(alarm.acknowledged_at, alarm.muted_at);
+
 create function continue_streak(alarm alarms, event alarm_events, task tasks, by_date boolean) returns void
 language plpgsql as $$
 begin
@@ -70,7 +73,11 @@ begin
     last_at = event.at,
     well_since = null,
     resolution = null,
-    remind_at = case when a.acknowledged_at is null then a.told_at + remind_every() end
+    -- Nobody has seen this one, so the alarm is open again. Only its reminders stay off.
+    acknowledged_at = null,
+    acknowledged_by = null,
+    muted_at = muted_since(a),
+    remind_at = case when muted_since(a) is null then a.told_at + remind_every() end
   where a.id = alarm.id;
 end $$;
 
@@ -94,7 +101,7 @@ begin
   by_date := is_dated_topic(of_topic) and not is_planned_more_than_daily(event.task_id);
   alarm := find_streak(event, by_date);
   -- Acknowledging last night's failure must not silence tonight's.
-  if alarm.acknowledged_at < event.at - interval '12 hours' then
+  if muted_since(alarm) < event.at - interval '12 hours' then
     perform resolve_alarm(alarm, 'It happened again, and a new alarm was raised.', quietly => true);
     alarm := null;
   end if;
