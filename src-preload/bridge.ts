@@ -104,7 +104,7 @@ export interface DesktopCalls {
 export interface DesktopEvents {
   state: DesktopState;
   /** The database's answer on each heartbeat, or why there was none. */
-  pulse: { pulse: Pulse } | { cutOff: string };
+  pulse: { pulse: Pulse } | { cutOff: string; isRefused?: boolean };
   progress: OperationProgress & { ticket: number };
   /** A menu item or a notification was chosen. */
   command: string;

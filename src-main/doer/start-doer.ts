@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { createJobRunner, type JobRunnerOptions } from '../jobs/job-runner.ts';
-import { isUnreachable, messageOf } from '../model/errors.ts';
+import { isOfKind, isUnreachable, messageOf } from '../model/errors.ts';
 import { startNotifier } from '../notify/notifier.ts';
 import { systemWork } from '../notify/system-work.ts';
 import { checkSchema, FORMAT, wrongFormat } from '../store/database/schema-format.ts';
@@ -258,6 +258,8 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
     const retires = contact !== 'down' && !ending.isCutOff && outbox.isEmpty;
     const retired = closed.then(() => (retires ? retireDoer(db, id) : undefined)).catch(() => {});
     await Promise.race([retired, delay(FAREWELL_MS, undefined, { ref: false })]);
+    // Open connections outlast a change of password, so it often shows only at the next start.
+    if (isOfKind(ending.error, 'forbidden')) await notifier.turnedAway(ending.error);
     await notifier.close();
     if (ending.error !== undefined) throw ending.error;
     return { restart: ending.restart };

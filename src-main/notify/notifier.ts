@@ -12,7 +12,7 @@ import { OutageWatch } from './outage-watch.ts';
 import { RefusalWatch } from './refusal-watch.ts';
 import { supplyInstants } from './supply-instants.ts';
 
-/** A Doer's voice. Only `step` throws, or makes its caller wait for long. */
+/** A Doer's voice. Only `step` throws, and only it and `turnedAway` make their caller wait for long. */
 export interface Notifier {
   /** After each heartbeat that the database answered. */
   beat(beat: Beat): void;
@@ -23,11 +23,14 @@ export interface Notifier {
    * Given a beat, it serves a notifier that has had none, and so does nothing by itself.
    */
   step(beat?: Beat): Promise<void>;
+  /** Alerts that the database did not let this Doer in, if it has before. Call `close` next. */
+  turnedAway(error: unknown): Promise<void>;
   /** Makes a last, brief try at sending. */
   close(): Promise<void>;
 }
 
 const LAST_TRY_MS = 3000;
+const TURNED_AWAY_PATIENCE_MS = 10_000;
 const SOONEST_LOOK_MS = 250;
 const RETRY_MS = 1000;
 
@@ -148,6 +151,10 @@ export function startNotifier(options: NotifierOptions): Notifier {
       if (isAway(error)) outages.down(error);
       else if (sqlStateOf(error)) outages.up();
       refusals.callFailed(error, tookMs);
+    },
+    async turnedAway(error) {
+      const patience = pause(TURNED_AWAY_PATIENCE_MS, undefined, { signal: stopped.signal }).catch(() => {});
+      await Promise.race([refusals.raiseNow(error), patience]);
     },
     async close() {
       isClosing = true;

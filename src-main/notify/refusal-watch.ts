@@ -51,7 +51,13 @@ export class RefusalWatch {
     this.#streak.failures++;
     const { since, beganAt, failures } = this.#streak;
     if (!this.#alerting && failures >= FEWEST_FAILURES && now - beganAt >= ALERT_AFTER_MS)
-      this.#raise(since, storableText(messageOf(error)));
+      void this.#raise(since, error);
+  }
+
+  /** For a Doer that will not try again. Resolves when everyone has been told. */
+  raiseNow(error: unknown): Promise<void> {
+    this.close();
+    return this.#raise(this.#context.now(), error);
   }
 
   /** After a look that succeeded: reports trouble that has ended. Returns whether there was any. */
@@ -66,11 +72,12 @@ export class RefusalWatch {
     this.#alerting = undefined;
   }
 
-  #raise(since: number, cause: string): void {
+  async #raise(since: number, error: unknown): Promise<void> {
+    const cause = storableText(messageOf(error));
     const { db, doerName, failed } = this.#context;
     const { signal } = (this.#alerting = new AbortController());
-    this.#alert.raise(since, cause, signal).catch((problem) => signal.aborted || failed(problem));
     // This call may well be refused too.
     reportRefusal(db, doerName, cause).catch(() => {});
+    await this.#alert.raise(since, cause, signal).catch((problem) => signal.aborted || failed(problem));
   }
 }

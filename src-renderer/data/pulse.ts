@@ -7,6 +7,8 @@ interface PulseState {
   pulse?: Pulse;
   /** Why the database is not answering. While this is set, everything shown is stale. */
   cutOff?: string;
+  /** With `cutOff`: the database is there, and says no. */
+  isRefused?: boolean;
   /** Goes up whenever what is on screen should be read again. */
   generation: number;
   /** Goes up when the person asks for a refresh, which also reads what is too costly to keep live. */
@@ -19,7 +21,7 @@ export const usePulse = create<PulseState>(() => ({ generation: 0, askedFor: 0, 
 
 export function takePulse(event: DesktopEvents['pulse']): void {
   usePulse.setState((before) => {
-    if ('cutOff' in event) return { cutOff: event.cutOff };
+    if ('cutOff' in event) return { cutOff: event.cutOff, isRefused: event.isRefused };
     const { pulse } = event;
     const changed = before.cutOff !== undefined || !sameButForTime(before.pulse, pulse);
     return {

@@ -12,7 +12,7 @@ const JOINING_MS = 10_000;
 
 /** What stops work everywhere is said on every screen. */
 export function Banners(): ReactNode {
-  const { pulse, cutOff } = usePulse();
+  const { pulse, cutOff, isRefused } = usePulse();
   const { doer, mode } = useDesktop();
   const noDoer = pulse?.doersAlive === 0;
   // This console's own Doer needs a moment to join.
@@ -25,6 +25,13 @@ export function Banners(): ReactNode {
         Try now
       </Button>
     );
+    if (isRefused) {
+      return (
+        <Banner flush tone="bad" title="The database refuses this console." actions={retry}>
+          {cutOff} <Link to={{ screen: 'connections' }}>Log in again</Link>
+        </Banner>
+      );
+    }
     return (
       <Banner flush tone="bad" title="The database is away." actions={retry}>
         <span title={cutOff}>

@@ -64,6 +64,13 @@ test('a login is asked for its password, and told which right it lacks', async (
   await kill.click();
   await page.getByRole('dialog').getByRole('button', { name: 'Kill' }).click();
   await expect.poll(async () => (await owner.api.runs.get({ id: run.id })).message).toContain(login);
+
+  await owner.api.users.remove({ login });
+  const refusal = page.getByRole('alert').filter({ hasText: 'The database refuses this console.' });
+  await expect(refusal).toContainText('permission denied');
+  await window.expectAccessible();
+  await owner.api.users.add({ login, roles: [{ role: 'Auditor' }] });
+  await expect(refusal).toBeHidden();
 });
 
 test('database and mode switch without a restart, and a failed switch changes nothing', async ({

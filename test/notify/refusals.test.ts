@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { openSharedDatabase } from '../../src-main/store/connections/shared-database.ts';
+import { runCli } from '../support/cli.ts';
 import { describeShared } from '../support/each-database.ts';
 import { secondsAhead } from '../support/firm.ts';
 import { cleanUpLater } from '../support/scratch.ts';
@@ -16,11 +17,11 @@ async function officeWithDoer() {
   const office = await createOffice();
   const own = await office.createLogin('doer', PASSWORD);
   await office.belfry.users.add({ login: own.login, roles: [{ role: 'Doer' }] });
-  await office.doer({ db: own.db, name: 'north' });
+  const doer = await office.doer({ db: own.db, name: 'north' });
   await office.add({ name: 'first', job: { command: 'exit 1' } });
   await office.run('first');
   await office.quiet();
-  return { ...office, own };
+  return { ...office, own, stopDoer: doer.stop };
 }
 
 async function expectAlertThenRecovery(office, cause, mend) {
@@ -73,6 +74,17 @@ describeShared('a Doer alerts once, with the cause, and then recovers', () => {
     await office.db.query('delete from belfry.role_grants where login = $1', [login]);
     await expectAlertThenRecovery(office, 'lacks the right "doer"', () =>
       office.db.query("insert into belfry.role_grants (login, role) values ($1, 'Doer')", [login]),
+    );
+  });
+
+  test.concurrent('when it is started, again and again, with a password that no longer works', async () => {
+    const office = await officeWithDoer();
+    await office.stopDoer();
+    const stale = { home: office.home, url: office.own.url, env: { PGPASSWORD: 'the-old-one' } };
+    for (let starts = 0; starts < 2; starts++)
+      expect((await runCli(['doer', '--name', 'north'], stale)).status).toBe(1);
+    await expectAlertThenRecovery(office, 'password authentication failed', () =>
+      office.doer({ db: office.own.db, name: 'north' }),
     );
   });
 
