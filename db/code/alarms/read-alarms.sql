@@ -25,6 +25,8 @@ begin
   return query execute format($page$
     select alarm_json(a) || jsonb_build_object(
       'task', coalesce((select name from tasks where id = a.task_id and group_name = a.group_name), a.task),
+      'message', shown_message(
+        a.message, a.kind = 'error', covers((select scope('view-output')), a.group_name)),
       'delivery', (
         select case when bool_or(d.sent_at is null and d.attempts > 0) then 'failing'
           when bool_or(d.sent_at is null) then 'pending' when count(*) > 0 then 'sent' else 'none' end

@@ -75,10 +75,13 @@ begin
 
   return query execute format($page$
     select id, at, login, application, action, group_name, subject, task_id,
-      case when $2 then before end, case when $2 then after end
+      -- A task that moved here was another group's before.
+      case when $2 and (action <> 'task.edit' or covers($3, coalesce(before ->> 'group', '')))
+        then before end,
+      case when $2 then after end
     from audit
     where id = any (array(select id from (%s) merged order by at desc, id desc limit $1))
     order by at desc, id desc
   $page$, pages)
-  using (filter -> 'limit')::integer, (filter -> 'details')::boolean;
+  using (filter -> 'limit')::integer, (filter -> 'details')::boolean, groups;
 end $$;

@@ -29,6 +29,12 @@ begin
     else step.status end;
 end $$;
 
+-- Words that are stored are read by the step's group. Its definition names what it needs, and nothing beyond.
+create function own_group_scope(of_step bigint) returns jsonb language sql stable
+return (
+  select jsonb_build_object('group:' || (last_revision(task_id)).group_name, true)
+  from steps where id = of_step);
+
 create function describe_awaited(need step_needs, awaited steps, visible jsonb) returns text
 language plpgsql stable as $$
 declare
@@ -46,7 +52,8 @@ begin
     case
       when suspended_starter = need.needs_id then 'is suspended'
       when suspended_starter is not null
-        then format('follows %s, which is suspended', name_task(suspended_starter, visible))
+        then format('follows %s, which is suspended', name_task(
+          suspended_starter, coalesce(visible, own_group_scope(need.step_id))))
       when awaited.id is null then case need.plan
         when 'holiday' then 'a holiday took away'
         when 'no-date' then 'is not planned'
@@ -155,7 +162,10 @@ begin
     when code = 'removed' then 'Its task was deleted, or given a schedule of its own.'
     when code = 'killed' and step.status = 'skipped' then 'Its flow was killed.'
     when step.status in ('failed', 'skipped') then (
-      select concat_ws(' ', format('Run %s ended as %s.', id, status), runs.message)
+      select shown_message(
+        concat_ws(' ', format('Run %s ended as %s.', id, status), runs.message),
+        is_error => false,
+        sees_output => visible is null or may('view-output', group_name))
       from runs where id = decisive_run(step))
     end;
   if message is null and shown in ('waiting', 'blocked') then

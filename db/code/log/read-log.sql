@@ -92,6 +92,7 @@ declare
     (select max(id) from log_pages),
     -- A result that waited out an outage is written after its time.
     case when filter ? 'until' then find_log_page_at(until + interval '1 hour') end);
+  outputs jsonb := scope('view-output');
   pages bigint[];
   page bigint;
   entries jsonb := '[]';
@@ -104,7 +105,10 @@ begin
     foreach page in array pages loop
       entries := entries || (
         select coalesce(
-          jsonb_agg(to_jsonb(entry) || jsonb_build_object('page', page) order by place desc), '[]')
+          jsonb_agg(to_jsonb(entry) || jsonb_build_object(
+            'page', page,
+            'message', shown_message(message, event in ('error', 'retrying'), covers(outputs, group_name))
+          ) order by place desc), '[]')
         from (
           select * from log_entries((select steps from log_pages where id = page))
           where (not by_task or task_id = any (ids))

@@ -1,7 +1,9 @@
+-- A run goes by its task's present name, unless the task has moved to where the reader may not see it.
 create view live_run_rows as
 select
   l.id,
-  coalesce(t.name, r.name) collate "default" as task,
+  case when covers((select scope('view')), t.group_name) then t.name else r.name end collate "default"
+    as task,
   live_status(l) as status,
   l.planned_at,
   l.started_at,
@@ -23,8 +25,9 @@ select
   l.requested_by,
   l.rerun_of,
   l.attempt,
-  l.earlier_attempts,
-  l.report,
+  shown_attempts(l.earlier_attempts, covers((select scope('view-output')), l.group_name))
+    as earlier_attempts,
+  shown_report(l.report, covers((select scope('view-output')), l.group_name)) as report,
   case when l.state <> 'started' and l.due_at > call_time() then l.due_at end as due_at,
   l.attempt_started_at,
   null::bigint as maintenance_id,
@@ -41,7 +44,7 @@ create view ended_run_rows as
 select
   h.id,
   coalesce(
-    (select name from tasks where id = h.task_id),
+    (select name from tasks where id = h.task_id and covers((select scope('view')), group_name)),
     (select name from revisions where id = h.revision_id)
   ) collate "default" as task,
   h.status,
@@ -52,7 +55,8 @@ select
   h.business_date,
   h.doer collate "default",
   h.exit_code,
-  h.message,
+  shown_message(h.message, h.status = 'error', covers((select scope('view-output')), h.group_name))
+    as message,
   h.count,
   h.last_planned_at,
   h.cause,
@@ -65,8 +69,9 @@ select
   h.requested_by,
   h.rerun_of,
   h.attempt,
-  h.earlier_attempts,
-  h.report,
+  shown_attempts(h.earlier_attempts, covers((select scope('view-output')), h.group_name))
+    as earlier_attempts,
+  shown_report(h.report, covers((select scope('view-output')), h.group_name)) as report,
   null::timestamptz as due_at,
   null::timestamptz as attempt_started_at,
   h.maintenance_id,

@@ -148,6 +148,9 @@ begin
   if not found then perform refuse_run(run_id, 'Only a run that has ended can be run again.'); end if;
   select * into task from tasks where id = old.task_id for key share;
   if not found then perform fail('refused', format('The task of run %s was deleted.', run_id)); end if;
+  if not may('view', task.group_name) and not may('run', task.group_name) then
+    perform fail('forbidden', format('The task of run %s has moved to another group.', run_id));
+  end if;
   perform require('run', task.group_name);
   if is_again then perform require_override(task, choices ->> 'overrideReason'); end if;
   select coalesce(

@@ -5,7 +5,8 @@ language plpgsql as $$
 declare
   run record;
 begin
-  select f.task_id, f.group_name, coalesce((select name from tasks where id = f.task_id), r.name) as name
+  select f.task_id, f.group_name,
+    coalesce((select name from tasks where id = f.task_id and group_name = f.group_name), r.name) as name
   into run
   from (select task_id, group_name, revision_id from live_runs where id = run_id
         union all select task_id, group_name, revision_id from runs where id = run_id) f

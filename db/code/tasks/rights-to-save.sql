@@ -22,7 +22,10 @@ begin
       'edit',
       case
         when runs_code(save.definition -> 'job') and changes_what_runs(save.definition, save.old_definition)
-          then 'edit-code' end
+          then 'edit-code' end,
+      -- An alarm's notice has the last lines of output.
+      case when not coalesce(save.old_definition -> 'alarmTo', '[]') @> (save.definition -> 'alarmTo')
+        then 'view-output' end
     ]) needed
     where needed is not null order by needed
   ) rights;
