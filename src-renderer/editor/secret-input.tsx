@@ -1,73 +1,67 @@
-import { KeyRound } from 'lucide-react';
+import { ChevronDown, KeyRound } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-
+import { isUrlSecret, urlSecretLabel } from '../../src-main/model/secrets/url-secret.ts';
 import { api } from '../data/api.ts';
 import { useMay } from '../data/session.ts';
 import { useQuery } from '../data/use-query.ts';
-import { ComboField } from '../parts/choices.tsx';
-import { Dialog } from '../parts/dialog.tsx';
-import { type FieldProps, TextArea } from '../parts/fields.tsx';
+import { Button } from '../parts/button.tsx';
+import { type FieldProps, TextArea, TextField } from '../parts/fields.tsx';
+import { Menu } from '../parts/menu.tsx';
 import { useForm } from './form.ts';
 import { asText } from './spellings.ts';
+import { newSecretName, typedSecrets } from './typed-secrets.ts';
 
-/** The name of a secret. One that does not exist yet can be given its value here. */
-export function SecretInput(props: FieldProps<string>): ReactNode {
-  const name = props.value.trim();
+/** Its value is a secret's name. That is chosen from a menu: whatever is typed is a new secret's value. */
+export function SecretInput({ hasLines, ...props }: FieldProps<string> & { hasLines?: boolean }): ReactNode {
+  const { label, value: name, onChange } = props;
   const { draft, forSettings } = useForm();
   const group = forSettings ? null : asText(draft.group);
   const maySet = useMay('secrets', group);
-  const { data: secrets } = useQuery(() => api.secrets.list(), []);
-  const usable = secrets?.filter(
-    (secret) => secret.status !== 'missing' && (secret.group ?? group) === group,
+  const { data: secrets = [] } = useQuery(() => api.secrets.list(), []);
+  const [, redraw] = useState('');
+  const typed = typedSecrets.get(name);
+  const usable = secrets.filter(
+    (secret) => secret.status !== 'missing' && (secret.group ?? group) === group && !isUrlSecret(secret.name),
   );
-  const names = usable?.map((secret) => secret.name);
-  const isElsewhere = secrets?.some((secret) => secret.name === name && secret.status !== 'missing');
-  const [value, setValue] = useState<string>();
-  const isUnknown = name !== '' && names !== undefined && !names.includes(name);
-  const unknown = isElsewhere ? (
-    'That secret belongs to another group.'
-  ) : (
-    <>
-      No secret has this name.{' '}
-      {maySet && (
-        // React Aria's button would take itself for the one that opens the suggestions.
-        <button type="button" className="link" onClick={() => setValue('')}>
-          Create it
-        </button>
-      )}
-    </>
-  );
+
+  function type(text: string): void {
+    const owner = forSettings ? 'settings' : asText(draft.name);
+    const newName = typed === undefined ? newSecretName(owner, label) : name;
+    if (text === '') typedSecrets.delete(newName);
+    else typedSecrets.set(newName, text);
+    redraw(text);
+    onChange(text === '' ? '' : newName);
+  }
+
+  function hint(): string | undefined {
+    if (typed !== undefined) return 'It is sealed when you save, and cannot be read back.';
+    const known = secrets.find((secret) => secret.name === name);
+    if (known?.status === 'missing') return 'That secret is not set.';
+    return known && (known.group ?? group) !== group ? 'That secret belongs to another group.' : undefined;
+  }
+
+  const invitation = maySet ? 'Type it, or choose a secret' : 'Choose a secret';
+  const field = {
+    ...props,
+    value: typed ?? '',
+    onChange: type,
+    disabled: !maySet,
+    placeholder: name ? (urlSecretLabel(name) ?? name) : invitation,
+    hint: hint(),
+  };
   return (
-    <div className={`secret-input ${props.hideLabel ? 'bare' : ''}`}>
-      <ComboField
-        {...props}
-        options={names ?? []}
-        placeholder="Name of a secret"
-        hint={isUnknown ? unknown : undefined}
-      />
+    <div className={`secret-input masked ${props.hideLabel ? 'bare' : ''} ${name ? 'named' : ''}`}>
+      {hasLines ? <TextArea {...field} rows={1} /> : <TextField {...field} type="password" />}
       <KeyRound aria-hidden />
-      {value !== undefined && (
-        <Dialog
-          title={`Create the secret “${name}”`}
-          onClose={() => setValue(undefined)}
-          submit={{
-            label: 'Create secret',
-            disabled: value === '',
-            run: () => api.secrets.set({ name, value, group }),
-          }}
-        >
-          <div className="masked">
-            <TextArea
-              label="Value"
-              value={value}
-              onChange={setValue}
-              hint="It is sealed at once, and cannot be read back."
-              autoFocus
-              mono
-            />
-          </div>
-        </Dialog>
-      )}
+      <Menu
+        label="Secrets"
+        items={[
+          { label: 'No secret', onAction: () => onChange('') },
+          ...usable.map((secret) => ({ label: secret.name, onAction: () => onChange(secret.name) })),
+        ]}
+      >
+        <Button icon={ChevronDown} label={`Choose a secret for ${label}`} variant="quiet" size="small" />
+      </Menu>
     </div>
   );
 }

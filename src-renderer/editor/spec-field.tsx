@@ -35,6 +35,7 @@ export function SpecField({ spec, within }: { spec: Field; within: Path }): Reac
       return (
         <SecretInput
           {...props}
+          hasLines={key === 'privateKey'}
           value={asText(keyed(value).secret)}
           onChange={(secret) => set(secret ? { secret } : undefined)}
         />

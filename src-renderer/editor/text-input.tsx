@@ -40,7 +40,12 @@ export function TextInput({ script, keepEmpty, ...props }: TextInputProps): Reac
   return (
     <div className={`text-input ${props.hideLabel ? 'bare' : ''} ${isSecret ? 'secret' : ''}`}>
       {isSecret ? (
-        <SecretInput {...props} value={value.secret} onChange={(secret) => onChange({ secret })} />
+        <SecretInput
+          {...props}
+          hasLines={Boolean(script)}
+          value={value.secret}
+          onChange={(secret) => onChange({ secret })}
+        />
       ) : (
         <Text {...props} value={asText(value)} onChange={type} />
       )}

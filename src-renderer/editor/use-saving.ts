@@ -6,6 +6,8 @@ import { guardLeaving, replaceWith } from '../navigation/navigation.ts';
 import { confirm } from '../parts/confirm.tsx';
 import { toast } from '../parts/toast.tsx';
 import { type Draft, problemsOf } from './draft.ts';
+import { asText } from './spellings.ts';
+import { saveWithTypedSecrets } from './typed-secrets.ts';
 import type { Found } from './use-problems.ts';
 
 interface Saving {
@@ -50,7 +52,9 @@ export function useSaving(draft: Draft, base: TaskView | undefined, isChanged: b
   }, [isChanged]);
 
   async function send(task: Draft): Promise<TaskView> {
-    const saved = await api.tasks.save({ task, base: base && { name: base.name, revision: base.revision } });
+    const saved = await saveWithTypedSecrets(task, asText(task.group).trim(), () =>
+      api.tasks.save({ task, base: base && { name: base.name, revision: base.revision } }),
+    );
     const isSame = saved.revision === base?.revision && saved.status === base.status;
     toast(isSame ? 'Nothing had changed, so nothing was saved.' : `Saved ${saved.name}.`, {
       tone: isSame ? 'info' : 'good',

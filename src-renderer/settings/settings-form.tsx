@@ -6,6 +6,7 @@ import { useMay } from '../data/session.ts';
 import { useQuery } from '../data/use-query.ts';
 import { changeDraft, type Draft, isSame, type Path } from '../editor/draft.ts';
 import { FormContext } from '../editor/form.ts';
+import { saveWithTypedSecrets } from '../editor/typed-secrets.ts';
 import { guardLeaving } from '../navigation/navigation.ts';
 import { Banner } from '../parts/banner.tsx';
 import { Button } from '../parts/button.tsx';
@@ -44,8 +45,8 @@ function Form({ opened, children, more, footer }: Props & { opened: Settings }):
   async function save(): Promise<boolean> {
     setTried(!checked.ok);
     if (!checked.ok || !isChanged) return checked.ok;
-    const stored = await api.settings.save(
-      Object.fromEntries(changed.map((key) => [key, draft[key] ?? null])),
+    const stored = await saveWithTypedSecrets(draft, null, () =>
+      api.settings.save(Object.fromEntries(changed.map((key) => [key, draft[key] ?? null]))),
     );
     setSaved(stored);
     setDraft(stored);

@@ -101,6 +101,15 @@ test('an Admin sets up mail, sees why a test fails, and changes retention, log a
   await expect(page.getByText('was accepted')).toBeVisible();
   expect(office.mailbox.mails).toHaveLength(1);
 
+  await office.belfry.keys.generate({});
+  await page.getByLabel('Password', { exact: true }).fill('typed-password');
+  await press('Save');
+  await saved({ mail: { password: { secret: expect.stringMatching(/^settings password \w{6}$/) } } });
+  expect(await office.belfry.secrets.list()).toMatchObject([{ status: 'set', inSettings: true }]);
+  expect(JSON.stringify(await office.belfry.audit.list({ details: true }))).not.toContain('typed-password');
+  await expect(page.getByLabel('Password', { exact: true })).toHaveValue('');
+  await look(c, 'mail-password');
+
   await tab('Retention');
   await press('Add group');
   await page.getByRole('menuitem', { name: 'Payroll' }).click();

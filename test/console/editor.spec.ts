@@ -159,10 +159,7 @@ test('members, a secret made on the spot, and a file that is copied in', async (
   await button(c, 'Add member').click();
   await choose(c, 'Kind of member 2', 'Call a web address');
   await button(c, 'Use a secret for URL').click();
-  await page.getByRole('combobox', { name: 'URL' }).fill('hook');
-  await button(c, 'Create it').click();
-  await textbox(c, 'Value').fill('http://127.0.0.1:1/hook');
-  await button(c, 'Create secret').click();
+  await page.getByLabel('URL', { exact: true }).fill('http://127.0.0.1:1/hook');
   await page.getByRole('radio', { name: 'JSON' }).click();
   await textbox(c, 'Body, as JSON').fill('{ "a":');
   await button(c, 'Move member 2 up').click();
@@ -178,12 +175,12 @@ test('members, a secret made on the spot, and a file that is copied in', async (
     name: 'close',
     job: {
       composite: [
-        { http: { url: { secret: 'hook' }, json: { a: 1 } } },
+        { http: { url: { secret: expect.stringMatching(/^taken url \w{6}$/) }, json: { a: 1 } } },
         { command: 'echo Zürich\nexit 0\n' },
       ],
     },
   });
-  expect(await c.api.secrets.list()).toMatchObject([{ name: 'hook' }]);
+  expect(await c.api.secrets.list()).toMatchObject([{ status: 'set', tasks: ['close'] }]);
 
   await button(c, 'Edit').click();
   await button(c, 'Edit as text').click();
