@@ -601,7 +601,11 @@ create table secrets (
   set_at timestamp with time zone not null default clock(),
   constraint secrets_pkey PRIMARY KEY (name),
   constraint secrets_name_check CHECK (char_length(name) >= 1 AND char_length(name) <= 200 AND (name IS NFC NORMALIZED) AND name !~ '[\u0001-\u001f]'::text AND name = btrim(name, '                  　﻿'::text)),
-  constraint secrets_sealed_check CHECK (sealed ~~ 'YWdlLWVuY3J5cHRpb24ub3JnL3Yx%'::text AND octet_length(sealed) <= 200000)
+  constraint secrets_sealed_check CHECK (octet_length(sealed) <= 200000 AND
+CASE
+    WHEN sealed_to = '{}'::text[] THEN name ~~ 'webhook:%'::text AND sealed ~* '^https?://'::text
+    ELSE sealed ~~ 'YWdlLWVuY3J5cHRpb24ub3JnL3Yx%'::text
+END)
 );
 
 create table set_aside (

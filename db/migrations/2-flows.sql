@@ -383,6 +383,63 @@ create index on live_runs (step_id, hold, state) where step_id is not null;
 create index queued_runs on live_runs (task_id, target) where hold = 'earlier';
 create index on runs using brin (business_date);
 
+-- A webhook URL that is written out becomes a secret. SQL cannot seal it, so it waits with no key.
+alter table secrets drop constraint secrets_sealed_check, add constraint secrets_sealed_check check (
+  octet_length(sealed) <= 200000 and case
+    when sealed_to = '{}' then name like 'webhook:%' and sealed ~* '^https?://'
+    else sealed like 'YWdlLWVuY3J5cHRpb24ub3JnL3Yx%' end);
+
+create index secrets_by_url on secrets using hash (sealed);
+
+-- Takes a recipient, a list of them, a task or the settings. Names are as `urlSecretName` makes them.
+create function take_out_urls(given jsonb) returns jsonb language plpgsql as $$
+declare
+  url text;
+  digest bytea;
+  secret_name text;
+begin
+  if jsonb_typeof(given) = 'array' then
+    return (
+      select coalesce(jsonb_agg(belfry.take_out_urls(item) order by place), '[]')
+      from jsonb_array_elements(given) with ordinality listed (item, place));
+  elsif jsonb_typeof(given) = 'object' then
+    return given || (
+      select coalesce(jsonb_object_agg(key, belfry.take_out_urls(value)), '{}') from jsonb_each(given)
+      where key in ('alarmTo', 'alertTo', 'summaryTo', 'monitoring', 'heartbeatUrl'));
+  end if;
+  url := given #>> '{}';
+  if (url ~* '^https?://') is not true then return given; end if;
+  select name into secret_name from belfry.secrets where sealed_to = '{}' and sealed = url;
+  if not found then
+    digest := convert_to(url, 'UTF8');
+    for round in 1..1000 loop digest := sha256(digest); end loop;
+    secret_name := format('webhook:%s:%s',
+      lower(substring(url from '(?i)^https?://(?:[^/?#]*@)?([a-z0-9.-]{0,150})')),
+      left(encode(digest, 'hex'), 24));
+    insert into belfry.secrets (name, sealed, sealed_to) values (secret_name, url, '{}');
+  end if;
+  return jsonb_build_object('secret', secret_name);
+end $$;
+
+update revisions set definition = take_out_urls(definition) where definition ->> 'alarmTo' ~* 'https?://';
+update settings set value = take_out_urls(value), version = version + 1
+where (value - 'mail')::text ~* 'https?://';
+update audit set before = take_out_urls(before), after = take_out_urls(after)
+where action = 'settings.edit' or concat(before -> 'alarmTo', after -> 'alarmTo') ~* 'https?://';
+update deliveries set (recipient, address) = (
+  select named, md5(jsonb_build_array(secret_group, named -> 'secret')::text)
+  from take_out_urls(recipient) named)
+where recipient #>> '{}' ~* '^https?://';
+drop function take_out_urls;
+drop index secrets_by_url;
+insert into secret_uses (name, task_id)
+select used #>> '{}', tasks.id
+from tasks join revisions on revisions.id = tasks.revision_id,
+  jsonb_path_query(definition, 'lax $.alarmTo[*].secret') used
+on conflict do nothing;
+set constraints secret_uses_task_id_fkey immediate;
+set constraints secret_uses_task_id_fkey deferred;
+
 -- What was under way gets its steps from history, at the first chance.
 -- `outcome` marks a join that was about to start.
 insert into flow_events (kind, task_id, business_date, outcome)

@@ -146,6 +146,13 @@ export const READING: Record<string, Row> = {
     operations: { 'keys.status': none },
     functions: { describe_keys: () => [] },
   },
+  'read the public key, to seal a webhook URL': {
+    needs: ['edit', 'settings', 'doer'],
+    either: true,
+    anywhere: true,
+    shows: /age1/,
+    functions: { find_stored_urls: () => [[]] },
+  },
   'read the audit trail': {
     needs: ['audit'],
     shows: /payroll/,

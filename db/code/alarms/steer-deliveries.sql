@@ -53,7 +53,7 @@ declare
   made bigint;
 begin
   perform require('settings');
-  perform require_secret(name, null, null) from secrets_in(to_whom) name;
+  perform require_secret(name, null, null) from secrets_in(to_whom) name where not is_url_secret(name);
   insert into deliveries (address, recipient, due_at, is_test)
   values (gen_random_uuid(), to_whom, precise_clock(), true) returning id into made;
   insert into notices (delivery_id, kind, content) values (made, 'test', jsonb_build_object('by', actor()));

@@ -7,6 +7,7 @@ select
   secrets.set_at,
   case
     when secrets.name is null then 'missing'
+    when secrets.sealed_to = '{}' then 'unsealed'
     when (select doer_key from installation) = any (secrets.sealed_to) then 'set'
     else 'key-replaced'
   end as status,

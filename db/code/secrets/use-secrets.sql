@@ -19,6 +19,11 @@ declare
   secrets_group text;
   message text;
 begin
+  if is_url_secret(secret_name) then
+    message := format('the secret "%s" is a webhook URL, and can only be a recipient.', secret_name);
+    if task_name is null then perform fail('input', 'Settings: ' || message); end if;
+    perform fail_task(task_name, 'job', message);
+  end if;
   perform require('use-secrets', of_group);
   select group_name into secrets_group from secrets where name = secret_name;
   if secrets_group = of_group then return; end if;
@@ -40,7 +45,8 @@ begin
   lock table secrets in share mode;
   perform require_secret(name, of_group => null, task_name => null)
   from jsonb_each(new) setting, secrets_in(setting.value) name
-  where setting.value is distinct from old -> setting.key;
+  where setting.value is distinct from old -> setting.key
+    and not (is_url_secret(name) and setting.key in ('alertTo', 'summaryTo', 'monitoring'));
 end $$;
 
 -- Refuses to put a secret out of the reach of something that names it.

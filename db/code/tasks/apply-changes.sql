@@ -3,6 +3,7 @@ declare
   deleted_sets text[] := coalesce(text_list(changes -> 'deleteHolidaySets'), '{}');
   calendar bigint := changes ->> 'calendarVersion';
 begin
+  if changes ? 'urls' then perform save_urls(changes -> 'urls'); end if;
   if changes ? 'tasks' then perform store_new_zones(changes -> 'tasks', changes -> 'zoneOffsets'); end if;
   if changes ? 'settings' then perform save_settings(changes -> 'settings'); end if;
   if changes ? 'holidaySets' or deleted_sets <> '{}' then

@@ -69,6 +69,7 @@ begin
       select secrets_in(save.old_definition - 'job')
       where save.definition -> 'group' is not distinct from save.old_definition -> 'group'
     ) used (name)
+    where not is_url_secret(used.name)
     group by used.name, of_group
   ) uses;
 end $$;

@@ -1,3 +1,4 @@
+import { urlSecretLabel } from '../secrets/url-secret.ts';
 import type { Recipient } from './recipient.ts';
 
 /** The steps of sending a mail, in order. A webhook has `settings`, `find`, `connect` and `message`. */
@@ -25,6 +26,7 @@ export function isWebhook(address: string): boolean {
 
 /** A name that is safe to show: the path of a webhook is often its password. */
 export function recipientLabel(recipient: Recipient): string {
-  if (typeof recipient !== 'string') return `the secret "${recipient.secret}"`;
+  if (typeof recipient !== 'string')
+    return urlSecretLabel(recipient.secret) ?? `the secret "${recipient.secret}"`;
   return isWebhook(recipient) && URL.canParse(recipient) ? new URL(recipient).origin : recipient;
 }

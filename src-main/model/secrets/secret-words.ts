@@ -2,6 +2,7 @@ export const SECRET_STATUS_WORDS = {
   set: 'Set',
   missing: 'Not set',
   'key-replaced': 'Set it again',
+  unsealed: 'Not sealed: no key yet',
 } as const;
 
 export function describeSecretUse(use: { inSettings: boolean; tasks: string[]; taskCount: number }): string {

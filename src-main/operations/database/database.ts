@@ -11,6 +11,7 @@ import { compareCode } from '../../store/database/schema-code.ts';
 import { checkSchema, FORMAT, storedFormat, wrongFormat } from '../../store/database/schema-format.ts';
 import type { Database } from '../../store/database.ts';
 import { openDatabase } from '../../store/open-database.ts';
+import { sealWaitingUrls } from '../../store/secrets/url-secrets.ts';
 import { type OperationContext, operation } from '../operation.ts';
 
 export interface Contents {
@@ -23,7 +24,11 @@ const path = z.string().min(1);
 const replace = z.boolean().optional();
 
 /** Creates the schema, or brings it up to this version's format. */
-export const migrate = operation(z.strictObject({}), ({ db }): Promise<Migration> => migrateSchema(db));
+export const migrate = operation(z.strictObject({}), async ({ db, home }): Promise<Migration> => {
+  const migration = await migrateSchema(db);
+  await sealWaitingUrls(db, home);
+  return migration;
+});
 
 /** The SQL that `migrate` would run. Given `from`, or with no shared database to ask, it does not connect. */
 export const migrateSql = operation(
@@ -53,7 +58,9 @@ export const restore = operation(
   async (context, input): Promise<Contents> => {
     const tally = rowTally(context, 'Restoring rows');
     await load(context.db, counting(readBackup(resolve(input.path)), tally.onRows), input);
-    return tally.contentsOf(context.db);
+    const contents = await tally.contentsOf(context.db);
+    await sealWaitingUrls(context.db, context.home);
+    return contents;
   },
 );
 

@@ -3,6 +3,7 @@ import { decodeText } from '../../importers/decode-text.ts';
 import { BelfryError } from '../../model/errors.ts';
 import { createKey, readKeyState, reseal, withNewKey } from '../../store/secrets/doer-key.ts';
 import { keyReader, keysIn, saveKey } from '../../store/secrets/key-files.ts';
+import { sealWaitingUrls } from '../../store/secrets/url-secrets.ts';
 import { fileInput, nothing } from '../inputs.ts';
 import { operation } from '../operation.ts';
 
@@ -28,6 +29,7 @@ export const generate = operation(
       );
     }
     const { publicKey, path } = await createKey(db, home, state);
+    await sealWaitingUrls(db, home);
     return { key: publicKey, path };
   },
 );

@@ -6,6 +6,7 @@ import { LARGEST_SECRET } from '../../model/secrets/secret.ts';
 import { keysToSealTo } from '../../store/secrets/doer-key.ts';
 import { seal } from '../../store/secrets/sealing.ts';
 import { deleteSecret, readSecretList, saveSecret } from '../../store/secrets/secret-list.ts';
+import { checkUrlSecret } from '../../store/secrets/url-secret-name.ts';
 import { fileInput, groupInput, nothing } from '../inputs.ts';
 import { operation } from '../operation.ts';
 
@@ -39,6 +40,7 @@ export const set = operation(
       valueInput,
       typeof given === 'string' ? given : decodeValue(given.bytes, given.name),
     );
+    checkUrlSecret(name, value);
     const sealedTo = await keysToSealTo(db, home);
     const sealed = await seal(name, value, sealedTo);
     return { name, group: await saveSecret(db, { name, group, sealed, sealedTo }) };

@@ -13,6 +13,7 @@ import { offsetsAt } from '../../model/time/zone-offsets.ts';
 import { createCalendars } from '../../schedule/calendars.ts';
 import { completeSchedule } from '../../schedule/complete-schedule.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
+import { sealNewUrls } from '../../store/secrets/url-secrets.ts';
 import { readSettings } from '../../store/settings/settings.ts';
 import { applyChanges } from '../../store/tasks/change-tasks.ts';
 import type { TaskRow } from '../../store/tasks/tasks.ts';
@@ -20,6 +21,7 @@ import { readTasksNamed } from '../../store/tasks/tasks.ts';
 import type { OperationContext } from '../operation.ts';
 import { exitCodeProblems } from './check-exit-codes.ts';
 import { type Moment, nextPlannedTime, taskOf } from './task-view.ts';
+import { takeOutUrls } from './written-urls.ts';
 import { settleZoneKeys } from './zone-keys.ts';
 
 export interface TaskToSave {
@@ -71,8 +73,9 @@ interface TaskWrites {
  * The one way in which tasks, holiday sets and settings are saved: all or nothing, and writing only what
  * differs. A problem with a task has a path that begins `['tasks', index]`.
  */
-export async function saveChanges(context: OperationContext, changes: Changes): Promise<SavedChanges> {
-  const { db } = context;
+export async function saveChanges(context: OperationContext, given: Changes): Promise<SavedChanges> {
+  const { db, home } = context;
+  const { changes, urls: writtenUrls } = takeOutUrls(given);
   const { tasks = [], deleteTasks = [] } = changes;
   const [calendar, rows] = await Promise.all([
     readCalendar(db),
@@ -127,7 +130,8 @@ export async function saveChanges(context: OperationContext, changes: Changes): 
     deleteHolidaySets: changes.deleteHolidaySets ?? [],
   }).filter(([, list]) => list.length > 0);
   const settings = saved.settings?.action === 'update' ? changes.settings : undefined;
-  if (lists.length === 0 && !settings) return saved;
+  const urls = changes.dryRun ? undefined : await sealNewUrls(db, home, writtenUrls);
+  if (lists.length === 0 && !settings && !urls) return saved;
 
   if (writes.tasks.length >= 1000)
     context.progress({ label: `Saving ${writes.tasks.length} tasks`, done: 0 });
@@ -135,6 +139,7 @@ export async function saveChanges(context: OperationContext, changes: Changes): 
   const request = {
     ...Object.fromEntries(lists),
     settings,
+    urls,
     zoneOffsets: offsetsAt(
       calendar.now,
       writes.tasks.map(({ timezone }) => timezone),

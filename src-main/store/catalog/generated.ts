@@ -335,6 +335,13 @@ export interface CatalogFunctions {
       sealed: string | null;
     };
   };
+  doer_read_unsealed_urls: {
+    args: Record<string, never>;
+    row: {
+      name: string | null;
+      url: string | null;
+    };
+  };
   doer_read_untimed_steps: {
     args: {
       most: number | null;
@@ -396,6 +403,12 @@ export interface CatalogFunctions {
   doer_retire: {
     args: {
       doer: number | null;
+    };
+    result: undefined;
+  };
+  doer_seal_urls: {
+    args: {
+      urls: JsonText | null;
     };
     result: undefined;
   };
@@ -463,6 +476,12 @@ export interface CatalogFunctions {
     args: {
       task_names: string[] | null;
       most: number | null;
+    };
+    result: unknown;
+  };
+  find_stored_urls: {
+    args: {
+      names: string[] | null;
     };
     result: unknown;
   };

@@ -56,8 +56,11 @@ export type ViewRefinements = NarrowingRows<
     };
     runHistory: Omit<Run, 'group'> & { groupName: string };
     secretList: NotNullIn<'secretList', 'name' | 'taskCount' | 'inSettings'> & {
-      /** `missing`: named, and never set. `key-replaced`: sealed to a key that was given up. */
-      status: 'set' | 'missing' | 'key-replaced';
+      /**
+       * `missing`: named, and never set. `key-replaced`: sealed to a key that was given up. `unsealed`: a
+       * webhook URL that waits for the first key.
+       */
+      status: 'set' | 'missing' | 'key-replaced' | 'unsealed';
       /** The first five tasks that name it. */
       tasks: string[];
     };
@@ -85,6 +88,7 @@ export type RowRefinements = NarrowingRows<
     doer_read_member_jobs: { name: string };
     doer_read_revisions: { id: number };
     doer_read_secrets: { name: string; sealed: string };
+    doer_read_unsealed_urls: { name: string; url: string };
     list_alarms: { item: StoredAlarm };
     list_audit: {
       id: number;
@@ -107,6 +111,7 @@ export type ResultRefinements = Narrowing<
   {
     acknowledge_alarms: number[];
     describe_keys: KeyState;
+    find_stored_urls: { keys: string[]; stored: string[] };
     describe_session: StoredSession;
     doer_advance_plans: number;
     doer_check_backlog: { waiting: number; stranded: string[] };

@@ -46,4 +46,5 @@ async function upgrade(db: Database, home: string): Promise<void> {
   }
   const { migrate } = await import('../database/migrate.ts');
   await migrate(db);
+  if (format > 0) await (await import('../secrets/url-secrets.ts')).sealWaitingUrls(db, home);
 }

@@ -3,7 +3,7 @@ import { BelfryError, isUnreachable } from '../../model/errors.ts';
 import { call, callForRows, json } from '../call.ts';
 import type { Database } from '../database.ts';
 import { generateKey, type KeyFile, keyFolder, keyReader, saveKey } from './key-files.ts';
-import { seal, unsealWith } from './sealing.ts';
+import { decrypt, seal } from './sealing.ts';
 
 export interface KeyState {
   /** The public key that secrets are sealed to. */
@@ -55,7 +55,7 @@ export async function reseal(db: Database, home: string, state: KeyState, keys: 
   }
   const resealed = [];
   for (const secret of secrets) {
-    const sealed = await seal(secret.name, await unsealWith(own, secret), keys);
+    const sealed = await seal(secret.name, await decrypt(own, secret), keys);
     resealed.push({ name: secret.name, was: secret.sealed, sealed });
   }
   await call(db, 'change_keys', { expected: sealingKeys(state), keys, resealed: json(resealed) });

@@ -1,10 +1,12 @@
+import { isWebhook } from '../../model/alarms/delivery.ts';
 import { BelfryError } from '../../model/errors.ts';
 import type { Key } from './key-files.ts';
+import { checkUrlSecret } from './url-secret-name.ts';
 
 /** A secret as the database holds it. It is safe to keep on disk. */
 export interface SealedSecret {
   name: string;
-  /** An age file, in base64. */
+  /** An age file, in base64; or a webhook URL that waits for the database's first key. */
   sealed: string;
 }
 
@@ -16,7 +18,13 @@ export async function seal(name: string, value: string, publicKeys: readonly str
   return Buffer.from(await encrypter.encrypt(`${name}\n${value}`)).toString('base64');
 }
 
-export async function unsealWith(keys: readonly Key[], { name, sealed }: SealedSecret): Promise<string> {
+export async function unsealWith(keys: readonly Key[], secret: SealedSecret): Promise<string> {
+  const value = isWebhook(secret.sealed) ? secret.sealed : await decrypt(keys, secret);
+  checkUrlSecret(secret.name, value);
+  return value;
+}
+
+export async function decrypt(keys: readonly Key[], { name, sealed }: SealedSecret): Promise<string> {
   const { Decrypter } = await import('age-encryption');
   const decrypter = new Decrypter();
   for (const { privateKey } of keys) decrypter.addIdentity(privateKey);

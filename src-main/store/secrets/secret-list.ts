@@ -19,7 +19,7 @@ export function readUnsetSecrets(db: Database): Promise<{ name: string }[]> {
   return read(db)
     .selectFrom('secretList')
     .select('name')
-    .where('status', '!=', 'set')
+    .where('status', 'in', ['missing', 'key-replaced'])
     .orderBy('name')
     .execute();
 }

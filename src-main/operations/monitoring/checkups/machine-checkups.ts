@@ -4,6 +4,7 @@ import { Spool } from '../../../doer/spool.ts';
 import { messageOf } from '../../../model/errors.ts';
 import { createMailTransport } from '../../../notify/mail-transport.ts';
 import { keyFolder } from '../../../store/secrets/key-files.ts';
+import { readSecretList } from '../../../store/secrets/secret-list.ts';
 import { readSettings } from '../../../store/settings/settings.ts';
 import { status as keyStatus } from '../../secrets/keys.ts';
 import { session } from '../status.ts';
@@ -38,11 +39,17 @@ export const mail: Checkup = async (context) => {
 
 export const key: Checkup = async (context) => {
   const { key, path, doers } = await keyStatus.run(context, {});
+  if ((await readSecretList(context.db)).some(({ status }) => status === 'unsealed')) {
+    return warning(
+      'Webhook URLs wait to be sealed, so backups hold them as text.',
+      key === null ? 'On a machine that runs a Doer, run: belfry secret keygen' : 'Run: belfry db migrate',
+    );
+  }
   if (key === null) return ok('None yet, and no secret needs one.');
   const lacking = doers.filter(({ hasKey }) => !hasKey).map(({ name }) => name);
   const mend = 'Copy the key file there, and run: belfry secret add-key FILE';
   if (lacking.length > 0) {
-    const found = `These Doers lack the key, and run no job that names a secret: ${lacking.join(', ')}.`;
+    const found = `These Doers lack the key, and run no job that names a secret, nor call a webhook: ${lacking.join(', ')}.`;
     return (lacking.length === doers.length ? problem : warning)(found, mend);
   }
   if (path) return ok(`It is in ${path}`);

@@ -1,0 +1,110 @@
+import { createServer } from 'node:http';
+import { expect, test } from 'vitest';
+import { openKeyring } from '../../src-main/store/secrets/secrets.ts';
+import { urlSecretName } from '../../src-main/store/secrets/url-secret-name.ts';
+import { listen } from '../jobs/servers.ts';
+import { installReleasedFormat } from '../store/released-database.ts';
+import { createTestDatabase } from '../support/database.ts';
+import { describeShared } from '../support/each-database.ts';
+import { createFirm } from '../support/firm.ts';
+import { tempFolder } from '../support/scratch.ts';
+import { until } from '../support/until.ts';
+import { clientOn, createTeam, failureOf } from './stage.ts';
+
+const job = { wait: '0s' };
+const fileOf = (content) => ({
+  file: { name: 'tasks.json', bytes: Buffer.from(JSON.stringify(content)) },
+  folder: '.',
+});
+const actionsOf = ({ changes }) => changes.map(({ action }) => action);
+const contentWith = (base) => ({
+  settings: {
+    alertTo: [`${base}/hush-alert`, 'admins@example.com'],
+    summaryTo: [`${base}/hush-summary`],
+    monitoring: { heartbeatUrl: `${base}/hush-beat` },
+  },
+  tasks: [
+    { name: 'hooked', group: 'Finance', job: { command: 'exit 1' }, alarmTo: [`${base}/hush-é#slack`] },
+  ],
+});
+
+async function tablesThatHold(db, word) {
+  const rows = await db.query(
+    `select tablename from pg_tables where schemaname = 'belfry'
+     and query_to_xml(format('select * from belfry.%I', tablename), true, false, '')::text like $1`,
+    [`%${word}%`],
+  );
+  return rows.map(({ tablename }) => tablename);
+}
+
+describeShared('a webhook URL that is written out', () => {
+  test('is sealed by a machine with no key, applies unchanged again, and is called', async () => {
+    const called = new Set();
+    const port = await listen(createServer(({ url }, response) => called.add(url) && response.end()));
+    const team = await createTeam();
+    await team.belfry.keys.generate({});
+    const laptop = clientOn(team.db, tempFolder());
+    const file = fileOf(contentWith(`http://127.0.0.1:${port}`));
+    expect(actionsOf(await laptop.files.apply(file))).toEqual(['update', 'create']);
+    expect(actionsOf(await laptop.files.apply(file))).toEqual(['unchanged', 'unchanged']);
+
+    await team.doer();
+    await team.request('hooked');
+    await until(() => called.has('/hush-%C3%A9') && called.has('/hush-beat'));
+    expect(await laptop.deliveries.test({})).toContainEqual(expect.objectContaining({ failure: null }));
+    expect(await tablesThatHold(team.db, 'hush')).toEqual([]);
+  });
+
+  test('takes no right over secrets, waits for the first key, and opens for no job', async () => {
+    const team = await createTeam();
+    await team.belfry.roles.add({ name: 'Planner', rights: ['edit', 'view-output'] });
+    const planner = await team.user('Planner', 'Finance');
+    const url = 'https://me:hush@Hooks.example.com:8443/hush';
+    await planner.belfry.tasks.save({ task: { name: 'a', group: 'Finance', job, alarmTo: url } });
+    const { alarmTo } = (await planner.belfry.tasks.get({ name: 'a' })).definition;
+    const name = alarmTo[0].secret;
+    expect(name).toMatch(/^webhook:hooks.example.com:/);
+    const open = async () => (await openKeyring(team.db, team.home).open([name], 'Finance')).get(name);
+    expect([await tablesThatHold(team.db, 'hush'), await open()]).toEqual([['secrets'], url]);
+
+    await team.belfry.keys.generate({});
+    expect([await tablesThatHold(team.db, 'hush'), await open()]).toEqual([[], url]);
+    await team.edit('a', { group: 'Legal' });
+    const reveals = { name: 'b', job: { http: { url: 'http://localhost', body: { secret: name } } } };
+    expect((await failureOf(team.add(reveals))).message).toMatch(/can only be a recipient/);
+    const swap = team.belfry.secrets.set({ name, value: 'https://other.example.com/' });
+    expect((await failureOf(swap)).message).toMatch(/only the URL that it is named for/);
+
+    await team.belfry.keys.generate({ replace: true });
+    await team.edit('a', { alarmTo: [url] });
+    expect(await open()).toBe(url);
+  });
+
+  test('is sealed wherever format 1 stored it, and its file then applies unchanged', async () => {
+    const database = await createTestDatabase('shared', { migrated: false });
+    const { db, home } = database;
+    await installReleasedFormat(db);
+    const { settings, tasks } = contentWith('https://me:pw@Hooks.example.com');
+    const save = (changes) => db.query('select belfry.apply_changes($1::jsonb)', [JSON.stringify(changes)]);
+    await save({
+      settings,
+      tasks: [{ definition: { ...tasks[0], alarmTo: ['http://old/hush'] }, timezone: 'UTC' }],
+    });
+    const [{ id }] = await db.query("select id from belfry.tasks where name = 'hooked'");
+    await save({ tasks: [{ id, expectedRevision: 1, definition: tasks[0], timezone: 'UTC' }] });
+    await db.query('select belfry.request_test_delivery($1::jsonb)', [JSON.stringify(settings.alertTo[0])]);
+    expect(await tablesThatHold(db, 'hush')).toHaveLength(4);
+
+    await clientOn(db, home).database.migrate({});
+    const { belfry } = await createFirm('shared', { database });
+    if ((await belfry.keys.status({})).key === null) await belfry.keys.generate({});
+    expect(await tablesThatHold(db, 'hush')).toEqual([]);
+    expect(actionsOf(await belfry.files.apply(fileOf({ settings, tasks })))).toEqual([
+      'unchanged',
+      'unchanged',
+    ]);
+    expect(await belfry.secrets.list()).toContainEqual(
+      expect.objectContaining({ name: urlSecretName(tasks[0].alarmTo[0]), status: 'set', tasks: ['hooked'] }),
+    );
+  });
+});
