@@ -426,9 +426,14 @@ update settings set value = take_out_urls(value), version = version + 1
 where (value - 'mail')::text ~* 'https?://';
 update audit set before = take_out_urls(before), after = take_out_urls(after)
 where action = 'settings.edit' or concat(before -> 'alarmTo', after -> 'alarmTo') ~* 'https?://';
+-- An alert about a failing webhook ends when a delivery of that label succeeds.
+update alarms set target = regexp_replace(
+  take_out_urls(recipient) ->> 'secret', '^webhook:(.*):(.{6}).{18}$', '\1 (\2)')
+from deliveries
+where kind = 'delivery' and resolved_at is null and sent_at is null and attempts > 0
+  and target ~* '^https?://' and starts_with(lower(recipient #>> '{}'), target);
 update deliveries set (recipient, address) = (
-  select named, md5(jsonb_build_array(secret_group, named -> 'secret')::text)
-  from take_out_urls(recipient) named)
+  select named, right(named ->> 'secret', 24) from take_out_urls(recipient) named)
 where recipient #>> '{}' ~* '^https?://';
 drop function take_out_urls;
 drop index secrets_by_url;

@@ -72,7 +72,7 @@ export const CHANGING: Record<string, Row> = {
   'create a task': saving(['edit'], {}),
   'write a job that runs code': saving(['edit', 'edit-code'], { job: { command: 'true' } }),
   "name the group's secret": saving(['edit', 'use-secrets'], sending('payroll-password')),
-  "name the group's secret as a recipient": saving(['edit', 'use-secrets'], {
+  "name the group's secret as a recipient": saving(['edit', 'use-secrets', 'view-output'], {
     alarmTo: [{ secret: 'payroll-password' }],
   }),
   'name a secret that is for all groups': saving(['edit', 'use-secrets'], sending('for-everyone'), true),

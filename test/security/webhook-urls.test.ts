@@ -16,7 +16,7 @@ const fileOf = (content) => ({
   file: { name: 'tasks.json', bytes: Buffer.from(JSON.stringify(content)) },
   folder: '.',
 });
-const actionsOf = ({ changes }) => changes.map(({ action }) => action);
+const actionsOf = ({ changes }) => changes.map(({ change }) => change);
 const contentWith = (base) => ({
   settings: {
     alertTo: [`${base}/hush-alert`, 'admins@example.com'],
@@ -46,7 +46,7 @@ describeShared('a webhook URL that is written out', () => {
     const laptop = clientOn(team.db, tempFolder());
     const file = fileOf(contentWith(`http://127.0.0.1:${port}`));
     expect(actionsOf(await laptop.files.apply(file))).toEqual(['update', 'create']);
-    expect(actionsOf(await laptop.files.apply(file))).toEqual(['unchanged', 'unchanged']);
+    expect(actionsOf(await laptop.files.apply(file))).toEqual(['none', 'none']);
 
     await team.doer();
     await team.request('hooked');
@@ -99,10 +99,7 @@ describeShared('a webhook URL that is written out', () => {
     const { belfry } = await createFirm('shared', { database });
     if ((await belfry.keys.status({})).key === null) await belfry.keys.generate({});
     expect(await tablesThatHold(db, 'hush')).toEqual([]);
-    expect(actionsOf(await belfry.files.apply(fileOf({ settings, tasks })))).toEqual([
-      'unchanged',
-      'unchanged',
-    ]);
+    expect(actionsOf(await belfry.files.apply(fileOf({ settings, tasks })))).toEqual(['none', 'none']);
     expect(await belfry.secrets.list()).toContainEqual(
       expect.objectContaining({ name: urlSecretName(tasks[0].alarmTo[0]), status: 'set', tasks: ['hooked'] }),
     );

@@ -1,12 +1,12 @@
 create function is_webhook(recipient jsonb) returns boolean language sql immutable
 return recipient #>> '{}' ~* '^https?://';
 
--- Equal for recipients that are the same.
+-- Equal for recipients that are the same. A sealed URL's is its digest, whose start is in its label.
 create function address_of(recipient jsonb, secret_group text) returns text language sql stable
-return md5(case
+return case when is_url_secret(recipient ->> 'secret') then right(recipient ->> 'secret', 24) else md5(case
   when jsonb_typeof(recipient) = 'object' then jsonb_build_array(secret_group, recipient -> 'secret')::text
   when is_webhook(recipient) then recipient #>> '{}'
-  else lower(recipient #>> '{}') end);
+  else lower(recipient #>> '{}') end) end;
 
 -- Nothing joins these, or it would be held up with them.
 create function deliveries_set_aside() returns bigint[] language plpgsql stable as $$

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import { BelfryError } from '../../model/errors.ts';
+import { readSession } from '../../store/access/session.ts';
 import { hasDoerKey, resumeScheduling } from '../../store/database/after-restore.ts';
 import { backUp } from '../../store/database/backup/back-up.ts';
 import { readBackup } from '../../store/database/backup/backup-file.ts';
@@ -26,7 +27,8 @@ const replace = z.boolean().optional();
 /** Creates the schema, or brings it up to this version's format. */
 export const migrate = operation(z.strictObject({}), async ({ db, home }): Promise<Migration> => {
   const migration = await migrateSchema(db);
-  await sealWaitingUrls(db, home);
+  // Any login may ask, where there is nothing to change.
+  if ((await readSession(db)).owner) await sealWaitingUrls(db, home);
   return migration;
 });
 
