@@ -13,7 +13,7 @@ const SLOW = [
   'test/jobs/{java,output}.test.ts',
   'test/notify/{outages,silent-database}.test.ts',
   'test/security/{rights,secrets}.test.ts',
-  'test/store/{backup,backup-file,embedded,mended-code,shared,stored-formats,upgrade}.test.ts',
+  'test/store/{backup,backup-file,embedded,mended-code,shared,snapshot,stored-formats,upgrade}.test.ts',
 ];
 
 class LongestFirst extends BaseSequencer {

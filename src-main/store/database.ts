@@ -27,6 +27,8 @@ export interface Database extends Queryable {
   readonly link: 'local' | 'verified-tls' | 'unverified-tls' | 'plain';
   /** For migrations, backups and restores. Everyday writes are single statements, which hold no lock for long. */
   transaction<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result>;
+  /** Where a long transaction would hold up everyone else: lends `work` a throwaway copy to read instead. */
+  withSnapshot?<Result>(work: (copy: Database) => Promise<Result>): Promise<Result>;
   /** Returns the function that stops listening. */
   listen(channel: string, listener: Listener): () => void;
   close(): Promise<void>;

@@ -3,5 +3,5 @@ declare module 'pgpass' {
 }
 
 declare module 'fs-native-extensions' {
-  export function tryLock(descriptor: number): boolean;
+  export function tryLock(descriptor: number, options?: { shared: boolean }): boolean;
 }

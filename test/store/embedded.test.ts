@@ -7,6 +7,7 @@ import { checkSchema } from '../../src-main/store/database/schema-format.ts';
 import { hostFiles, readHostAddress } from '../../src-main/store/embedded/host-files.ts';
 import { openDatabase } from '../../src-main/store/open-database.ts';
 import { entryCommand } from '../../src-main/store/package-files.ts';
+import { runCli } from '../support/cli.ts';
 import { isLinux, isPosix } from '../support/conditions.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { copyEmbeddedInto, hostEnded, signalHost } from '../support/embedded.ts';
@@ -84,6 +85,29 @@ test("a killed client's transaction rolls back, and frees the others", async () 
   const client = spawn(process.execPath, ['--import', 'tsx', '--input-type=module', '-e', script, home]);
   expect((await once(client, 'exit'))[1]).toBe('SIGKILL');
   expect(await db.query('select n from notes')).toEqual([]);
+});
+
+test('a client that stalls in a transaction is rolled back for those that wait', async () => {
+  const { db } = await withNotes();
+  let seen: unknown;
+  const stalled = db.transaction(async (transaction) => {
+    await transaction.query('insert into notes values (1)');
+    seen = await db.query('select n from notes');
+  });
+  await expect(stalled).rejects.toMatchObject({ kind: 'unreachable' });
+  expect(seen).toEqual([]);
+});
+
+test.runIf(isPosix())('check says so if the host does not answer', async () => {
+  const { home } = await withNotes();
+  signalHost(home, 'SIGSTOP');
+  const checked = await runCli(['check', '--timeout', '1'], { home }).finally(() =>
+    signalHost(home, 'SIGCONT'),
+  );
+  expect(checked).toMatchObject({
+    status: 3,
+    stdout: 'BELFRY UNKNOWN - The database did not answer within 1 second.\n',
+  });
 });
 
 test.runIf(isPosix())('signals do not stop the host while it has a client', async () => {

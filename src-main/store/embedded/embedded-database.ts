@@ -34,6 +34,11 @@ export function openEmbeddedDatabase(home: string): Database {
     ...db,
     query: (text, values) => ready().then(() => db.query(text, values)),
     transaction: (work) => ready().then(() => db.transaction(work)),
+    async withSnapshot(work) {
+      await ready();
+      const { withSnapshot } = await import('./snapshot.ts');
+      return withSnapshot(home, connectToEmbedded, work);
+    },
   };
 }
 

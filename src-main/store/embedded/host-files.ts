@@ -7,7 +7,10 @@ export interface HostAddress {
   socket: string;
 }
 
-export type HostFiles = Record<'folder' | 'data' | 'lock' | 'address' | 'log', string>;
+export type HostFiles = Record<
+  'folder' | 'data' | 'lock' | 'address' | 'log' | 'snapshots' | 'snapshotLock',
+  string
+>;
 
 /** The embedded database's files. Their folder is private even if `home` is not. */
 export function hostFiles(home: string): HostFiles {
@@ -18,6 +21,8 @@ export function hostFiles(home: string): HostFiles {
     lock: join(folder, 'host.lock'),
     address: join(folder, 'host.json'),
     log: join(folder, 'host.log'),
+    snapshots: join(folder, 'snapshots'),
+    snapshotLock: join(folder, 'snapshots.lock'),
   };
 }
 

@@ -34,7 +34,7 @@ export async function runHost(home: string): Promise<void> {
   await pglite.query("select set_config('belfry.os_user', $1, false)", [osUser()]);
   const session = new SharedSession(pglite);
   const upkeep = (): Promise<void> =>
-    keepUp(pglite).catch((error) => log(`Upkeep failed: ${messageOf(error)}`));
+    keepUp(pglite, files).catch((error) => log(`Upkeep failed: ${messageOf(error)}`));
   const timer = setInterval(() => session.inTransaction || upkeep(), UPKEEP_EVERY_MS);
   const server = createServer((client) => session.serve(client.on('error', () => {})));
   await listen(server, files);

@@ -9,6 +9,9 @@ import {
   WELCOME,
 } from './wire-messages.ts';
 
+/** How long a client may sit silent in a transaction while others wait, as when it is stopped by Ctrl-Z. */
+const LONGEST_SILENCE_MS = 10_000;
+
 interface Turn {
   client: Socket;
   request: Buffer;
@@ -22,6 +25,7 @@ export class SharedSession {
   readonly #pglite: PGlite;
   readonly #queue: Turn[] = [];
   readonly #listeners = new Set<Socket>();
+  readonly #silence = setInterval(() => this.#dropSilentHolder(), LONGEST_SILENCE_MS).unref();
   #holder: Socket | undefined;
 
   constructor(pglite: PGlite) {
@@ -36,6 +40,7 @@ export class SharedSession {
     const reader = new RequestReader();
     let greeted = false;
     client.on('data', (chunk) => {
+      if (client === this.#holder) this.#silence.refresh();
       for (const request of reader.read(chunk)) {
         if (greeted) this.#queue.push({ client, request });
         else client.write(WELCOME);
@@ -52,6 +57,10 @@ export class SharedSession {
     });
   }
 
+  #dropSilentHolder(): void {
+    if (this.#queue.some(({ client }) => !client.destroyed)) this.#holder?.destroy();
+  }
+
   #takeTurns(): void {
     for (;;) {
       const index = this.#queue.findIndex(({ client }) => client === (this.#holder ?? client));
@@ -64,6 +73,7 @@ export class SharedSession {
   #answer({ client, request }: Turn): void {
     const answer = this.#execute(request);
     this.#holder = leavesTransactionOpen(answer) ? client : undefined;
+    if (this.#holder) this.#silence.refresh();
     if (isListen(request)) this.#listeners.add(client);
     client.write(answer);
     // The session listens on everybody's channels, and each listener picks out its own.

@@ -20,6 +20,7 @@ export async function dump<Result>(
   db: Database,
   consume: (parts: AsyncIterable<Part>) => Promise<Result>,
 ): Promise<Result> {
+  if (db.withSnapshot) return db.withSnapshot((copy) => dump(copy, consume));
   const format = await storedFormat(db);
   if (format === 0) throw wrongFormat(format);
   return db.transaction(async (transaction) => {
