@@ -40,13 +40,15 @@ describeShared('leases', () => {
         a.name,
         interval,
       ]);
-      // Until a heartbeat of a Doer that is entitled to judge.
+      // Until a heartbeat of a Doer that is entitled to judge. The commit that judges also puts its keys right.
       await until(async () => {
-        const steadied = `update belfry.doers set steady_since = now() - interval '1 hour' where name = $1 returning last_seen`;
-        const [{ last_seen: seen }] = await firm.db.query(steadied, [b.name]);
-        const later = `select steady_since < now() - interval '1 hour' as steady from belfry.doers where name = $1
-          and date_trunc('milliseconds', last_seen) > $2`;
-        return (await until(async () => (await firm.db.query(later, [b.name, seen]))[0])).steady;
+        await firm.db.query(
+          `update belfry.doers set steady_since = now() - interval '1 hour', keys = '{stale}' where name = $1`,
+          [b.name],
+        );
+        const judged = `select steady_since < now() - interval '1 hour' as steady from belfry.doers
+          where name = $1 and keys <> '{stale}'`;
+        return (await until(async () => (await firm.db.query(judged, [b.name]))[0])).steady;
       });
       return (await firm.belfry.runs.get({ id })).status;
     };
