@@ -35,7 +35,7 @@ describeShared('what the manual teaches', () => {
     await night.apply({ flows: [{ name: 'hourly', schedule, steps: [{ name: 'slow' }] }] });
     night.play = () => 'hang';
     await night.until('2030-01-07T02:30:00Z');
-    const shown = (at) => night.belfry.flows.get({ name: 'hourly', at });
+    const shown = (at) => night.belfry.flows.get({ name: 'hourly', date: '2030-01-07', at });
     expect(await shown()).toMatchObject({ status: 'running', plannedAt: '2030-01-07T01:00:00.000Z' });
     expect(await shown('02:00')).toMatchObject({ status: 'skipped' });
   });
