@@ -127,6 +127,19 @@ describeShared('the finer rules of flows', () => {
     expect(night.order()).toEqual(['eod/close']);
   });
 
+  test('after an activation, a date that one starter lacks keeps its place in the queue', async () => {
+    const night = await nightWith({
+      tasks: [
+        { name: 'A', schedule: weekly('tue') },
+        { name: 'B', schedule: daily('07:00') },
+        { name: 'C', after: [{ task: 'A', optional: true }, 'B'], suspended: true },
+      ],
+    });
+    await night.until(at(TUE, '08:00'));
+    await night.act(night.belfry.tasks.activate({ names: ['C'], dates: 'all' }));
+    expect(night.datesOf('C')).toEqual([MON, TUE]);
+  });
+
   test('a step that was left out stays so, like one that is done', async () => {
     const night = await nightWith({
       tasks: [

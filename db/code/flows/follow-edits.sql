@@ -107,6 +107,10 @@ begin
       select id from steps
       where task_id = any (task_ids) and status in ('waiting', 'blocked', 'running')),
     task_ids);
+  -- The dates that waited for an activation are timed together, so that none overtakes an older one.
+  update steps set needs_times = true, times_version = times_version + 1
+  where status = 'waiting' and cause = 'suspended' and not needs_times and not is_forced
+    and task_id = any (array(select task_id from steps where needs_times and task_id = any (task_ids)));
 end $$;
 
 -- Nobody can rerun or skip a deleted task, so what it left unfinished would stay open for ever.
