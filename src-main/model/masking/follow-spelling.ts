@@ -12,17 +12,20 @@ const MOST_FILLERS = 64;
 /** With more than this open at once, the ways that were tried are remembered. */
 const FEW_WAYS = 2;
 const BREAKS = ' \t\r\n:';
+const QUOTES = '\'"';
 
-/** For each byte: 1 if it can begin an escape or a filler, 2 if it is a break, and otherwise 0. */
+const [PLAIN, OPENER, QUOTE, BREAK] = [0, 1, 2, 3];
+/** What each byte can be within a secret, besides itself. An opener begins an escape or a filler. */
 const ROLES = Uint8Array.from({ length: 256 }, (_, byte) => {
   const character = String.fromCharCode(byte);
-  if ('%&+'.includes(character) || endOfFiller(character, 0)) return 1;
-  return BREAKS.includes(character) ? 2 : 0;
+  if (QUOTES.includes(character)) return QUOTE;
+  if (BREAKS.includes(character)) return BREAK;
+  return '%&+'.includes(character) || endOfFiller(character, 0) ? OPENER : PLAIN;
 });
 
 /** Whether a byte that is not the spelling's next one can be part of it all the same. */
 export function mayInterrupt({ wraps }: Spelling, byte: number): boolean {
-  return ROLES[byte] === 1 || (wraps && ROLES[byte] === 2);
+  return ROLES[byte] !== PLAIN && (wraps || ROLES[byte] !== BREAK);
 }
 
 interface Way {
@@ -53,6 +56,13 @@ export function followSpelling(
     const byte = at < text.length ? text.charCodeAt(at) : -1;
     if (byte < 0) {
       if (!isLast) return { is: 'unfinished', matched };
+    } else if (ROLES[byte] !== OPENER && byte !== bytes.charCodeAt(matched)) {
+      // Quotes and breaks are common, and unless one is wanted there is only one way to read it.
+      if (matched > 0 && fillers < MOST_FILLERS && mayInterrupt(spelling, byte)) {
+        at += 1;
+        fillers += 1;
+        continue;
+      }
     } else if (mayInterrupt(spelling, byte)) {
       if (!isLast && endsInEscape(text, at)) return { is: 'unfinished', matched };
       const place = (at - from) * bytes.length + matched;
@@ -62,7 +72,7 @@ export function followSpelling(
         if (ways.length > FEW_WAYS) tried ??= new Set();
         tried?.add(place);
       }
-    } else if (byte === bytes.charCodeAt(matched)) {
+    } else {
       at += 1;
       matched += 1;
       fillers = 0;
@@ -81,7 +91,7 @@ function addWaysOn(ways: Way[], { bytes, wraps }: Spelling, text: ByteText, way:
   const escaped = escapeAt(text, at);
   const meant = escaped ? firstByteOf(escaped) : byte;
   if (matched > 0 && fillers < MOST_FILLERS) {
-    const until = wraps && ROLES[meant] === 2 ? (escaped?.until ?? at + 1) : endOfFiller(text, at);
+    const until = wraps && ROLES[meant] === BREAK ? (escaped?.until ?? at + 1) : endOfFiller(text, at);
     if (until) ways.push({ at: until, matched, fillers: fillers + 1 });
   }
   const wanted = bytes.charCodeAt(matched);

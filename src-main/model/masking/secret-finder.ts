@@ -15,6 +15,7 @@ export interface Search {
 /** Fewer characters of base64 or hex tell nothing, and the ends of ordinary lines often match them. */
 const TELLING_START = 4;
 const ESCAPE_BIT = 1 << 30;
+const ALL_BITS = -1;
 /** Bytes that begin an escape or a terminal's code, after which any byte may come. */
 const OPENS_SEQUENCE = Uint8Array.from({ length: 256 }, (_, byte) =>
   Number('\\%&\u001b\u00c2'.includes(String.fromCharCode(byte))),
@@ -55,7 +56,11 @@ export class SecretFinder {
   search(text: ByteText, isLast: boolean): Search {
     const search: Search = { found: [], unfinishedFrom: text.length, doubtfulFrom: text.length };
     const bytes = Buffer.from(text, 'latin1');
-    for (let at = this.nextStart(bytes, 0); at < bytes.length; at = this.nextStart(bytes, at + 1)) {
+    for (
+      let at = this.nextStart(text, bytes, 0);
+      at < bytes.length;
+      at = this.nextStart(text, bytes, at + 1)
+    ) {
       const first = bytes[at] ?? 0;
       this.follow(first, text, at, isLast, search);
       if (!((this.firstBits[first] ?? 0) & ESCAPE_BIT)) continue;
@@ -68,16 +73,26 @@ export class SecretFinder {
   }
 
   /** The last two bytes cannot be ruled out. */
-  private nextStart(bytes: Uint8Array, from: number): number {
+  private nextStart(text: ByteText, bytes: Uint8Array, from: number): number {
     const { firstBits, secondBits, thirdBits } = this;
     const end = bytes.length - 2;
     let at = from;
     for (; at < end; at++) {
       const second = bytes[at + 1] ?? 0;
       const bits = (firstBits[bytes[at] ?? 0] ?? 0) & (secondBits[second] ?? 0);
-      if (bits && (bits & (thirdBits[bytes[at + 2] ?? 0] ?? 0) || OPENS_SEQUENCE[second])) break;
+      if (!bits) continue;
+      if (bits & (thirdBits[bytes[at + 2] ?? 0] ?? 0)) break;
+      if (OPENS_SEQUENCE[second] && bits & this.bitsOfSequence(text, at + 1)) break;
     }
     return at;
+  }
+
+  /** The spellings in which this escape or code could come second. */
+  private bitsOfSequence(text: ByteText, at: number): number {
+    const isEscape = (this.firstBits[text.charCodeAt(at)] ?? 0) & ESCAPE_BIT;
+    if (!isEscape || endsInEscape(text, at)) return ALL_BITS;
+    const escaped = escapeAt(text, at);
+    return escaped ? (this.secondBits[firstByteOf(escaped)] ?? 0) : 0;
   }
 
   private follow(first: number, text: ByteText, at: number, isLast: boolean, search: Search): void {
