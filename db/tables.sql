@@ -351,6 +351,7 @@ create table log_pages (
   steps log_step[] not null,
   constraint log_pages_pkey PRIMARY KEY (id)
 );
+CREATE INDEX late_log_pages ON log_pages USING btree (id, earliest) WHERE (at - earliest) >= '01:00:00'::interval;
 CREATE INDEX log_pages_group_name_id_idx ON log_pages USING btree (group_name, id);
 CREATE INDEX log_pages_id_idx ON log_pages USING btree (id) WHERE troubled;
 CREATE INDEX log_pages_task_ids_idx ON log_pages USING gin (task_ids) WITH (gin_pending_list_limit='256');

@@ -469,3 +469,5 @@ where kind = 'delivery' and resolved_at is null and target ~* '^https?://';
 
 -- When an alarm that has happened again since was acknowledged. It sends no reminders.
 alter table alarms add column muted_at timestamptz;
+
+create index late_log_pages on log_pages (id, earliest) where at - earliest >= interval '1 hour';

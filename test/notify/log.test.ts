@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import { expect, test } from 'vitest';
 import { describeEachDatabase, describeShared } from '../support/each-database.ts';
 import { until } from '../support/until.ts';
+import { createDesk } from './desk.ts';
 import { createOffice } from './office.ts';
 
 const eventsOf = async (office, filter) =>
@@ -99,5 +100,21 @@ describeShared('log agents', () => {
     await expect(office.belfry.settings.save({ log: { agents: { file: 'here.jsonl' } } })).rejects.toThrow(
       'not a full path',
     );
+  });
+});
+
+describeShared('a result that waited out a long outage', () => {
+  test('is found in the log at its own time', async () => {
+    const desk = await createDesk('shared', { at: '2030-01-10T12:00Z' });
+    for (const name of ['late', 'other']) await desk.add({ name });
+    const [{ id }] = await desk.sql("select request_run('late') as id");
+    await desk.pass(5 * 3_600_000);
+    await desk.finish('other', 'done');
+    await desk.sql(
+      "select end_runs(array[ending($1, 'done', null, null, ended_at => '2030-01-10T12:01Z')])",
+      [id],
+    );
+    const period = { since: '2030-01-10T12:00:30Z', until: '2030-01-10T12:05:00Z' };
+    expect(await eventsOf(desk, period)).toEqual(['done']);
   });
 });

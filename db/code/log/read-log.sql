@@ -90,8 +90,10 @@ declare
   highest bigint := least(
     before[1],
     (select max(id) from log_pages),
-    -- A result that waited out an outage is written after its time.
-    case when filter ? 'until' then find_log_page_at(until + interval '1 hour') end);
+    -- A result that waited out an outage is written after its time. Those over an hour late have an index.
+    case when filter ? 'until' then greatest(
+      find_log_page_at(until + interval '1 hour'),
+      (select max(id) from log_pages where at - earliest >= interval '1 hour' and earliest < until)) end);
   outputs jsonb := scope('view-output');
   pages bigint[];
   page bigint;
