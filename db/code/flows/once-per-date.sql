@@ -2,8 +2,10 @@
 create function namesakes_of(of_task tasks) returns bigint[] language plpgsql stable as $$
 begin
   return of_task.id || array(
-    select task_id from (select distinct task_id from revisions where name = of_task.name) named
-    where not exists (select from tasks where id = named.task_id)
+    -- The index on the names of revisions has another collation than the names of tasks.
+    select task_id from (
+      select distinct task_id from revisions where name = of_task.name collate "default") named
+    where (select true from tasks where id = named.task_id) is null
       and (last_revision(named.task_id)).name = of_task.name);
 end $$;
 
@@ -14,11 +16,14 @@ return step.was_done
 
 -- A lost run that keeps a step from starting. Its own count once another has taken their place.
 create function lost_run_before(task_ids bigint[], for_date date, of_step bigint) returns bigint
-language sql stable
-return (
-  select min(r.run_id) from steps s join step_runs r on r.step_id = s.id
-  where s.task_id = any (task_ids) and s.business_date = for_date and r.outcome = 'lost'
-    and (s.id is distinct from of_step or r.is_superseded));
+language plpgsql stable as $$
+begin
+  return (
+    select min(run_id) from step_runs
+    where step_id = any (array(
+        select id from steps where task_id = any (task_ids) and business_date = for_date))
+      and outcome = 'lost' and (step_id is distinct from of_step or is_superseded));
+end $$;
 
 -- What `oncePerDate` makes of a step. Null if it lets it go.
 create function judge_once_per_date(of_task tasks, for_date date, but_step bigint) returns step_state
