@@ -124,6 +124,7 @@ test('a background child that keeps the output open does not hold up the run, an
   const { status, output } = await run({ command: 'sleep 300 & echo pid $!' });
   const [pid] = pidsIn(output);
   expect([status, isRunning(pid)]).toEqual(['done', true]);
+  expect(output).toContain('A background process is still running.');
   process.kill(pid, 'SIGKILL');
 });
 

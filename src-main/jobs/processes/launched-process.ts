@@ -154,7 +154,8 @@ export class LaunchedProcess {
 
   private endWhenQuiet(): void {
     if (this.ended || (this.treeStop ? !this.treeEnd : !this.exit)) return;
-    const end = (): void => this.end({ ...this.exit, ...this.treeEnd });
+    const end = (): void =>
+      this.end({ ...this.exit, ...this.treeEnd, ...(this.openStreams > 0 && { leftChild: true }) });
     if (this.exit && this.openStreams === 0) end();
     // Timers come before reads in the event loop, so one more turn is allowed for what is in the pipes.
     else this.linger ??= setTimeout(() => setImmediate(end), LINGER_MS);

@@ -25,6 +25,8 @@ export interface ProcessEnd {
   signal?: string;
   /** It was asked to stop while it ran. */
   stopped?: boolean;
+  /** A background child still had its output open. */
+  leftChild?: boolean;
   /** Why it could not be started, watched or stopped. */
   fault?: string;
 }

@@ -20,6 +20,10 @@ interface Place {
   user?: TextOrSecret;
 }
 
+const LEFT_CHILD =
+  'A background process is still running. What it prints from now on is not kept, and may end it with a ' +
+  'broken pipe. Have the job wait for it, or redirect its output.';
+
 export function placeOf(
   { cwd, env = {}, user }: Place,
   values: RunValueSource,
@@ -52,6 +56,7 @@ export function runProcess(
         withdraw();
         streams.stdout?.end();
         streams.stderr?.end();
+        if (end.leftChild && !end.stopped) context.say(LEFT_CHILD);
         resolve(outcomeOf(end, streams.stderr?.lastLine, options));
       },
     });
