@@ -1,4 +1,5 @@
 import type { ErrorKind, Problem } from '../src-main/model/errors.ts';
+import type { Remedy } from '../src-main/model/remedies.ts';
 import type { OperationProgress } from '../src-main/operations/operation.ts';
 import type { Operations } from '../src-main/operations/table.ts';
 
@@ -114,8 +115,10 @@ export interface DesktopEvents {
 
 export interface Failure {
   kind?: ErrorKind;
+  /** Without its remedy. */
   message: string;
   problems?: Problem[];
+  remedy?: Remedy;
 }
 
 /** Errors travel as values, because IPC keeps only their message. */

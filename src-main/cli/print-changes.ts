@@ -1,5 +1,6 @@
 import { structuredPatch } from 'diff';
 import { yamlText } from '../importers/task-file-text.ts';
+import { withRemedy } from '../model/remedies.ts';
 import type { FileChange, FileReport } from '../operations/tasks/file-report.ts';
 import { printMoves } from './holiday-change.ts';
 import { say, warn } from './print.ts';
@@ -18,7 +19,7 @@ export async function printChanges({ changes, moved, notes }: FileReport, dryRun
   if (lines.length > 0) say(lines.join('\n'));
   if (moved?.moveCount) await printMoves(moved);
   say(dryRun ? `${totals} This was a dry run: nothing was saved.` : totals);
-  for (const { where, text } of notes) warn(`${where}: ${text}`);
+  for (const { where, text, remedy } of notes) warn(`${where}: ${withRemedy(text, remedy, 'commandLine')}`);
 }
 
 function differences({ change, before, after }: FileChange): string[] {

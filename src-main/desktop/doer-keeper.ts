@@ -53,7 +53,7 @@ export class DoerKeeper {
       this.tell({ status: 'off' });
       if (!this.stopping) this.emit({ event: 'doerLeft', data: { restart } });
     } catch (error) {
-      this.tell({ status: 'failed', message: messageOf(error) });
+      this.tell({ status: 'failed', message: messageOf(error, 'console') });
     }
   }
 

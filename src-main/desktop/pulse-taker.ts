@@ -37,7 +37,7 @@ export class PulseTaker {
     );
     const event = await session.invoke('status.pulse', {}).then(
       (pulse) => ({ pulse: pulse as Pulse }),
-      (error) => ({ cutOff: messageOf(error), isRefused: !isAway(error) }),
+      (error) => ({ cutOff: messageOf(error, 'console'), isRefused: !isAway(error) }),
     );
     if (session !== this.session) return;
     this.asking = undefined;

@@ -7,7 +7,8 @@ export async function replyTo(work: () => unknown): Promise<Reply> {
     return { value: await work() };
   } catch (error) {
     if (error instanceof BelfryError) {
-      return { failure: { kind: error.kind, message: error.message, problems: error.problems } };
+      const { kind, reason, problems, remedy } = error;
+      return { failure: { kind, message: reason, problems, remedy } };
     }
     console.error(error);
     return { failure: { message: messageOf(error) } };

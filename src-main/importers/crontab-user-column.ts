@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import type { Problem } from '../model/errors.ts';
 import { quote } from '../model/problem-words.ts';
 import type { CronJobLine } from './crontab-lines.ts';
 
@@ -14,16 +15,17 @@ export function splitUser(rest: string): { user: string; command: string } {
 }
 
 /** Why a line cannot be from the kind of crontab that it was said to be from. */
-export function wrongKindOfCrontab(rest: string, isSystem: boolean): string | undefined {
+export function wrongKindOfCrontab(rest: string, isSystem: boolean): Omit<Problem, 'path'> | undefined {
   const { user, command } = splitUser(rest);
   if (!isSystem) {
     if (!USUAL_USERS.test(user) || !command) return undefined;
-    return `${quote(user)} stands where the command should. This looks like a system crontab, which has a user column. Import it as one (--system).`;
+    const message = `${quote(user)} stands where the command should. This looks like a system crontab, which has a user column.`;
+    return { message, remedy: 'import-as-system' };
   }
-  const advice = 'If there is no user column, import this as a user crontab (leave out --system).';
+  const remedy = 'import-as-user';
   if (!USER_NAME.test(user) || USUAL_COMMANDS.test(user))
-    return `${quote(user)} is not a user name. ${advice}`;
-  if (!/^[^-<>|]/.test(command)) return `No command follows the user ${quote(user)}. ${advice}`;
+    return { message: `${quote(user)} is not a user name.`, remedy };
+  if (!/^[^-<>|]/.test(command)) return { message: `No command follows the user ${quote(user)}.`, remedy };
   return undefined;
 }
 
@@ -36,5 +38,5 @@ export function suspectedUserColumn(jobs: CronJobLine[]): string | undefined {
     jobs.every(({ rest }) => wrongKindOfCrontab(rest, true) === undefined) &&
     words.every((word) => PROGRAM_FOLDERS.every((folder) => !existsSync(`${folder}/${word}`)));
   if (!isSuspect) return undefined;
-  return `Every command starts with a word, such as ${quote(words[0])}, that is not a program on this machine. If that is a user column, import this as a system crontab (--system).`;
+  return `Every command starts with a word, such as ${quote(words[0])}, that is not a program on this machine. That may be a user column.`;
 }

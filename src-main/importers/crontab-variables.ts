@@ -1,6 +1,7 @@
 import { recipientSchema } from '../model/alarms/recipient.ts';
 import { jobSchema } from '../model/jobs/job.ts';
 import { quote } from '../model/problem-words.ts';
+import type { Remedy } from '../model/remedies.ts';
 import type { TextOrSecret } from '../model/secrets/secret.ts';
 
 /** What the variable lines so far mean for the jobs below them. */
@@ -18,7 +19,7 @@ export const CRON_DEFAULTS: CronSettings = { env: { PATH: '/usr/bin:/bin' } };
 const MOST_VARIABLES = 200;
 const PASSWORD_NAME = /^\w{0,100}(PASSWORD|PASSWD|_PASS|_PWD)$/i;
 
-type Note = (text: string) => void;
+type Note = (text: string, remedy?: Remedy) => void;
 
 export function withVariable(settings: CronSettings, name: string, value: string, note: Note): CronSettings {
   switch (name) {
@@ -36,7 +37,9 @@ export function withVariable(settings: CronSettings, name: string, value: string
       note('MAILFROM was left out. Alarms come from the address in the mail settings.');
       return settings;
     case 'TZ':
-      note('TZ is passed to the jobs. As in cron, it does not move their times: CRON_TZ or --timezone does.');
+      note(
+        'TZ is passed to the jobs. As in cron, it does not move their times: CRON_TZ does, or the time zone of the import.',
+      );
   }
   if (/\$[{A-Za-z_]|(^|:)~\//.test(value)) {
     note(`Cron does not expand $NAME or ~ in a variable, so ${name} is kept as it is written.`);
@@ -61,7 +64,10 @@ function storableValue(name: string, value: string, note: Note): TextOrSecret | 
     return undefined;
   }
   if (!value || !PASSWORD_NAME.test(name)) return value;
-  note(`${name} holds a password, which was not copied. Save it with "belfry secret set ${name}".`);
+  note(
+    `${name} holds a password, which was not copied. It is taken from the secret "${name}".`,
+    'set-secret',
+  );
   return { secret: name };
 }
 

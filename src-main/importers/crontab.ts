@@ -1,6 +1,7 @@
 import { messageOf, type Problem } from '../model/errors.ts';
 import { LONGEST_JOB_TEXT } from '../model/jobs/fields.ts';
 import { checkInput, inputError } from '../model/parse.ts';
+import type { Remedy } from '../model/remedies.ts';
 import { readCronLine } from '../model/schedules/cron-line.ts';
 import { MOST_TASKS } from '../model/tasks/file-limits.ts';
 import { timezoneSchema } from '../model/time/time.ts';
@@ -30,11 +31,12 @@ export function readCrontab(file: SourceFile, options: CrontabOptions): Imported
 
   const imported: Imported = { tasks: [], notes: [] };
   const doubt = options.system ? undefined : suspectedUserColumn(jobs);
-  if (doubt) imported.notes.push({ where: file.name, text: doubt });
+  if (doubt) imported.notes.push({ where: file.name, text: doubt, remedy: 'import-as-system' });
   let settings = CRON_DEFAULTS;
   for (const line of lines) {
     const where = `${file.name}:${line.line}`;
-    const note = (text: string): void => void imported.notes.push({ where, text });
+    const note = (text: string, remedy?: Remedy): void =>
+      void imported.notes.push({ where, text, ...(remedy && { remedy }) });
     if (line.kind === 'variable') settings = withVariable(settings, line.name, line.value, note);
     if (line.kind !== 'job') continue;
     const task = whyNoEquivalent(line.when) ?? checkImportedTask(taskFor(line, settings, options));
@@ -57,14 +59,15 @@ function whyNoEquivalent(when: string): string | undefined {
 function refuseFaults(lines: CronLine[], fileName: string, isSystem: boolean): void {
   const problems: Problem[] = [];
   for (const line of lines) {
-    const message = faultIn(line, isSystem);
-    if (message && problems.push({ path: [line.line], message }) >= MOST_PROBLEMS) break;
+    const message = faultIn(line);
+    const fault = message ? { message } : line.kind === 'job' && wrongKindOfCrontab(line.rest, isSystem);
+    if (fault && problems.push({ path: [line.line], ...fault }) >= MOST_PROBLEMS) break;
   }
   if (problems.length > 0)
     throw inputError(problems, ({ path, message }) => `${fileName}:${path[0]}: ${message}`);
 }
 
-function faultIn(line: CronLine, isSystem: boolean): string | undefined {
+function faultIn(line: CronLine): string | undefined {
   if (line.kind === 'job' && line.rest.length > LONGEST_JOB_TEXT) return 'This line is over 1 MB.';
   if (line.kind === 'unreadable') {
     return 'This is not a job, a variable or a comment. A job has five time fields (minute, hour, day of month, month, weekday), then its command.';
@@ -80,7 +83,7 @@ function faultIn(line: CronLine, isSystem: boolean): string | undefined {
   }
   if (/^[*?\d][*\d,/-]*\s/.test(line.rest))
     return 'This has more than five time fields. A crontab has none for seconds or years.';
-  return wrongKindOfCrontab(line.rest, isSystem);
+  return undefined;
 }
 
 function taskFor(line: CronJobLine, settings: CronSettings, options: CrontabOptions): object {

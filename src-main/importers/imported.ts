@@ -1,6 +1,7 @@
 import { BelfryError } from '../model/errors.ts';
 import { nameSchema } from '../model/name.ts';
 import { parseInput } from '../model/parse.ts';
+import type { Remedy } from '../model/remedies.ts';
 import { type Task, taskSchema } from '../model/tasks/task.ts';
 import { type Calendars, createCalendars } from '../schedule/calendars.ts';
 import { compileSchedule } from '../schedule/compile-schedule.ts';
@@ -9,6 +10,7 @@ import { compileSchedule } from '../schedule/compile-schedule.ts';
 export interface ImportNote {
   where: string;
   text: string;
+  remedy?: Remedy;
 }
 
 export interface ImportedTask {

@@ -81,10 +81,10 @@ export async function readTaskFile(
   }
   if (!outline.ok || problems.length > 0) throw locatedError(problems, text, file.name);
 
-  const inFile = ({ path, message }: Problem): Problem => {
+  const inFile = ({ path, ...problem }: Problem): Problem => {
     const task = path[0] === 'tasks' ? tasks[Number(path[1])] : undefined;
     const place = task && pathsByName.get(task.name);
-    return { path: place ? [...place, ...path.slice(2)] : path, message };
+    return { ...problem, path: place ? [...place, ...path.slice(2)] : path };
   };
   const { flows: _, ...sections } = outline.value;
   return {

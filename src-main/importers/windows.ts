@@ -139,7 +139,7 @@ function settingsOf({ Settings: settings = {}, Principals }: WindowsTask, note: 
   const conditions = CONDITION_WORDS.filter(([element]) => settings[element]).map(([, words]) => words);
   if (conditions.length > 0) note(`Conditions were dropped: ${conditions.join(', ')}.`);
   if (settings.Enabled === false)
-    note('It is disabled in Task Scheduler, so it arrives suspended even with --activate.');
+    note('It is disabled in Task Scheduler, so it arrives suspended even if the others are activated.');
   const restart = settings.RestartOnFailure;
   if (restart && restart.Count >= MOST_ATTEMPTS)
     note(`Its ${restart.Count} restarts were cut to ${MOST_ATTEMPTS - 1}.`);

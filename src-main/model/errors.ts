@@ -1,3 +1,5 @@
+import { type Interface, type Remedy, withRemedy } from './remedies.ts';
+
 /** Why a request failed. The command line turns this into its exit status. */
 export type ErrorKind =
   /** The input is wrong, and nothing changed. */
@@ -19,6 +21,15 @@ export interface Problem {
   /** The keys that lead to the value, such as `['schedule', 'every']`. */
   path: (string | number)[];
   message: string;
+  remedy?: Remedy;
+}
+
+interface ErrorDetails {
+  problems?: Problem[];
+  remedy?: Remedy;
+  /** Whose words `message` has for the remedy. */
+  shownIn?: Interface;
+  cause?: unknown;
 }
 
 /** An error whose message is written for the user: what happened, where, and what to do. */
@@ -26,11 +37,17 @@ export class BelfryError extends Error {
   override readonly name = 'BelfryError';
   readonly kind: ErrorKind;
   readonly problems: Problem[];
+  /** The message without its remedy. */
+  readonly reason: string;
+  readonly remedy: Remedy | undefined;
 
-  constructor(kind: ErrorKind, message: string, options: { problems?: Problem[]; cause?: unknown } = {}) {
-    super(message, { cause: options.cause });
+  constructor(kind: ErrorKind, reason: string, details: ErrorDetails = {}) {
+    const { problems = [], remedy, shownIn = 'commandLine', cause } = details;
+    super(withRemedy(reason, remedy, shownIn), { cause });
     this.kind = kind;
-    this.problems = options.problems ?? [];
+    this.problems = problems;
+    this.reason = reason;
+    this.remedy = remedy;
   }
 }
 
@@ -42,6 +59,8 @@ export function isUnreachable(error: unknown): boolean {
   return isOfKind(error, 'unreachable');
 }
 
-export function messageOf(error: unknown): string {
+/** With `shownIn`, the remedy is in the words of that interface. */
+export function messageOf(error: unknown, shownIn?: Interface): string {
+  if (shownIn && error instanceof BelfryError) return withRemedy(error.reason, error.remedy, shownIn);
   return error instanceof Error ? error.message : String(error);
 }

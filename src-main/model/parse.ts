@@ -34,7 +34,8 @@ export function inputError(problems: Problem[], describe = describeProblem): Bel
   const lines = problems.slice(0, MOST_PROBLEMS_SHOWN).map((problem) => describe(problem));
   if (problems.length > lines.length) lines.push(`...and ${problems.length - lines.length} more.`);
   return new BelfryError('input', lines.join('\n'), {
-    problems: problems.map(({ path, message }) => ({ path, message })),
+    problems: problems.map(({ path, message, remedy }) => ({ path, message, ...(remedy && { remedy }) })),
+    remedy: problems.find(({ remedy }) => remedy)?.remedy,
   });
 }
 

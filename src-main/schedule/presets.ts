@@ -43,8 +43,8 @@ async function placeSnapshot(code: string, thisYear: number): Promise<PresetSnap
       code === 'UK' ? 'GB' : meant,
       presets.map((preset) => preset.code),
     );
-    const message = `"${code}" is not a preset.${hint} "belfry holidays presets" lists them.`;
-    throw inputError([{ path: ['preset'], message }]);
+    const message = `"${code}" is not a preset.${hint}`;
+    throw inputError([{ path: ['preset'], message, remedy: 'list-presets' }]);
   }
   const { default: Holidays } = await import('date-holidays');
   const [country = '', state, region] = known.code.split('-');

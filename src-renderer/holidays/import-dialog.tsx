@@ -68,11 +68,7 @@ export function ImportDialog({
   const submit = { label: `Import ${label}`, ...MAY_CHANGE, disabled: count === 0 || loading, run: save };
   return (
     <Dialog title={`Import ${file.name}`} width={720} onClose={onClose} submit={submit}>
-      {error && (
-        <Banner tone={needsOrder ? 'warn' : 'bad'}>
-          {needsOrder ? error.problems[0]?.message : error.message}
-        </Banner>
-      )}
+      {error && <Banner tone={needsOrder ? 'warn' : 'bad'}>{error.message}</Banner>}
       {(needsOrder || dateOrder) && (
         <Select<DateOrder>
           label="Date order"

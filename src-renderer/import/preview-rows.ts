@@ -1,3 +1,4 @@
+import { withRemedy } from '../../src-main/model/remedies.ts';
 import type { FileChange, FileReport } from '../../src-main/operations/tasks/file-report.ts';
 
 /** Something in the file: a change, or a line that has only notes. */
@@ -18,7 +19,9 @@ function shortName(where: string): string {
 /** What yields no task comes first, since nothing else will remind anyone of it. */
 export function previewRows({ changes, notes }: FileReport): PreviewRow[] {
   const notesAt = new Map<string | undefined, string[]>();
-  for (const { where, text } of notes) notesAt.set(where, [...(notesAt.get(where) ?? []), text]);
+  for (const { where, text, remedy } of notes) {
+    notesAt.set(where, [...(notesAt.get(where) ?? []), withRemedy(text, remedy, 'console')]);
+  }
   const placed = new Set(changes.map(({ where }) => where));
   const loose = [...notesAt].filter(([where]) => !placed.has(where));
   return [

@@ -1,10 +1,9 @@
 import { type ReactNode, useState } from 'react';
 import { counted } from '../../src-main/model/counted.ts';
-import { isOfKind } from '../../src-main/model/errors.ts';
+import { isOfKind, messageOf } from '../../src-main/model/errors.ts';
 import type { Run } from '../../src-main/model/runs/run.ts';
 import { api } from '../data/api.ts';
 import { navigate } from '../navigation/navigation.ts';
-import { messageInConsole } from '../parts/console-words.ts';
 import { DateTicks } from '../parts/date-ticks.tsx';
 import { Dialog } from '../parts/dialog.tsx';
 import { openDialog } from '../parts/open-dialog.tsx';
@@ -35,7 +34,7 @@ export async function runOnce(records: Run[]): Promise<boolean> {
       leftOut += own.length - dates.length;
     } catch (error) {
       if (!isOfKind(error, 'refused') && !isOfKind(error, 'question')) throw error;
-      refusals.push(messageInConsole(error));
+      refusals.push(messageOf(error));
     }
   }
   const sentences = [

@@ -1,9 +1,9 @@
 import { type FormEvent, type ReactNode, useState } from 'react';
 import * as Aria from 'react-aria-components';
+import { messageOf } from '../../src-main/model/errors.ts';
 import { refresh } from '../data/pulse.ts';
 import { Banner } from './banner.tsx';
 import { Button, type ButtonProps } from './button.tsx';
-import { messageInConsole } from './console-words.ts';
 import './overlays.css';
 
 interface DialogProps {
@@ -37,7 +37,7 @@ export function Dialog({ title, onClose, submit, actions, width = 460, children 
       if ((await submit.run()) !== false) onClose();
       refresh();
     } catch (error) {
-      setFailure(messageInConsole(error));
+      setFailure(messageOf(error));
     }
     setPending(false);
   }

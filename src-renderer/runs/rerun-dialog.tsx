@@ -6,7 +6,6 @@ import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
 import { Banner } from '../parts/banner.tsx';
 import { Segments } from '../parts/choices.tsx';
-import { messageInConsole } from '../parts/console-words.ts';
 import { DateTicks } from '../parts/date-ticks.tsx';
 import { Dialog } from '../parts/dialog.tsx';
 import { openDialog } from '../parts/open-dialog.tsx';
@@ -139,7 +138,7 @@ function RerunDialog({ run, fromMember, dates, isOncePerDate, end }: RerunDialog
           />
         </div>
       )}
-      {query.error && <Banner tone="bad">{messageInConsole(query.error)}</Banner>}
+      {query.error && <Banner tone="bad">{query.error.message}</Banner>}
       {(isOncePerDate || reason !== undefined || steps.some(({ fate }) => fate === 'once')) && (
         <AgainFields group={run.group} reason={reason} onChange={setReason} />
       )}

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import {
   type ExplainedStep,
-  type Remedy,
   type Step,
+  type StepRemedy,
   shownName,
 } from '../../src-main/model/flows/flow-run.ts';
 import { api } from '../data/api.ts';
@@ -51,7 +51,7 @@ export function UnfinishedSteps({ name, steps }: { name: string; steps: Explaine
 
 /** `top` is the step at the top of the wait. */
 async function readRemedyActions(
-  { action, task, businessDate: date, runId }: Remedy,
+  { action, task, businessDate: date, runId }: StepRemedy,
   top: Step,
 ): Promise<MenuItem[]> {
   if (runId !== null) {
@@ -88,7 +88,7 @@ async function readRemedyActions(
   }
 }
 
-function RemedyButtons({ remedy, top }: { remedy: Remedy; top: Step }): ReactNode {
+function RemedyButtons({ remedy, top }: { remedy: StepRemedy; top: Step }): ReactNode {
   const { data: actions = [], loading } = useQuery(() => readRemedyActions(remedy, top), [remedy]);
   return (
     <>

@@ -87,8 +87,8 @@ test('the user column is kept, and the wrong kind of crontab is noticed', () => 
     user: 'postgres',
     command: '/bin/dump',
   });
-  expect(() => read('@daily root /bin/dump')).toThrow(/Import it as one/);
-  expect(read('@daily ledgeruser /bin/dump').notes[0].text).toMatch(/--system/);
+  expect(() => read('@daily root /bin/dump')).toThrow(/import it as a system crontab/);
+  expect(read('@daily ledgeruser /bin/dump').notes[0].remedy).toBe('import-as-system');
   expect(() => read('@daily /bin/dump all', { system: true })).toThrow(/leave out --system/);
   expect(() => read('@daily cd /srv && make', { system: true })).toThrow(/leave out --system/);
 });

@@ -33,8 +33,8 @@ begin
     perform alter_login('create role %I login password %L', login, verifier);
     login_id := (select oid from pg_roles where rolname = login);
   elsif login_id is null then
-    perform fail('not-found', format(
-      'There is no login named "%s" on this server. To make one, add it with --create.', login));
+    perform fail('not-found', format('There is no login named "%s" on this server.', login),
+      remedy => 'create-login');
   elsif has_owners_rights(login_id) then
     perform fail('refused', format(
       '"%s" has the rights of the schema''s owner, so it is always Admin.', login));

@@ -102,9 +102,9 @@ begin
   markable := array(select s from unnest(stored) s where can_mark(s, action));
   if cardinality(markable) > 1 and pass_at is null then
     perform fail('input', format(
-      '"%s" has several passes for %s. Pick one with --at: %s.',
+      '"%s" has several passes for %s: %s.',
       task.name, date_text(for_date),
-      (select string_agg(utc_text(planned_at), ', ') from unnest(markable[:10]))));
+      (select string_agg(utc_text(planned_at), ', ') from unnest(markable[:10]))), remedy => 'pick-pass');
   end if;
   step := coalesce(markable[1], stored[cardinality(stored)]);
 

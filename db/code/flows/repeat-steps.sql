@@ -179,8 +179,7 @@ begin
     select from steps s join tasks t on t.id = s.task_id
     where s.id = any (repeated) and not may('view', t.group_name))
   then
-    perform fail('forbidden',
-      'That would repeat a step in another group. Rerun it with --only, or ask someone who may run both.');
+    perform fail('forbidden', 'That would repeat a step in another group.', remedy => 'rerun-only');
   end if;
   perform require(needed, group_name) from (
     select distinct needed, t.group_name

@@ -43,9 +43,8 @@ end $$;
 create function refuse_second_run(task tasks, for_date date) returns void language plpgsql as $$
 begin
   perform fail('refused', format(
-    '"%s" runs once for each date, and is done for %s. '
-    'Running it again takes --again, --reason and the right "override".',
-    task.name, date_text(for_date)));
+    '"%s" runs once for each date, and is done for %s.', task.name, date_text(for_date)),
+    remedy => 'run-again');
 end $$;
 
 create function refuse_marked_step(task tasks, for_date date, mark text, marked_by text, reason text)

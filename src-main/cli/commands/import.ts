@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { counted } from '../../model/counted.ts';
+import { withRemedy } from '../../model/remedies.ts';
 import { MOST_FILE_BYTES } from '../../model/tasks/file-limits.ts';
 import type { FileChange, FileReport } from '../../operations/tasks/file-report.ts';
 import { importCommand } from '../import-command.ts';
@@ -87,9 +88,9 @@ async function printImport(
     ],
     { empty: 'No tasks were found.' },
   );
-  const noteLines = notes.map(({ where, text }, index) => {
+  const noteLines = notes.map(({ where, text, remedy }, index) => {
     const heading = where === notes[index - 1]?.where ? '' : `${where}\n`;
-    return `${heading}  ${text.replaceAll('\n', '\n  ')}`;
+    return `${heading}  ${withRemedy(text, remedy, 'commandLine').replaceAll('\n', '\n  ')}`;
   });
   if (notes.length > 0) say(`\nNeeds a look:\n${noteLines.join('\n')}`);
   say(`\n${outcome(added, options)}`);

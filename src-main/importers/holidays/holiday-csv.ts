@@ -19,7 +19,7 @@ interface Table {
   nameColumn: number | undefined;
 }
 
-type Refuse = (line: number | undefined, message: string, orderAdvice?: string) => never;
+type Refuse = (line: number | undefined, message: string, options?: { needsOrder: boolean }) => never;
 
 const DATE_TITLE = /date|datum|fecha|^day$|^start|^from|^first/i;
 const END_TITLE = /^(end|until|to|through|last)\b/i;
@@ -119,20 +119,18 @@ function orderOf(dates: { line: number; cell: string }[], refuse: Refuse): DateO
   const unsure = read.find(({ days }) => days?.['day-first'] !== days?.['month-first']);
   if (!unsure) return 'day-first';
   const meanings = DATE_ORDERS.map((order) => formatDay(unsure.days?.[order] ?? 0)).join(' or ');
-  const advice = 'Give the date order (--date-order day-first or month-first), or write YYYY-MM-DD.';
-  return refuse(
-    unsure.line,
-    `${quote(unsure.cell)} could be ${meanings}, and no other date settles it.`,
-    advice,
-  );
+  return refuse(unsure.line, `${quote(unsure.cell)} could be ${meanings}, and no other date settles it.`, {
+    needsOrder: true,
+  });
 }
 
 /** Holidays from a table with a column of dates, and perhaps one of names and one of last days. */
 export function readHolidayCsv(text: string, fileName: string, dateOrder?: DateOrder): HolidayEntry[] {
-  const refuse: Refuse = (line, message, orderAdvice) => {
+  const refuse: Refuse = (line, message, options) => {
     const fault = `${fileName}${line ? `:${line}` : ''}: ${message}`;
-    if (!orderAdvice) throw new BelfryError('input', fault);
-    throw new BelfryError('input', `${fault} ${orderAdvice}`, {
+    if (!options?.needsOrder) throw new BelfryError('input', fault);
+    throw new BelfryError('input', fault, {
+      remedy: 'give-date-order',
       problems: [{ path: ['dateOrder'], message: fault }],
     });
   };

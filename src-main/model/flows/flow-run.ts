@@ -49,7 +49,7 @@ export interface FlowRun {
 }
 
 /** What a person can do about a wait. `runId` is set for `rerun`, `resume` and `check-lost`. */
-export interface Remedy {
+export interface StepRemedy {
   action: 'rerun' | 'resume' | 'check-lost' | 'release' | 'activate' | 'run' | 'run-first';
   task: string;
   businessDate: string;
@@ -62,7 +62,7 @@ export interface ExplainedStep {
   step: Step;
   /** The step at the top of its wait, if that is another. */
   cause: Step | null;
-  remedy: Remedy | null;
+  remedy: StepRemedy | null;
 }
 
 export function shownName(task: string | null): string {

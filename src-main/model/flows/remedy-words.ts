@@ -1,11 +1,11 @@
-import type { Remedy } from './flow-run.ts';
+import type { StepRemedy } from './flow-run.ts';
 
 /** A name as one word of a command line. */
 function asArgument(name: string): string {
   return /^[\p{L}\p{N}_./:@+][\p{L}\p{N}_./:@+-]*$/u.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
 }
 
-export function describeRemedy({ action, task, businessDate, runId, hasOtherDates }: Remedy): string {
+export function describeRemedy({ action, task, businessDate, runId, hasOtherDates }: StepRemedy): string {
   const run = hasOtherDates ? `${runId} --date ${businessDate}` : runId;
   const occurrence = `${asArgument(task)} --date ${businessDate}`;
   switch (action) {

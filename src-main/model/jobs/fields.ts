@@ -10,8 +10,7 @@ import { durationBetween } from '../time/duration.ts';
 export const LONGEST_JOB_TEXT = 1_000_000;
 const DEEPEST_DATA = 32;
 const SECRET_KEY = '"secret" names a secret, as in { secret: NAME }, and cannot be used as another key.';
-const LITERAL_PASSWORD =
-  'A password cannot be stored as plain text. Save it with "belfry secret set NAME", and write';
+const LITERAL_PASSWORD = 'A password cannot be stored as plain text. Save it as a secret, and write';
 
 type Scalar = string | number | boolean;
 

@@ -15,7 +15,7 @@ export type TextOrSecret = z.infer<typeof textOrSecretSchema>;
 export const passwordSchema = z.strictObject(secretReferenceSchema.shape, {
   error: (issue) =>
     issue.code === 'invalid_type'
-      ? 'A password cannot be stored as plain text. Save it with "belfry secret set NAME", and write { secret: NAME } here.'
+      ? 'A password cannot be stored as plain text. Save it as a secret, and write { secret: NAME } here.'
       : undefined,
 });
 

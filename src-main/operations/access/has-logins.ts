@@ -3,8 +3,7 @@ import type { Database } from '../../store/database.ts';
 
 export function requireLogins(db: Database): void {
   if (db.kind === 'shared') return;
-  throw new BelfryError(
-    'refused',
-    'The embedded database is for one person, and has no logins. To share it, move it to PostgreSQL with "belfry db copy".',
-  );
+  throw new BelfryError('refused', 'The embedded database is for one person, and has no logins.', {
+    remedy: 'share-database',
+  });
 }

@@ -60,10 +60,7 @@ async function testThroughDoer(db: Database, recipient: Recipient): Promise<Deli
     const outcome = await takeTestOutcome(db, id, { givesUp });
     if (outcome) return outcome.step ? outcome : null;
     if (givesUp)
-      throw new BelfryError(
-        'refused',
-        'No Doer sent the test within a minute. Check them with "belfry doers".',
-      );
+      throw new BelfryError('refused', 'No Doer sent the test within a minute.', { remedy: 'check-doers' });
   }
 }
 

@@ -4,7 +4,6 @@ import { nameSchema } from '../../model/name.ts';
 import { connectionSettings, holdsPassword } from '../../store/connections/connection-settings.ts';
 import { testConnection } from '../../store/connections/test-connection.ts';
 import {
-  EMBEDDED,
   EMBEDDED_PROFILE,
   findProfile,
   type Profile,
@@ -77,8 +76,9 @@ const remove = operation(named, async ({ home }, { name }) => {
   const saved = await readProfiles(home);
   const old = ownProfile(saved, name);
   if (saved.chosen === old.name) {
-    const advice = `Choose another first, as with "belfry profile use ${EMBEDDED}".`;
-    throw new BelfryError('refused', `"${old.name}" is the saved choice. ${advice}`);
+    throw new BelfryError('refused', `"${old.name}" is the saved choice.`, {
+      remedy: 'choose-another-profile',
+    });
   }
   await writeProfiles(home, { ...saved, profiles: saved.profiles.filter((profile) => profile !== old) });
   return old;

@@ -29,8 +29,7 @@ export const install = operation(serviceChoices, async ({ home }, choices): Prom
   const planned = planFor(home, choices);
   const present = planned.files.find(({ path }) => existsSync(path));
   if (present) {
-    const advice = 'Run "belfry service uninstall" first, or choose another name with --service.';
-    throw new BelfryError('refused', `${present.path} exists. ${advice}`);
+    throw new BelfryError('refused', `${present.path} exists.`, { remedy: 'rename-service' });
   }
   try {
     for (const { path, text, encoding } of planned.files) {

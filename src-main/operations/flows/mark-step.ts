@@ -96,7 +96,8 @@ export async function markOccurrence(
     const [first, last] = [several.first, several.last].map((time) => formatInstant(time.at, zone));
     throw new BelfryError(
       'input',
-      `"${task}" is planned ${several.count} times for ${date}, from ${first} to ${last} ${zone}. Pick one with --at.`,
+      `"${task}" is planned ${several.count} times for ${date}, from ${first} to ${last} ${zone}.`,
+      { remedy: 'pick-pass' },
     );
   }
 

@@ -23,10 +23,7 @@ export const generate = operation(
   async ({ db, home }, { replace }) => {
     const state = await readKeyState(db);
     if (state.key !== null && !replace) {
-      throw new BelfryError(
-        'refused',
-        'This database already has a key. To use it here, run "belfry secret add-key FILE"; to change it, "belfry secret rotate". If it is lost, add --replace.',
-      );
+      throw new BelfryError('refused', 'This database already has a key.', { remedy: 'keep-key' });
     }
     const { publicKey, path } = await createKey(db, home, state);
     await sealWaitingUrls(db, home);
@@ -60,14 +57,13 @@ export const finishRotation = operation(
   async ({ db, home }, { force }) => {
     const state = await readKeyState(db);
     if (state.nextKey === null) {
-      throw new BelfryError('refused', 'No rotation is under way. Start one with "belfry secret rotate".');
+      throw new BelfryError('refused', 'No rotation is under way.', { remedy: 'start-rotation' });
     }
     const behind = state.doers.filter((doer) => doer.hasKey && !doer.hasNextKey).map((doer) => doer.name);
     if (behind.length > 0 && !force) {
-      throw new BelfryError(
-        'refused',
-        `The new key has not reached ${behind.join(', ')}. Bring it with "belfry secret add-key FILE", or add --force to leave runs with secrets to the other Doers.`,
-      );
+      throw new BelfryError('refused', `The new key has not reached ${behind.join(', ')}.`, {
+        remedy: 'bring-next-key',
+      });
     }
     await reseal(db, home, state, [state.nextKey]);
     return { key: state.nextKey };

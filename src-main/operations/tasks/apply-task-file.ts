@@ -87,7 +87,8 @@ async function unsetSecretNotes({ db }: OperationContext, content: ExpandedTaskF
     .filter(({ name }) => named.has(name))
     .map(({ name }) => ({
       where: `The secret "${name}"`,
-      text: 'It is not set, so whatever names it fails. Set it with "belfry secret set", or on the Secrets screen.',
+      text: 'It is not set, so whatever names it fails.',
+      remedy: 'set-secret',
     }));
 }
 
@@ -105,7 +106,7 @@ async function usableSet(
     if (!(error instanceof BelfryError)) throw error;
     const problems = error.problems.length > 0 ? error.problems : [{ path: [], message: error.message }];
     throw inputError(
-      problems.map(({ path, message }) => ({ path: ['holidaySets', index, ...path], message })),
+      problems.map((problem) => ({ ...problem, path: ['holidaySets', index, ...problem.path] })),
     );
   }
 }

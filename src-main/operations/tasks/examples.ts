@@ -56,7 +56,8 @@ export const load = operation(nothing, async (context): Promise<{ folder: string
 function refusal(): BelfryError {
   return new BelfryError(
     'refused',
-    'The examples bring their own mail settings and holidays, so they need an empty embedded database. "belfry console --demo" makes one.',
+    'The examples bring their own mail settings and holidays, so they need an empty embedded database.',
+    { remedy: 'open-examples' },
   );
 }
 

@@ -12,6 +12,7 @@ import { localZone } from '../../model/time/time.ts';
 import { offsetsAt } from '../../model/time/zone-offsets.ts';
 import { createCalendars } from '../../schedule/calendars.ts';
 import { completeSchedule } from '../../schedule/complete-schedule.ts';
+import { raisedDetail } from '../../store/connections/database-errors.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
 import { sealNewUrls } from '../../store/secrets/url-secrets.ts';
 import { readSettings } from '../../store/settings/settings.ts';
@@ -112,7 +113,7 @@ export async function saveChanges(context: OperationContext, given: Changes): Pr
     } catch (error) {
       if (!(error instanceof BelfryError) || error.kind !== 'input') throw error;
       problems.push(
-        ...error.problems.map(({ path, message }) => ({ path: ['tasks', index, ...path], message })),
+        ...error.problems.map((problem) => ({ ...problem, path: ['tasks', index, ...problem.path] })),
       );
     }
   }
@@ -258,8 +259,7 @@ async function settingsDifference(
 /** Gives a fault that the database found in one task the path of that task. */
 function placed(error: unknown, tasks: TaskToSave[]): unknown {
   if (!(error instanceof BelfryError) || error.kind !== 'input') return error;
-  const { detail } = (error.cause ?? {}) as { detail?: string };
-  const place: { task?: string; key?: string } = detail?.startsWith('{') ? JSON.parse(detail) : {};
+  const place = raisedDetail(error.cause);
   const index = tasks.findIndex(({ task }) => task.name === place.task);
   if (index < 0 || !place.key) return error;
   return new BelfryError('input', error.message, {

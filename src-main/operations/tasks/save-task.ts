@@ -51,7 +51,7 @@ export async function saveTask(context: OperationContext, { task, base }: TaskTo
     });
   } catch (error) {
     if (!(error instanceof BelfryError) || error.problems.length === 0) throw error;
-    throw inputError(error.problems.map(({ path, message }) => ({ path: path.slice(2), message })));
+    throw inputError(error.problems.map((problem) => ({ ...problem, path: problem.path.slice(2) })));
   }
 }
 

@@ -1,4 +1,5 @@
 import { BelfryError, type ErrorKind, isUnreachable, messageOf } from '../../model/errors.ts';
+import { knownRemedy } from '../../model/remedies.ts';
 
 export const WRONG_PASSWORD = '28P01';
 
@@ -36,7 +37,13 @@ export function needsPassword(error: unknown): boolean {
 export function databaseError(cause: unknown, label: string): BelfryError {
   if (cause instanceof BelfryError) return cause;
   const [kind, message] = explain(cause, label);
-  return new BelfryError(kind, message, { cause });
+  return new BelfryError(kind, message, { cause, remedy: knownRemedy(raisedDetail(cause).remedy) });
+}
+
+/** What the schema's `fail` adds to its message: the task and key at fault, and a remedy. */
+export function raisedDetail(cause: unknown): { task?: string; key?: string; remedy?: string } {
+  const { code = '', detail } = (cause ?? {}) as { code?: string; detail?: string };
+  return code in RAISED_BY_SCHEMA && detail ? JSON.parse(detail) : {};
 }
 
 function explain(cause: unknown, label: string): [ErrorKind, string] {

@@ -100,7 +100,7 @@ async function checkServer(db: Queryable): Promise<void> {
     throw new BelfryError('refused', message);
   }
   if (server.encoding !== 'UTF8') {
-    const advice = 'Make one with: createdb --encoding=UTF8 --template=template0 NAME';
+    const advice = "Make one with: create database NAME encoding 'UTF8' template template0";
     throw new BelfryError(
       'refused',
       `Belfry needs a UTF8 database, and this is ${server.encoding}. ${advice}`,

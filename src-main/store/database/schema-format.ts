@@ -16,8 +16,8 @@ export async function storedFormat(db: Queryable): Promise<number> {
   } catch (error) {
     if (NO_SCHEMA_OR_FUNCTION.includes(sqlStateOf(error) ?? '')) return 0;
     if (sqlStateOf(error) === NO_GRANT) {
-      const advice = 'An Admin can give it one with "belfry user add".';
-      throw new BelfryError('forbidden', `This login holds no role in Belfry. ${advice}`, {
+      throw new BelfryError('forbidden', 'This login holds no role in Belfry.', {
+        remedy: 'get-role',
         cause: (error as Error).cause,
       });
     }
@@ -33,14 +33,9 @@ export async function checkSchema(db: Queryable): Promise<void> {
 
 export function wrongFormat(format: number): BelfryError {
   if (format === 0) {
-    return new BelfryError('refused', 'This database is not set up for Belfry yet. Run: belfry db migrate');
+    return new BelfryError('refused', 'This database is not set up for Belfry yet.', { remedy: 'set-up' });
   }
-  const advice =
-    format < FORMAT
-      ? 'Make a backup with "belfry db backup", then run: belfry db migrate'
-      : 'Upgrade Belfry on this machine.';
-  return new BelfryError(
-    'refused',
-    `This database has format ${format}, and this version of Belfry uses format ${FORMAT}. ${advice}`,
-  );
+  const reason = `This database has format ${format}, and this version of Belfry uses format ${FORMAT}.`;
+  if (format < FORMAT) return new BelfryError('refused', reason, { remedy: 'upgrade' });
+  return new BelfryError('refused', `${reason} Upgrade Belfry on this machine.`);
 }

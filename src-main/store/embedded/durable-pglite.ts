@@ -28,7 +28,7 @@ const SETTINGS = ['fsync=on', 'wal_sync_method=fsync', 'timezone=UTC', 'log_min_
 export async function openDurablePGlite(folder: string, fail: Fail): Promise<PGlite> {
   if (!existsSync(folder)) await createDataFolder(folder);
   if (!existsSync(join(folder, 'PG_VERSION'))) {
-    fail(`${folder} is damaged. Move it away, then restore a backup with: belfry db restore`);
+    fail(`${folder} is damaged. Move it away, then restore a backup.`);
   }
   return PGlite.create({
     fs: new SyncingFs(folder, fail),

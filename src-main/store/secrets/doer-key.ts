@@ -66,8 +66,9 @@ export async function keysToSealTo(db: Database, home: string): Promise<string[]
   const state = await readKeyState(db);
   if (db.kind === 'shared') {
     if (state.key !== null) return sealingKeys(state);
-    const advice = 'Run "belfry secret keygen" on a machine that runs a Doer.';
-    throw new BelfryError('refused', `This database has no key to seal secrets to yet. ${advice}`);
+    throw new BelfryError('refused', `This database has no key to seal secrets to yet.`, {
+      remedy: 'make-key',
+    });
   }
   if (state.key === null) {
     await createKey(db, home, state).catch((error: unknown) => {
@@ -77,8 +78,7 @@ export async function keysToSealTo(db: Database, home: string): Promise<string[]
   }
   const own = await keyReader(home)();
   if (own.some(({ publicKey }) => sealingKeys(state).includes(publicKey))) return sealingKeys(state);
-  throw new BelfryError(
-    'refused',
-    `This database's key is not in ${keyFolder(home)}. Bring it with "belfry secret add-key FILE", or give it up with "belfry secret keygen --replace".`,
-  );
+  throw new BelfryError('refused', `This database's key is not in ${keyFolder(home)}.`, {
+    remedy: 'bring-key',
+  });
 }

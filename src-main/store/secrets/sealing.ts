@@ -29,7 +29,7 @@ export async function decrypt(keys: readonly Key[], { name, sealed }: SealedSecr
   const decrypter = new Decrypter();
   for (const { privateKey } of keys) decrypter.addIdentity(privateKey);
   const text = await decrypter.decrypt(Buffer.from(sealed, 'base64'), 'text').catch((cause: unknown) => {
-    const advice = 'Bring the key with "belfry secret add-key FILE", or set the secret again.';
+    const advice = 'Add the key file to this machine, or set the secret again.';
     throw new BelfryError('refused', `No key on this machine opens the secret "${name}". ${advice}`, {
       cause,
     });

@@ -41,7 +41,7 @@ export function openKeyring(db: Queryable, home: string): Keyring {
     const user = group === null ? 'the settings' : 'this task';
     throw new BelfryError(
       'not-found',
-      `There is no secret named "${missing}" that ${user} may use. Set it with "belfry secret set".`,
+      `There is no secret named "${missing}" that ${user} may use. Set it first.`,
     );
   }
 

@@ -23,7 +23,7 @@ export async function backUp(
   const stamp = new Date().toISOString().replace(/[-:]/g, '');
   const file = existsSync(path) && statSync(path).isDirectory() ? join(path, `belfry-${stamp}.backup`) : path;
   if (existsSync(file) && !destination.overwrite) {
-    throw new BelfryError('refused', `${file} exists. Choose another name, or add --overwrite.`);
+    throw new BelfryError('refused', `${file} exists.`, { remedy: 'overwrite-file' });
   }
   await dump(db, (parts) => writeBackup(file, counting(parts, onRows)));
   return file;

@@ -51,8 +51,9 @@ export function load(db: Database, parts: AsyncIterable<Part>, { replace = false
 
 async function checkTarget(transaction: Transaction, label: string, replace: boolean): Promise<void> {
   if (!replace && (await transaction.query(HOLDS_WORK)).length > 0) {
-    const advice = 'Choose an empty database, or add --replace to discard what this one holds.';
-    throw new BelfryError('refused', `${label} is not empty, so nothing was changed. ${advice}`);
+    throw new BelfryError('refused', `${label} is not empty, so nothing was changed.`, {
+      remedy: 'replace-database',
+    });
   }
   const doers = await transaction.query<{ name: string }>(LIVE_DOERS);
   if (doers.length > 0) {
