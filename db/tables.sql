@@ -133,6 +133,22 @@ create table changes (
 ) with (autovacuum_vacuum_scale_factor=0, autovacuum_vacuum_threshold=500);
 alter table changes replica identity full;
 
+create table clock_gaps (
+  id bigint not null generated always as identity,
+  length_ms double precision not null,
+  doubted_until_watched_ms double precision not null,
+  constraint clock_gaps_pkey PRIMARY KEY (id)
+);
+
+create table clock_watch (
+  only_row boolean not null default true,
+  seen_ms double precision not null,
+  watched_ms double precision not null default 0,
+  steps integer not null default 0,
+  constraint clock_watch_pkey PRIMARY KEY (only_row),
+  constraint clock_watch_only_row_check CHECK (only_row)
+) with (fillfactor=10);
+
 create table deadline_watch (
   id bigint not null generated always as identity,
   task_id bigint not null,
@@ -427,6 +443,7 @@ create table plans (
   plan_at timestamp with time zone,
   stale boolean not null,
   closed_at timestamp with time zone,
+  taken_times int8multirange,
   constraint plans_pkey PRIMARY KEY (id)
 ) with (autovacuum_vacuum_scale_factor=0.02);
 CREATE INDEX plans_next_at_idx ON plans USING btree (next_at NULLS FIRST) WHERE stale;
@@ -788,6 +805,11 @@ END) stored,
 CREATE INDEX tasks_group_name_name_idx ON tasks USING btree (group_name, name);
 CREATE INDEX tasks_status_group_name_name_idx ON tasks USING btree (status, group_name, name) WHERE status <> 'active'::text;
 CREATE INDEX tasks_trigrams_idx ON tasks USING gin (trigrams(search_text(name, group_name)));
+
+create table tasks_to_rewind (
+  task_id bigint not null,
+  constraint tasks_to_rewind_pkey PRIMARY KEY (task_id)
+);
 
 create table watch_turn (
 

@@ -471,3 +471,26 @@ where kind = 'delivery' and resolved_at is null and target ~* '^https?://';
 alter table alarms add column muted_at timestamptz;
 
 create index late_log_pages on log_pages (id, earliest) where at - earliest >= interval '1 hour';
+
+-- What is known of the server's clock, in milliseconds.
+create table clock_watch (
+  only_row boolean primary key default true check (only_row),
+  -- The latest time that it is known to have shown.
+  seen_ms double precision not null,
+  -- For how long Doers have seen it run.
+  watched_ms double precision not null default 0,
+  steps integer not null default 0
+) with (fillfactor = 10);
+insert into clock_watch (seen_ms) values (extract(epoch from now()) * 1000);
+
+-- Stretches of time that no Doer saw pass.
+create table clock_gaps (
+  id bigint generated always as identity primary key,
+  length_ms double precision not null,
+  doubted_until_watched_ms double precision not null
+);
+
+create table tasks_to_rewind (task_id bigint primary key);
+
+-- After a step back: the planned times beyond `through` that have had their run, in epoch milliseconds.
+alter table plans add column taken_times int8multirange;

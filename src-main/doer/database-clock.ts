@@ -1,3 +1,5 @@
+import { ClockWitness } from './clock-witness.ts';
+
 /** Node's timers stop while a machine sleeps and hold only 24 days, so no wait is longer than this. */
 const LONGEST_WAIT_MS = 1000;
 /** How fast two clocks are taken to drift apart, at most. */
@@ -12,6 +14,8 @@ export class DatabaseClock {
   #observedAt = Number.NaN;
   #quickestTripMs = Number.POSITIVE_INFINITY;
   #wayMs = Number.POSITIVE_INFINITY;
+
+  readonly witness = new ClockWitness();
 
   readonly now = (): number => performance.now() + this.#offset;
 
@@ -40,13 +44,13 @@ export class DatabaseClock {
   }
 }
 
-/** Calls back once the database's clock has reached an instant. Setting it again replaces the instant. */
+/** Calls back once a clock has reached an instant. Setting it again replaces the instant. */
 export class ClockTimer {
-  readonly #clock: DatabaseClock;
+  readonly #clock: { now(): number };
   readonly #ring: () => void;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(clock: DatabaseClock, ring: () => void) {
+  constructor(clock: { now(): number }, ring: () => void) {
     this.#clock = clock;
     this.#ring = ring;
   }

@@ -1,4 +1,4 @@
-import { renewLease } from '../store/doers/doer-calls.ts';
+import { renewLease, reportClockStep } from '../store/doers/doer-calls.ts';
 import type { DoerContext } from './doer-context.ts';
 import { Lane } from './lane.ts';
 
@@ -45,9 +45,14 @@ export class Lease {
     if (!this.#isRegistered) await register();
     this.#isRegistered = true;
     const breaks = this.#breaks;
-    const heartbeatMs = await renewLease(doer.db, doer.id, doer.clock.skewMs, !this.isCurrent);
+    const { db, id, clock } = doer;
+    const sighting = await clock.witness.sight(() => renewLease(db, id, clock.skewMs, !this.isCurrent));
+    const step = clock.witness.findStep(sighting, { sharesDate: db.link === 'local' });
+    // The next reading has the step in it, whichever Doer was heard.
+    if (step && (await reportClockStep(db, id, step))) return this.#lane.ask();
+    clock.witness.accept(sighting);
     this.#breaksTold = breaks;
-    this.#lane.askWithin(heartbeatMs);
+    this.#lane.askWithin(sighting.reading.heartbeatMs);
     renewed();
   }
 

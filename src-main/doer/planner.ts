@@ -36,7 +36,7 @@ export class Planner {
   readonly #timer: ClockTimer;
   #calendar: Calendar | undefined;
   #pageSize = PLANS_AT_A_TIME;
-  #notBefore = 0;
+  #pausedUntil = 0;
   #spreadMs = 0;
   #stepPauseMs = 0;
 
@@ -54,8 +54,10 @@ export class Planner {
 
   /** When the earliest plan is due, as the database last said. */
   lookAt(instant: number | null): void {
+    const pauseMs = this.#pausedUntil - performance.now();
+    const notBefore = pauseMs > 0 ? this.#doer.clock.now() + pauseMs : 0;
     const isWanted = instant !== null && !this.#doer.draining && !this.#lane.isBusy;
-    this.#timer.set(isWanted ? Math.max(instant + this.#spreadMs, this.#notBefore) : null);
+    this.#timer.set(isWanted ? Math.max(instant + this.#spreadMs, notBefore) : null);
   }
 
   /** Some steps of flows wait for their times. */
@@ -67,11 +69,13 @@ export class Planner {
   async step(): Promise<number> {
     const { db, clock, peers } = this.#doer;
     const page = await readDuePlans(db, this.#pageSize);
-    const steps = page.plans.length > 0 ? await this.#stepsFor(page) : [];
+    // A step forward is recorded before anything is planned by it, or its correction might go unseen.
+    const isExpected = page.now <= (clock.witness.expected?.[1] ?? Infinity);
+    const steps = isExpected && page.plans.length > 0 ? await this.#stepsFor(page) : [];
     const advanced = steps.length > 0 ? await advancePlans(db, steps) : 0;
-    if (advanced === 0) this.#notBefore = clock.now() + PAUSE_WHEN_BEATEN_MS;
+    if (advanced === 0) this.#pausedUntil = performance.now() + PAUSE_WHEN_BEATEN_MS;
     this.#spreadMs = peers > 1 ? Math.random() * SPREAD_AMONG_DOERS_MS : 0;
-    const isCutShort = steps.length < page.plans.length;
+    const isCutShort = isExpected && steps.length < page.plans.length;
     if (advanced > 0 && (isCutShort || page.plans.length === this.#pageSize)) this.#lane.ask();
     this.#pageSize = Math.min(isCutShort ? steps.length + 1 : this.#pageSize * 2, PLANS_AT_A_TIME);
     this.#planned();
@@ -130,7 +134,7 @@ function stepFor(
     const { spent, missed } = current(schedule, cursor);
     const planned = planTimes(
       plan,
-      remaining(compileSchedule(schedule, calendar.calendars), { spent }),
+      remaining(compileSchedule(schedule, calendar.calendars), { spent, taken: cursor.taken }),
       page.now,
     );
     const moved = summaryOf(missed);

@@ -7,6 +7,7 @@ import type { Claim, RunChunk, RunProgress, RunResult } from '../store/doers/doe
 import { ClockTimer } from './database-clock.ts';
 import type { DoerContext } from './doer-context.ts';
 import { brokenLimits } from './metric-limits.ts';
+import { stopwatch } from './stopwatch.ts';
 
 export interface RunWatcher {
   readonly doer: DoerContext;
@@ -38,16 +39,13 @@ export class SupervisedRun implements JobListener {
     this.#task = task;
     this.#job = runner.start(request, this);
     if (this.#hasEnded) return;
-    const { clock } = this.#watcher.doer;
     if (task.expect) {
-      this.#expect = new ClockTimer(clock, () => this.#becomeOverdue());
-      this.#expect.set(clock.now() + durationMs(task.expect));
+      this.#expect = countDown(task.expect, () => this.#becomeOverdue());
     }
     if (task.killAfter) {
-      this.#killAfter = new ClockTimer(clock, () =>
+      this.#killAfter = countDown(task.killAfter, () =>
         this.kill('time-limit', `Killed at its time limit of ${task.killAfter}.`),
       );
-      this.#killAfter.set(clock.now() + durationMs(task.killAfter));
     }
     this.#watcher.changed(this);
   }
@@ -93,7 +91,10 @@ export class SupervisedRun implements JobListener {
       this.#lastProgressAt = progressAt;
       this.#overdue = false;
       // Only a run that has been overdue is given more time: until then `expect` counts from the start.
-      if (this.#wasOverdue) this.#expect?.set(this.#watcher.doer.clock.now() + durationMs(this.#task.expect));
+      if (this.#wasOverdue && !this.#hasEnded) {
+        this.#expect?.set(null);
+        this.#expect = countDown(this.#task.expect, () => this.#becomeOverdue());
+      }
     }
     this.#watcher.changed(this);
   }
@@ -135,6 +136,13 @@ export class SupervisedRun implements JobListener {
     this.#wasOverdue = true;
     this.#watcher.changed(this);
   }
+}
+
+/** On this machine's own clock, so that no step of the database's touches it. */
+function countDown(duration: string, ring: () => void): ClockTimer {
+  const timer = new ClockTimer({ now: stopwatch() }, ring);
+  timer.set(durationMs(duration));
+  return timer;
 }
 
 function said(report: RunReport | undefined): RunReport | undefined {

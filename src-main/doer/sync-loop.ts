@@ -102,6 +102,10 @@ export class SyncLoop {
       });
     if (this.#isClosed) return;
     if (!answer) return this.#parts.answered(null);
+    if (answer === 'unexpected-time') {
+      supervisor.resendProgress(resend);
+      return this.#parts.lease.noteBreak();
+    }
 
     doer.clock.observe(sentAt, answer);
     if (answer.heartbeat) this.#noteHeartbeat(answer.heartbeat, answer.now);
@@ -148,7 +152,10 @@ export class SyncLoop {
   #request(keys: string[] | undefined): SyncRequest {
     const { doer, supervisor, outbox, claimer } = this.#parts;
     const results = outbox.ready();
+    const [earliest, latest] = doer.clock.witness.expected ?? [];
     const request: SyncRequest = {
+      earliest,
+      latest,
       free: this.#slotsToOffer(),
       afterBatch: claimer.newest,
       results: unlessEmpty(results),

@@ -1,3 +1,4 @@
+import { type Span, timesOutside } from './times-outside.ts';
 import { joinSummaries, type Occurrence, summaryOf, type Timetable } from './timetable.ts';
 
 /** How far a task's planned times have been dealt with. */
@@ -8,6 +9,8 @@ export interface Cursor {
   spent: readonly number[];
   /** When the task was created or last activated. Planned times up to then were passed over, not run. */
   since?: number;
+  /** After a step back of the clock: the spans beyond `through` whose times have had their runs. */
+  taken?: readonly Span[] | null;
 }
 
 function slotsOf({ slot, nominalAt, merged = [] }: Occurrence): number[] {
@@ -24,8 +27,9 @@ function without(run: Occurrence, gone: ReadonlySet<number>, timetable: Timetabl
   return merged.length > 0 ? { ...left, merged } : left;
 }
 
-/** A timetable less the runs that the cursor has spent. */
-export function remaining(timetable: Timetable, cursor: Pick<Cursor, 'spent'>): Timetable {
+/** A timetable less the runs that the cursor has spent or taken. */
+export function remaining(whole: Timetable, cursor: Pick<Cursor, 'spent' | 'taken'>): Timetable {
+  const timetable = cursor.taken ? { ...whole, ...timesOutside(whole, cursor.taken) } : whole;
   if (cursor.spent.length === 0) return timetable;
   const spent = new Set(cursor.spent);
   const untouchedFrom = timetable.reach(cursor.spent.reduce((one, other) => Math.max(one, other))).untilMs;

@@ -4,7 +4,7 @@ import { newIdentity } from '../../src-main/doer/identity.ts';
 import { Planner } from '../../src-main/doer/planner.ts';
 import { timeSteps } from '../../src-main/doer/step-timer.ts';
 import { startNotifier } from '../../src-main/notify/notifier.ts';
-import { registerDoer, renewLease, sync } from '../../src-main/store/doers/doer-calls.ts';
+import { registerDoer, renewLease, reportClockStep, sync } from '../../src-main/store/doers/doer-calls.ts';
 import { openKeyring } from '../../src-main/store/secrets/secrets.ts';
 import { setClock } from '../support/clock.ts';
 import { createFirm } from '../support/firm.ts';
@@ -180,6 +180,14 @@ export async function takeOver(firm, start) {
     },
     /** The Doer is away until then. */
     returnAt: (instant) => moveTo(new Date(instant).getTime(), false),
+    /** Someone sets the server's clock, and the Doer reports that. */
+    async stepTo(instant) {
+      const sizeMs = new Date(instant).getTime() - now;
+      await setClock(db, now + sizeMs, { stopped: true });
+      const { steps } = await renewLease(db, identity.id, 0, true);
+      await reportClockStep(db, identity.id, { steps, sizeMs, elapsedMs: 0 });
+      await moveTo(now + sizeMs, false);
+    },
     async request(task, more = {}) {
       const { run } = await belfry.runs.request({ task, ...more });
       await settle();

@@ -27,7 +27,8 @@ export interface PostgresServer {
   admin<Row>(text: string, database?: string): Promise<Row[]>;
   /** `immediate` is a crash: the next start must recover. */
   stop(mode?: 'fast' | 'immediate'): Promise<void>;
-  start(): Promise<void>;
+  /** `env` is added to the server's environment, at this start and later ones. */
+  start(env?: NodeJS.ProcessEnv): Promise<void>;
 }
 
 /** Every login is trusted, but for members of the role `needs_password`. */
@@ -123,6 +124,7 @@ async function createServerWith(
 function serverAt(folder: string, port: number): PostgresServer {
   const url = (database = 'postgres', user = 'postgres'): string =>
     `postgres://${encodeURIComponent(user)}@127.0.0.1:${port}/${database}`;
+  const added: NodeJS.ProcessEnv = {};
   return {
     port,
     folder,
@@ -132,13 +134,15 @@ function serverAt(folder: string, port: number): PostgresServer {
       return db.query<Row>(text).finally(() => db.close());
     },
     stop: (mode = 'fast') => control(folder, 'pg_ctl', ['stop', '-m', mode]),
-    start: () => control(folder, 'pg_ctl', ['start', '-l', join(folder, 'server.log')]),
+    start: (env) =>
+      control(folder, 'pg_ctl', ['start', '-l', join(folder, 'server.log')], Object.assign(added, env)),
   };
 }
 
-async function control(folder: string, program: string, args: string[]): Promise<void> {
+async function control(folder: string, program: string, args: string[], env = {}): Promise<void> {
   await promisify(execFile)(postgresProgram(program), [...args, '-D', folder], {
     cwd: folder,
+    env: { ...process.env, ...env },
     ...serverUser(),
   });
 }

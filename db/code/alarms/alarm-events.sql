@@ -47,7 +47,7 @@ begin
       -- Times that were added to an earlier record have no run of their own.
       coalesce(
         (select id from runs where id = r.id),
-        (select id from runs where task_id = r.task_id and target = r.target
+        (select id from runs where task_id = r.task_id and target = r.target and planned_at <= r.planned_at
          order by planned_at desc, id desc limit 1)),
       coalesce(r.last_planned_at, r.planned_at), r.business_date,
       coalesce(r.last_business_date, r.business_date),

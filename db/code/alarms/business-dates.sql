@@ -21,7 +21,8 @@ begin
     return true;
   end if;
 
-  select timestamptz 'infinity' as planned_at, local_time(min(next_at), task.timezone)::date as business_date
+  select coalesce(min(next_at), 'infinity') as planned_at,
+    local_time(min(next_at), task.timezone)::date as business_date
   into later
   from plans where task_id = of_task and closed_at is null and not stale;
   for steps_back in 1..4 loop

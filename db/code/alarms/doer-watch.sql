@@ -34,6 +34,8 @@ begin
   end if;
   lock table watch_turn in exclusive mode;
   now := precise_clock();
+  -- So that a step back is found, however briefly the clock was ahead for what follows.
+  perform note_clock_reading();
   more := watch_deadlines(me, now);
   perform watch_suspensions(me, now);
   perform watch_waiting_runs(me, now);

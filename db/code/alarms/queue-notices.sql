@@ -36,7 +36,7 @@ begin
   insert into deliveries (address, recipient, secret_group, gathering, due_at)
   select key, to_whom, of_group, is_missed,
     greatest(now + interval '1 second', case when count(*) >= 10 then max(sent_at) + interval '2 minutes' end)
-  from deliveries where address = key and sent_at > now - interval '10 minutes'
+  from deliveries where address = key and sent_at > now - interval '10 minutes' and sent_at <= now
   returning id into made;
   return made;
 end $$;

@@ -24,7 +24,8 @@ create function is_flapping(event alarm_events, by_date boolean) returns boolean
 return (
   select count(*) >= 3
   from (select * from alarms where task_id = event.task_id order by id desc limit 200) recent
-  where topic = topic_of(event.kind) and target = event.target and raised_at > event.at - remind_every()
+  where topic = topic_of(event.kind) and target = event.target
+    and raised_at > event.at - remind_every() and raised_at <= event.at
     and (not by_date or business_date = event.business_date));
 
 create function start_streak(event alarm_events, task tasks, by_date boolean) returns alarms

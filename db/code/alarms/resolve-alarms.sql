@@ -34,6 +34,8 @@ begin
       from runs where id = done.run_id);
   end if;
 
+  -- The trouble came while the clock was ahead, and no later time would end it for as long.
+  if alarm.planned_at > done.at and is_planned_more_than_daily(alarm.task_id) then return true; end if;
   if done.business_date > alarm.business_date then
     return alarm.acknowledged_at is not null or is_planned_more_than_daily(alarm.task_id);
   end if;

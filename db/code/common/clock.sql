@@ -17,3 +17,8 @@ $$;
 -- When the caller's transaction began. It stands still, so an index can be searched with it.
 create function call_time() returns timestamptz language sql stable
 return belfry_time(now());
+
+-- The server's own reading, which only the watch for steps of its clock needs.
+create function server_clock_ms() returns double precision language sql volatile as $$
+  select extract(epoch from clock_timestamp())::double precision * 1000
+$$;

@@ -12,9 +12,9 @@ end $$;
 
 -- A statement of its own, which takes no turn and fires no trigger,
 -- so that nothing else can delay it or roll it back.
--- Returns the time to the next, in milliseconds.
+-- Returns a reading of the clock, and the time to the next renewal.
 create function doer_renew_lease(doer bigint, skew_ms double precision, after_break boolean)
-returns double precision language plpgsql security definer as $$
+returns jsonb language plpgsql security definer as $$
 declare
   now timestamptz := precise_clock();
   heartbeat interval := (select s.heartbeat from settings s);
@@ -25,7 +25,7 @@ begin
       when after_break or last_seen < now - 2 * heartbeat - interval '1 second' then now
       else least(steady_since, now) end
   where d.id = doer;
-  return extract(epoch from heartbeat) * 1000;
+  return read_clock() || jsonb_build_object('heartbeatMs', extract(epoch from heartbeat) * 1000);
 end $$;
 
 -- Notes a Doer's keys and whether it is draining, and takes it back if it was given up for lost.

@@ -123,7 +123,8 @@ begin
 end $$;
 
 -- A Doer's one regular call: it hands in what happened, and takes what there is to do.
--- { results?, moreResults?, progress?, held?, heartbeat?, review?, look?, draining?, free, afterBatch }
+-- { results?, moreResults?, progress?, held?, heartbeat?, review?, look?, draining?, free, afterBatch,
+--   earliest?, latest? }
 create function doer_sync(doer bigint, request jsonb) returns json language plpgsql security definer as $$
 declare
   me doers;
@@ -140,6 +141,10 @@ begin
   perform take_turn();
   select * into me from doers where id = doer;
   if not found then return null; end if;
+  -- The clock may have stepped, and then nothing must go by it until that is recorded.
+  if to_ms(call_time()) not between (request -> 'earliest')::float8 and (request -> 'latest')::float8 then
+    return '"unexpected-time"';
+  end if;
   if request ? 'heartbeat' then me := note_heartbeat(me, request -> 'heartbeat'); end if;
 
   if request ? 'results' then

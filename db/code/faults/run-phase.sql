@@ -40,6 +40,7 @@ begin
     when 'flow-review' then perform review_passes(ids);
     when 'step-times' then perform time_steps(inputs);
     when 'watch-step' then perform raise_step_alarms(ids);
+    when 'rewind' then perform rewind_tasks(ids);
     when 'prune-flows' then return array[prune_flows(ids[1])];
     when 'prune' then return array[prune_task(ids[1], (inputs ->> 0)::integer)];
   end case;

@@ -59,6 +59,7 @@ begin
       select s.task_id, format('Its step for %s cannot be judged', date_text(business_date))
       into task_id, trouble
       from steps s where id = item;
+    when 'rewind' then task_id := item; trouble := 'Its times cannot be planned again after a clock step';
     when 'prune', 'prune-flows' then task_id := item; trouble := 'Its old history cannot be deleted';
   end case;
   if run_id is not null then

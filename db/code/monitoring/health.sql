@@ -10,6 +10,7 @@ begin
   perform require_member();
   return json_build_object(
     'paused', (select paused_since is not null from installation),
+    'clockStep', describe_clock_step(),
     'doersAlive', (select count(*) from ready_doers where only_request is null),
     'doersLost', array(
       select name from doer_list where status = 'lost' and last_seen > day_ago order by name),
@@ -36,7 +37,7 @@ begin
           union all
           select hour, status, count from run_counts
           where not covers(visible, null) and folded and group_name = any (groups_in(visible))
-        ) hours where hour > day_ago group by status) counted),
+        ) hours where hour > day_ago and hour <= call_time() group by status) counted),
     'openAlarms', (
       select count(*) from alarms
       where resolved_at is null and acknowledged_at is null and task_id > 0 and covers(visible, group_name)),

@@ -9,6 +9,7 @@ begin
       'doersAlive', (select count(*) from ready_doers where only_request is null),
       'openAlarms', count_open_alarms(),
       'pausedSince', utc_text(installation.paused_since),
+      'clockStep', describe_clock_step(),
       'heartbeatMs', extract(epoch from settings.heartbeat) * 1000,
       'inMaintenance', exists (
         select from maintenance_windows

@@ -41,16 +41,13 @@ declare
   claims json[] := '{}';
   held bigint[] := '{}';
   reached integer;
-  wait_ms double precision;
   allowed boolean;
   now timestamptz;
 begin
   perform require('doer');
   -- A Doer calls a little early, so that the way here costs no lateness.
-  -- Sleeping is only good to a millisecond or so.
-  wait_ms := instant - to_ms(precise_clock());
-  if wait_ms between 0 and 250 then
-    perform pg_sleep((wait_ms - 1.5) / 1000);
+  -- `pg_sleep` goes by the clock, so a step back would make it last as long as the step.
+  if instant - to_ms(precise_clock()) between 0 and 250 then
     -- The turns are counted, since the clock may be set back or stopped meanwhile.
     for turn in 1..10000 loop
       exit when to_ms(precise_clock()) > instant;

@@ -17,6 +17,8 @@ begin
     select s.*, (
       select latest.id from (
         select * from runs where task_id = (s.first).task_id and target = (s.first).target
+          -- Runs that started while the clock was ahead lie beyond.
+          and planned_at <= greatest((s.first).planned_at, (select clock()))
         order by planned_at desc, id desc limit 1) latest
       where (
         latest.trigger, latest.status, latest.cause, latest.message, latest.maintenance_id, latest.group_name

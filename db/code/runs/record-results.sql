@@ -29,6 +29,13 @@ return ending(
   report => result.report,
   was_overdue => coalesce(result."wasOverdue", false));
 
+create function delay_after_attempt(revision revisions, attempt integer) returns interval
+language sql immutable
+return interval '1 second' * least(
+  coalesce(extract(epoch from revision.attempt_delay), 0)::double precision
+    * coalesce(revision.attempt_backoff, 1)::double precision ^ (attempt - 1),
+  greatest(extract(epoch from revision.attempt_delay), 7 * 86400));
+
 -- Puts runs that ended in an error back to wait for their next attempt.
 create function plan_next_attempts(results run_result[]) returns void language plpgsql as $$
 begin
@@ -37,10 +44,8 @@ begin
     batch_position = null,
     started_at = coalesce(l.started_at, from_ms(e."startedAt")), attempt_started_at = null, report = null,
     overdue = false, was_overdue = l.was_overdue or coalesce(e."wasOverdue", false),
-    due_at = from_ms(e."endedAt") + interval '1 second' * least(
-      coalesce(extract(epoch from r.attempt_delay), 0)::double precision
-        * coalesce(r.attempt_backoff, 1)::double precision ^ (l.attempt - 1),
-      greatest(extract(epoch from r.attempt_delay), 7 * 86400)),
+    -- The clock may have been set back since the attempt began.
+    due_at = least(from_ms(e."endedAt"), precise_clock()) + delay_after_attempt(r, l.attempt),
     earlier_attempts = coalesce(l.earlier_attempts, '[]') || jsonb_build_object(
       'attempt', l.attempt, 'doer', e.doer, 'message', e.message, 'exitCode', e."exitCode",
       'startedAt', utc_text(from_ms(e."startedAt")), 'endedAt', utc_text(from_ms(e."endedAt")))

@@ -1,6 +1,12 @@
+create function spans_json(spans int8multirange) returns json language plpgsql immutable as $$
+begin
+  return (select json_agg(json_build_array(lower(span), upper(span))) from unnest(spans) span);
+end $$;
+
 create function cursor_json(plan plans) returns json language sql stable
 return json_build_object('through', to_ms(plan.through), 'spent', plan.spent, 'since', to_ms(plan.opened_at),
-  'calendarVersion', plan.calendar_version);
+  'calendarVersion', plan.calendar_version,
+  'taken', case when upper(plan.taken_times) > to_ms(plan.through) + 1 then spans_json(plan.taken_times) end);
 
 -- Undoes what Doers did ahead of time for these tasks, so that a change made before the instant wins.
 -- Returns the moment of the change.

@@ -12,7 +12,7 @@ return (
   from settings);
 
 create function retention_cutoff(definition jsonb, key text) returns timestamptz language sql stable
-return call_time() - duration(retention_of(definition, key));
+return trusted_time() - duration(retention_of(definition, key));
 
 create function latest_definition(of_task bigint) returns jsonb language sql stable
 return (select definition from revisions where task_id = of_task order by number desc limit 1);
@@ -154,6 +154,7 @@ end $$;
 -- Resolved alarms, deliveries, hourly counts, and what plans and flows no longer need.
 create function doer_prune_rest(round bigint) returns json language plpgsql security definer as $$
 declare
+  now timestamptz := trusted_time();
   old_runs timestamptz := retention_cutoff(null, 'runs');
   old_log timestamptz := retention_cutoff(null, 'log');
   deleted bigint;
@@ -162,7 +163,7 @@ begin
   -- Otherwise the alert about a machine that was retired would stay for ever.
   perform resolve_alarm(a, 'It did not come back.', true) from alarms a
   where task_id = 0 and topic = 'doer-lost' and resolved_at is null
-    and acknowledged_at < call_time() - interval '24 hours'
+    and acknowledged_at < now - interval '24 hours'
   for update skip locked;
   with gone_alarms as (
     delete from alarms
@@ -174,7 +175,7 @@ begin
     delete from deliveries where id = any (array(
       select id from deliveries
       where coalesce(sent_at, created_at)
-        < least(old_log, case when sent_at is null then call_time() - interval '30 days' end)
+        < least(old_log, case when sent_at is null then now - interval '30 days' end)
       order by id limit 200 for update skip locked)) returning id
   ), untold as (
     delete from notices where delivery_id = any (array(select id from gone_deliveries))
@@ -196,7 +197,7 @@ begin
   ), gone_queue as (
     delete from log_queue where (agent, id) in (
       select agent, id from log_queue
-      where at < call_time() - interval '7 days' or agent not in (select log_agent_key(a) from log_agents() a)
+      where at < now - interval '7 days' or agent not in (select log_agent_key(a) from log_agents() a)
       limit 1000) returning 1
   )
   select (select count(*) from gone_alarms) + (select count(*) from gone_deliveries)

@@ -31,6 +31,7 @@ begin
         case when plan.spent is not null then json_build_object(
           'through', to_ms(min(plan.through)),
           'spent', plan.spent,
+          'taken', spans_json(plan.taken_times),
           'since', to_ms(min(plan.opened_at)),
           'calendarVersion', plan.calendar_version) end as cursor
       from (
@@ -43,7 +44,7 @@ begin
       left join lateral (
         select * from plans where task_id = task.id and closed_at is null offset 0
       ) plan on true
-      group by schedule, plan.spent, plan.calendar_version,
+      group by schedule, plan.spent, plan.taken_times, plan.calendar_version,
         case when heeds_holidays then plan.opened_at end,
         case when heeds_holidays and plan.calendar_version < (select max(id) from calendar_versions)
           then plan.through end

@@ -17,7 +17,8 @@ begin
       union all
       (select ended.id, ended.status, ended.planned_at, ended.started_at, ended.ended_at
        from runs ended
-       where ended.task_id = task.id and covers(visible, ended.group_name)
+       where ended.task_id = task.id and ended.planned_at <= call_time() + interval '1 minute'
+         and covers(visible, ended.group_name)
        order by ended.planned_at desc, ended.id desc limit most)
     ) both_kinds order by both_kinds.planned_at desc, both_kinds.id desc
   ) recent;

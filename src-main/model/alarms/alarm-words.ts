@@ -99,6 +99,12 @@ const WORDS: Record<Alarm['kind'], Words> = {
     advice: () =>
       'Check the database server and the network. Running jobs go on and their results are kept, but this Doer starts nothing until the database is back.',
   },
+  clock: {
+    raised: () => "The database's clock has stepped",
+    recovered: () => "The database's clock is steady again",
+    advice: () =>
+      'Check the time on the database server, and correct it if it is wrong. Tasks go by that clock: the times that a step forward skips count as missed, and after a step back those that have started do not run again. Then acknowledge this alert.',
+  },
   'doer-lost': {
     raised: (doer) => `The Doer ${doer} is lost`,
     recovered: (doer) => `The Doer ${doer} is back`,

@@ -17,6 +17,7 @@ export type AlarmKind =
 export type AlertKind =
   | 'database'
   | 'refused'
+  | 'clock'
   | 'doer-lost'
   | 'no-doer'
   | 'backlog'

@@ -4,6 +4,8 @@ import type { TaskStatus } from '../tasks/task.ts';
 /** The state of a task database, in the groups that the login may see. */
 export interface Health {
   paused: boolean;
+  /** The latest step of the database's clock, in words, until its alert is acknowledged or resolved. */
+  clockStep: string | null;
   doersAlive: number;
   /** Those lost in the last 24 hours. */
   doersLost: string[];

@@ -30,6 +30,7 @@ export const check = operation(nothing, async ({ db }) => {
       `${counted(health.runs.stalled, 'run is', 'runs are')} stuck waiting for a Doer with a free slot.`,
   ];
   const warnings = [
+    health.clockStep !== null && health.clockStep,
     some(health.openAlarms, 'alarm is open.', 'alarms are open.'),
     some(health.openAlerts, 'alert is open.', 'alerts are open.'),
     some(health.failingDeliveries, 'delivery is failing.', 'deliveries are failing.'),

@@ -44,7 +44,7 @@ export async function timetableOfTask(
 ): Promise<Timetable> {
   const timetable = compileSchedule(schedule, calendar.calendars);
   return cursor
-    ? remaining(timetable, (await currentCursors(db, calendar, [cursor]))(schedule, cursor))
+    ? remaining(timetable, { ...cursor, ...(await currentCursors(db, calendar, [cursor]))(schedule, cursor) })
     : timetable;
 }
 
@@ -86,9 +86,10 @@ export async function readPlannedTasks(
       const since = row.cursor?.since ?? calendar.now;
       const cursor = {
         spent: ifUsable(() => row.cursor && current(schedule, row.cursor).spent) ?? [],
+        taken: row.cursor?.taken,
         since: whole.movable && since > calendar.now - SETTLED_MS ? since : undefined,
       };
-      const key = `${row.schedule} ${cursor.since} ${cursor.spent}`;
+      const key = `${row.schedule} ${cursor.since} ${cursor.spent} ${cursor.taken}`;
       const planned = alike.get(key) ?? { tasks: [], schedule, cursor, timetable: remaining(whole, cursor) };
       for (const [index, name] of row.names.entries())
         planned.tasks.push({ name, group: row.groups[index] ?? '' });

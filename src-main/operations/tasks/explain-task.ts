@@ -12,6 +12,8 @@ import type { TaskView } from './task-view.ts';
 
 const LIVE_RUNS_SHOWN = 10;
 const STEPS_SHOWN = 10;
+/** No run that is planned and ends while these queries are under way lies this far ahead. */
+const AHEAD_MS = 60_000;
 
 /** `steps` has, as data, what the sentences say about the task's unfinished steps. */
 export async function explainTask(
@@ -38,6 +40,13 @@ export async function explainTask(
   if (pulse.pausedSince) {
     reasons.push(
       `Scheduling has been paused since ${when(pulse.pausedSince)}, when the database was restored or copied.${advice ? ' Resume it with "belfry db resume".' : ''}`,
+    );
+  }
+  if (pulse.clockStep) reasons.push(pulse.clockStep);
+  const [latest] = ended.rows;
+  if (latest && Date.parse(latest.plannedAt) > Date.parse(pulse.now) + AHEAD_MS) {
+    reasons.push(
+      `It has runs for times up to ${when(latest.plannedAt)}, from before the database's clock was set back. Those times do not run again.`,
     );
   }
   for (const { startsAt, endsAt, reason } of obstacles?.windows ?? []) {

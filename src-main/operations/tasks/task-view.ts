@@ -76,7 +76,7 @@ export function nextPlannedTime(
   { calendars, now, current }: Moment,
 ): number | undefined {
   if (!task.schedule) return undefined;
-  const cursor = row.cursor && (current?.(task.schedule, row.cursor) ?? row.cursor);
+  const cursor = row.cursor && { ...row.cursor, ...current?.(task.schedule, row.cursor) };
   return remaining(compileSchedule(task.schedule, calendars), cursor ?? { spent: [] }).next(now)?.at;
 }
 

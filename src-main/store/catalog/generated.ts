@@ -381,7 +381,16 @@ export interface CatalogFunctions {
       skew_ms: number | null;
       after_break: boolean | null;
     };
-    result: number | null;
+    result: unknown;
+  };
+  doer_report_clock_step: {
+    args: {
+      doer: number | null;
+      steps: number | null;
+      size_ms: number | null;
+      elapsed_ms: number | null;
+    };
+    result: boolean | null;
   };
   doer_report_outage: {
     args: {

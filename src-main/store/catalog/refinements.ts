@@ -13,7 +13,7 @@ import type { TaskDefinition, TaskStatus } from '../../model/tasks/task.ts';
 import type { StoredSession } from '../access/session.ts';
 import type { StoredAlarm, Watched } from '../alarms/alarms.ts';
 import type { ClaimedDelivery, StoredDelivery } from '../alarms/deliveries.ts';
-import type { BatchAnswer, BatchMember, DuePlans, SyncAnswer } from '../doers/doer-calls.ts';
+import type { BatchAnswer, BatchMember, DuePlans, Renewal, SyncAnswer } from '../doers/doer-calls.ts';
 import type { PruningStep } from '../doers/system-work.ts';
 import type { FlowPlan, FlowRunList } from '../flows/flow-runs.ts';
 import type { UntimedSteps } from '../flows/step-times.ts';
@@ -125,7 +125,8 @@ export type ResultRefinements = Narrowing<
     doer_list_due_plans: DuePlans;
     doer_prune_flows: PruningStep;
     doer_read_untimed_steps: UntimedSteps;
-    doer_renew_lease: number;
+    doer_renew_lease: Renewal;
+    doer_report_clock_step: boolean;
     doer_store_output: number[];
     doer_time_steps: boolean;
     explain_steps: ExplainedStep[];
@@ -139,7 +140,7 @@ export type ResultRefinements = Narrowing<
     doer_record_delivery: boolean;
     doer_refresh_zones: number;
     doer_send_summary: number;
-    doer_sync: SyncAnswer | null;
+    doer_sync: SyncAnswer | 'unexpected-time' | null;
     doer_watch: Watched;
     has_doer_for: boolean;
     health: Health;

@@ -64,6 +64,9 @@ export interface StagedBatch {
 export interface SyncRequest {
   free: number;
   afterBatch: number;
+  /** The call does nothing unless the database's time is between these. */
+  earliest?: number;
+  latest?: number;
   results?: RunResult[];
   /** More are ready than one call takes. */
   moreResults?: true;
@@ -116,6 +119,26 @@ export interface SyncAnswer {
   heartbeat: HeartbeatAnswer | null;
   began: number;
   now: number;
+}
+
+export interface ClockReading {
+  now: number;
+  /** The server's own time, which differs from `now` only when a test has set that. */
+  serverNow: number;
+  /** How many steps have been recorded. */
+  steps: number;
+}
+
+export interface Renewal extends ClockReading {
+  heartbeatMs: number;
+}
+
+export interface ClockStep {
+  /** How many had been recorded before it. */
+  steps: number;
+  sizeMs: number;
+  /** The time that really passed between the readings on either side. */
+  elapsedMs: number;
 }
 
 export interface BatchAnswer {
@@ -179,7 +202,11 @@ function storableJson(value: object): JsonText {
 }
 
 /** Null if the database does not know this Doer. */
-export function sync(db: Database, doerId: number, request: SyncRequest): Promise<SyncAnswer | null> {
+export function sync(
+  db: Database,
+  doerId: number,
+  request: SyncRequest,
+): Promise<SyncAnswer | 'unexpected-time' | null> {
   return call(db, 'doer_sync', { doer: doerId, request: storableJson(request) });
 }
 
@@ -229,14 +256,23 @@ export function storeOutput(
   return call(db, 'doer_store_output', { doer: doerId, outputs: storableJson([...outputs.values()]) });
 }
 
-/** Gives the time to the next heartbeat. A lost lease does not stop jobs that are running. */
+/** A lost lease does not stop jobs that are running. */
 export function renewLease(
   db: Database,
   doerId: number,
   skewMs: number,
   afterBreak: boolean,
-): Promise<number> {
+): Promise<Renewal> {
   return call(db, 'doer_renew_lease', { doer: doerId, skew_ms: skewMs, after_break: afterBreak });
+}
+
+/** False if the database knows that it was no step. */
+export function reportClockStep(
+  db: Database,
+  doerId: number,
+  { steps, sizeMs, elapsedMs }: ClockStep,
+): Promise<boolean> {
+  return call(db, 'doer_report_clock_step', { doer: doerId, steps, size_ms: sizeMs, elapsed_ms: elapsedMs });
 }
 
 export function registerDoer(db: Database, identity: { id: number; name: string }): Promise<void> {

@@ -12,6 +12,8 @@ export interface Pulse {
   openAlarms: number;
   /** Set while a restored or copied database waits to be resumed. */
   pausedSince: string | null;
+  /** The latest step of the database's clock, in words, until its alert is acknowledged or resolved. */
+  clockStep: string | null;
   inMaintenance: boolean;
   heartbeatMs: number;
 }

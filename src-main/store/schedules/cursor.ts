@@ -2,6 +2,7 @@ import type { Schedule } from '../../model/schedules/schedule.ts';
 import type { Calendars } from '../../schedule/calendars.ts';
 import { compileSchedule, holidaySetsUsedBy } from '../../schedule/compile-schedule.ts';
 import { adjustCursor } from '../../schedule/cursor.ts';
+import type { Span } from '../../schedule/times-outside.ts';
 import type { Occurrence } from '../../schedule/timetable.ts';
 import type { Database } from '../database.ts';
 import { type Calendar, readPastCalendars } from '../holidays/calendar.ts';
@@ -10,6 +11,7 @@ export interface StoredCursor {
   through: number;
   spent: number[];
   since: number;
+  taken: Span[] | null;
   calendarVersion: number;
 }
 

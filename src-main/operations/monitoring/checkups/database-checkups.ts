@@ -97,13 +97,16 @@ export const grants: Checkup = async (context) => {
 };
 
 export const scheduling: Checkup = async ({ db }) => {
-  const { pausedSince, doersAlive } = await readPulse(db);
+  const { pausedSince, doersAlive, clockStep } = await readPulse(db);
   if (pausedSince) {
     return problem(
       'Paused since a restore or copy.',
       'Stop the Doers of the original, then run: belfry db resume',
     );
   }
-  if (doersAlive > 0) return ok(`Doers alive: ${doersAlive}.`);
-  return warning('No Doer is alive, so nothing runs.', 'Run "belfry doer", or "belfry service install".');
+  if (doersAlive === 0)
+    return warning('No Doer is alive, so nothing runs.', 'Run "belfry doer", or "belfry service install".');
+  if (clockStep)
+    return warning(clockStep, 'Check the time on the database server, then acknowledge the alert.');
+  return ok(`Doers alive: ${doersAlive}.`);
 };

@@ -1,0 +1,63 @@
+-- Deletes steps, and has those that looked at them judged again. A hold or skip is kept for the real pass.
+create function forget_steps(step_ids bigint[]) returns void language plpgsql as $$
+declare
+  run_ids bigint[];
+  waiters bigint[] := array(
+    select step_id from step_needs where awaited_step_id = any (step_ids) except select unnest(step_ids));
+begin
+  insert into step_marks (task_id, business_date, planned_at, mark, marked_by, mark_reason)
+  select task_id, business_date,
+    case when is_planned_more_than_daily(task_id) then planned_at else '-infinity' end,
+    mark, marked_by, mark_reason
+  from steps s
+  where id = any (step_ids) and mark is not null and exists (select from tasks where id = s.task_id)
+  on conflict do nothing;
+  perform judge_dependents_soon(s) from steps s where id = any (step_ids);
+  with unlinked as (delete from step_runs where step_id = any (step_ids) returning run_id)
+  select array_agg(run_id) into run_ids from unlinked;
+  perform forget_runs(array(
+    select id from runs r
+    where id = any (run_ids) and trigger = 'dependency'
+      and not exists (select from step_runs where run_id = r.id)
+    union all
+    select id from live_runs where step_id = any (step_ids)));
+  delete from step_needs where step_id = any (step_ids);
+  delete from steps where id = any (step_ids);
+  perform copy_needs(array(
+    select id from steps where id = any (waiters) and status in ('waiting', 'blocked')));
+end $$;
+
+-- Deletes the flow runs of scheduled runs that never started.
+-- Of their steps, those stay that began, or that a person asked for, or that another flow run shares.
+create function forget_passes(run_ids bigint[]) returns void language plpgsql as $$
+declare
+  step_ids bigint[];
+  flow_run_ids bigint[];
+begin
+  with unlinked as (delete from step_runs where run_id = any (run_ids) returning step_id)
+  select array_agg(step_id) into step_ids from (
+    select step_id from unlinked
+    union select step_id from live_runs where id = any (run_ids) and step_id is not null) touched;
+  if step_ids is null then return; end if;
+  perform judge_soon(step_ids);
+  step_ids := array(
+    select step.id from unnest(step_ids) step (id)
+    where not exists (select from step_runs where step_id = step.id)
+      and not exists (select from live_runs where step_id = step.id and id <> all (run_ids)));
+  flow_run_ids := array(
+    select own.flow_run_id from flow_steps own
+    where own.step_id = any (step_ids)
+      and own.task_id = (select starter_id from flow_runs where id = own.flow_run_id));
+
+  delete from flow_runs where id = any (flow_run_ids);
+  with unplaced as (delete from flow_steps where flow_run_id = any (flow_run_ids) returning step_id)
+  select array_agg(step_id) into step_ids
+  from (select step_id from unplaced union select unnest(step_ids)) loose;
+  perform judge_soon(step_ids);
+  perform forget_steps(array(
+    select id from steps s
+    where id = any (step_ids) and not is_asked and not was_done and not has_begun(id)
+      and not exists (select from flow_steps where step_id = s.id)
+      and not exists (
+        select from step_runs where step_id = s.id and outcome in ('error', 'lost', 'killed'))));
+end $$;

@@ -1,0 +1,167 @@
+import { describe, expect, test } from 'vitest';
+import { plantFault } from '../notify/desk.ts';
+import { describeShared } from '../support/each-database.ts';
+import { timesIn } from '../support/firm.ts';
+import { hasPostgres } from '../support/postgres.ts';
+import { createNight } from './night.ts';
+
+const [MON, TUE, WED, THU, FRI] = ['07', '08', '09', '10', '11'].map((day) => `2030-01-${day}`);
+const at = (date, time) => `${date}T${time}:00Z`;
+const daily = (time) => ({ daily: { at: time }, timezone: 'UTC' });
+const every = (interval) => ({ every: interval, start: at(MON, '00:00'), timezone: 'UTC' });
+
+async function nightWith(tasks) {
+  const night = await createNight();
+  await night.apply({ tasks });
+  return night;
+}
+
+describeShared('after a clock that was ahead is corrected', () => {
+  test('the nights that were missed leave no trace, and run when they come, with their holds', async () => {
+    const night = await nightWith([
+      { name: 'load', schedule: daily('22:00'), deadline: '23:00' },
+      { name: 'post', after: 'load' },
+      { name: 'report', schedule: daily('23:00'), after: 'post' },
+    ]);
+    await night.act(night.belfry.flows.hold({ task: 'post', date: TUE, reason: 'Audit' }));
+    await night.stepTo(at(THU, '12:00'));
+    expect(await night.alarms()).toEqual(
+      expect.arrayContaining([`load missed ${WED}`, `load deadline ${MON}`]),
+    );
+
+    await night.stepTo(at(MON, '00:01'));
+    expect(await night.alarms()).toEqual(['clock']);
+    expect(await night.runs()).toEqual([]);
+    expect(
+      await night.db.query('select id from belfry.flow_runs union all select id from belfry.steps'),
+    ).toEqual([]);
+    expect((await night.belfry.health.check()).endedLastDay.missed ?? 0).toBe(0);
+
+    await night.until(at(TUE, '22:30'));
+    expect(night.order()).toEqual(['load', 'post', 'report', 'load']);
+    expect(await night.why('post')).toContain('Audit');
+    expect(await night.alarms()).toEqual([]);
+  });
+
+  test('a night that ran early does not run again, and is not shown as next', async () => {
+    const night = await nightWith([
+      { name: 'load', schedule: daily('22:00'), missed: 'run-latest' },
+      { name: 'post', after: 'load' },
+    ]);
+    await night.stepTo(at(THU, '12:00'));
+    await night.stepTo(at(MON, '00:01'));
+    await night.until(at(WED, '12:00'));
+    expect(await night.why('load')).toContain(`next planned for ${THU} 22:00`);
+    await night.until(at(FRI, '00:00'));
+    expect(night.datesOf('load')).toEqual([WED, MON, TUE, THU]);
+    expect(night.datesOf('post')).toEqual([WED, MON, TUE, THU]);
+  });
+
+  test('a time that ran early is not counted as missed in a later absence', async () => {
+    const night = await nightWith([{ name: 'load', schedule: daily('22:00'), missed: 'run-latest' }]);
+    await night.stepTo(at(WED, '12:00'));
+    await night.stepTo(at(MON, '00:01'));
+    await night.returnAt(at(FRI, '12:00'));
+    expect(night.datesOf('load')).toEqual([TUE, THU]);
+    expect(timesIn(await night.runs('load', { status: 'missed' }))).toBe(2);
+  });
+
+  test('times that really passed meanwhile stay missed, also if the task was suspended', async () => {
+    const night = await nightWith(['kept', 'stopped'].map((name) => ({ name, schedule: daily('22:00') })));
+    await night.stepTo(at(FRI, '12:00'));
+    await night.act(night.belfry.tasks.suspend({ names: ['stopped'] }));
+    await night.stepTo(at(TUE, '12:00'));
+    for (const task of ['kept', 'stopped'])
+      expect(await night.runs(task)).toMatchObject([{ status: 'missed', count: 1, businessDate: MON }]);
+    expect((await night.alarms()).sort()).toEqual(['clock', `kept missed ${MON}`, `stopped missed ${MON}`]);
+  });
+
+  test('a task that was saved meanwhile runs, and a failure of then is ended by a success', async () => {
+    const night = await nightWith([{ name: 'poll', schedule: every('1h') }]);
+    night.play = () => 'error';
+    await night.stepTo(at(FRI, '12:00'));
+    await night.act(night.add({ name: 'new', schedule: daily('00:30'), job: { command: 'true' } }));
+    night.play = () => 'done';
+    await night.stepTo(at(MON, '00:01'));
+    expect(await night.alarms()).toContain(`poll error ${FRI}`);
+    await night.until(at(MON, '01:30'));
+    expect(night.datesOf('new')).toEqual([MON]);
+    expect(await night.alarms()).toEqual(['clock']);
+  });
+
+  test('a task that cannot be planned again is set aside alone, until it can', async () => {
+    const night = await nightWith(['bad', 'good'].map((name) => ({ name, schedule: daily('22:00') })));
+    await night.stepTo(at(WED, '12:00'));
+    const [{ id }] = await night.db.query("select id from belfry.tasks where name = 'bad'");
+    const mend = await plantFault(night.db, 'runs', 'delete', `old.task_id = ${id}`);
+    await night.stepTo(at(MON, '00:01'));
+    expect([(await night.runs('bad')).length, (await night.runs('good')).length]).toEqual([1, 0]);
+    await mend();
+    await night.until(at(MON, '00:02'));
+    await night.until(at(TUE, '00:00'));
+    expect(night.order().sort()).toEqual(['bad', 'good']);
+  });
+});
+
+describeShared('after a step back', () => {
+  test('no time repeats whose run was idle, or has been deleted by retention', async () => {
+    const night = await nightWith([
+      { name: 'idle', schedule: every('10m') },
+      { name: 'capped', schedule: every('10m'), retention: { successes: 10 } },
+    ]);
+    night.play = ({ task }) => (task === 'idle' ? { status: 'done', cause: 'idle' } : 'done');
+    await night.until(at(MON, '02:35'));
+    await night.db.query('select belfry.doer_prune_runs(0)');
+    expect([(await night.runs('idle')).length, (await night.runs('capped')).length]).toEqual([1, 10]);
+    await night.stepTo(at(MON, '00:15'));
+    await night.until(at(MON, '02:45'));
+    const times = Array.from({ length: 16 }, (_, index) => Date.parse(at(MON, '00:10')) + index * 600_000);
+    for (const name of ['idle', 'capped'])
+      expect(night.starts.filter(({ task }) => task === name).map((run) => run.plannedAt)).toEqual(times);
+  });
+});
+
+describe.skipIf(!hasPostgres()).each([
+  ['forward', FRI],
+  ['back', '2030-01-01'],
+])('a step %s', (_, date) => {
+  test('leaves spacing, the delay before an attempt, and startWithin as long as they were', async () => {
+    const night = await nightWith([
+      { name: 'spaced', forEach: { targets: ['x', 'y'], spacing: '30m' } },
+      { name: 'retried', attempts: { max: 2, delay: '30m' } },
+      { name: 'busy', startWithin: '30m' },
+    ]);
+    night.play = ({ task, attempt }) => ({ busy: 'hang', retried: attempt === 1 ? 'error' : 'done' })[task];
+    for (const task of ['spaced', 'retried', 'busy', 'busy']) await night.request(task);
+    await night.until(at(MON, '00:10'));
+    await night.stepTo(at(date, '12:00'));
+    await night.until(at(date, '12:19'));
+    expect(night.order()).toEqual(['spaced', 'retried', 'busy']);
+    expect(await night.runs('busy', { status: 'expired' })).toEqual([]);
+    await night.until(at(date, '12:21'));
+    expect(night.order().slice(3).sort()).toEqual(['retried', 'spaced']);
+    expect(await night.runs('busy', { status: 'expired' })).toHaveLength(1);
+  });
+
+  test('leaves retries, claims and reminders as far off as they were', async () => {
+    const night = await nightWith([{ name: 'failing' }]);
+    night.play = () => 'error';
+    for (const _ of [1, 2]) await night.request('failing');
+    const soon = "belfry.clock() + interval '40 seconds'";
+    await night.db.transaction((transaction) =>
+      transaction.script(`
+        insert into belfry.deliveries (address, recipient, due_at, claimed_until) values ('a', '"a"', ${soon}, ${soon});
+        insert into belfry.log_queue (agent, steps, claimed_until) values ('a', '{}', ${soon});
+        insert into belfry.set_aside (phase, item_id, task_id, error, retry_at) values ('claim-log', 1, 0, '', ${soon})`),
+    );
+    await night.stepTo(at(date, '12:00'));
+    const left = await night.db.query(`
+      select extract(epoch from instant - belfry.clock())::integer as seconds from (
+        select unnest(array[due_at, claimed_until]) from belfry.deliveries
+        union all select claimed_until from belfry.log_queue
+        union all select retry_at from belfry.set_aside
+        union all select remind_at from belfry.alarms where task_id > 0) waits (instant)`);
+    expect(left.map(({ seconds }) => seconds)).toEqual([40, 40, 40, 40, 3600]);
+    await night.db.query('delete from belfry.set_aside');
+  });
+});
