@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { plantFault } from '../notify/desk.ts';
+import { setClock } from '../support/clock.ts';
 import { describeShared } from '../support/each-database.ts';
 import { timesIn } from '../support/firm.ts';
 import { hasPostgres } from '../support/postgres.ts';
@@ -87,6 +88,18 @@ describeShared('after a clock that was ahead is corrected', () => {
     await night.until(at(MON, '01:30'));
     expect(night.datesOf('new')).toEqual([MON]);
     expect(await night.alarms()).toEqual(['clock']);
+  });
+
+  test('retention still reaches the log of the days that follow', async () => {
+    const night = await nightWith([{ name: 'load', schedule: daily('22:00') }]);
+    await night.stepTo('2032-01-01T22:00:00Z');
+    await night.stepTo(at(MON, '00:01'));
+    await night.until(at(TUE, '00:00'));
+    const pagesLeft = async () => (await night.db.query('select from belfry.log_pages')).length;
+    expect(await pagesLeft()).toBeGreaterThan(1);
+    await setClock(night.db, '2030-03-01T00:00:00Z');
+    await night.db.query('select belfry.doer_prune_log(0)');
+    expect(await pagesLeft()).toBe(0);
   });
 
   test('a task that cannot be planned again is set aside alone, until it can', async () => {

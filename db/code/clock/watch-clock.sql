@@ -17,6 +17,9 @@ begin
   if size_ms < 0 then
     -- The next call settles them. Their runs are then judged one by one, or withdrawn.
     update batches set due_at = now - interval '2 seconds' where due_at > now;
+    -- Searches and retention take the log's pages to be in the order of their times.
+    update log_pages set at = now
+    where id >= (select find_log_page_at(now - interval '1 minute')) and at > now;
     insert into tasks_to_rewind select id from tasks union select task_id from plans on conflict do nothing;
   end if;
   -- So that a correction is told too. A clock that keeps stepping has one alert.
