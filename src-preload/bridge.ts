@@ -15,7 +15,7 @@ export interface Target {
 }
 
 export interface Connection {
-  status: 'connecting' | 'open' | 'needs-password' | 'not-set-up' | 'failed';
+  status: 'connecting' | 'open' | 'needs-password' | 'not-set-up' | 'shut-out' | 'failed';
   label: string;
   kind?: 'shared' | 'embedded';
   profile?: string;
@@ -105,7 +105,7 @@ export interface DesktopCalls {
 export interface DesktopEvents {
   state: DesktopState;
   /** The database's answer on each heartbeat, or why there was none. */
-  pulse: { pulse: Pulse } | { cutOff: string; isRefused?: boolean };
+  pulse: { pulse: Pulse } | { cutOff: string; isRefused?: boolean; shutOut?: 'login' | 'role' };
   progress: OperationProgress & { ticket: number };
   /** A menu item or a notification was chosen. */
   command: string;

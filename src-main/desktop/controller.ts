@@ -8,7 +8,7 @@ import type {
   Target,
 } from '../../src-preload/bridge.ts';
 import { chooseDatabase } from '../library/choose-database.ts';
-import { BelfryError, isUnreachable, messageOf } from '../model/errors.ts';
+import { BelfryError, isOfKind, isUnreachable, messageOf } from '../model/errors.ts';
 import { createScratchHome, removeScratchHome } from '../store/scratch-home.ts';
 import { savedPassword, savePassword } from './keychain.ts';
 import type { Memory } from './memory.ts';
@@ -54,8 +54,12 @@ export class Controller extends EventEmitter<Events> {
     this.emit('state', this.state);
   }
 
-  operate(name: string, input?: unknown, ticket?: number): Promise<unknown> {
-    return this.worker.call('operate', { name, input, ticket, home: this.state.home });
+  async operate(name: string, input?: unknown, ticket?: number): Promise<unknown> {
+    const result = await this.worker.call('operate', { name, input, ticket, home: this.state.home });
+    if (name === 'users.setPassword' && (result as { isOwn: boolean }).isOwn) {
+      await this.takePassword((input as { password: string }).password);
+    }
+    return result;
   }
 
   /** Opens the database that the console started with, and waits for one that is away. */
@@ -68,7 +72,10 @@ export class Controller extends EventEmitter<Events> {
       } catch (error) {
         const message = messageOf(error);
         if (this.interrupted && isUnreachable(error)) this.emit('pulse', { cutOff: message });
-        else this.change({ connection: { status: 'failed', label: 'Not connected', message } });
+        else {
+          const status = isOfKind(error, 'forbidden') ? 'shut-out' : 'failed';
+          this.change({ connection: { status, label: 'Not connected', message } });
+        }
         if (isUnreachable(error)) this.retry = setTimeout(() => this.reopen(), RETRY_MS);
       }
     });
@@ -139,6 +146,14 @@ export class Controller extends EventEmitter<Events> {
     this.change({ connection: opening, demo, mode });
     if (!this.leaving) this.takeMode(mode);
     return opening;
+  }
+
+  /** For the next worker and, if the keychain had the old one, the next launch. */
+  private async takePassword(password: string): Promise<void> {
+    this.destination = { ...this.destination, password };
+    this.own = this.destination;
+    const chosen = await chooseDatabase(this.destination.home, this.destination);
+    if (savedPassword(this.memory, chosen) !== undefined) savePassword(this.memory, chosen, password);
   }
 
   private async withPassword(destination: Destination): Promise<Destination> {

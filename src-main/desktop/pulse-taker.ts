@@ -3,7 +3,7 @@ import type { Session } from '../library/connect.ts';
 import { messageOf } from '../model/errors.ts';
 import { DEFAULT_HEARTBEAT } from '../model/settings/settings.ts';
 import { durationMs } from '../model/time/duration.ts';
-import { isAway } from '../store/connections/database-errors.ts';
+import { isAway, shutOutBy } from '../store/connections/database-errors.ts';
 
 /** A database that is silent for this long counts as away, well before its connection gives up. */
 const PATIENCE_MS = 5000;
@@ -37,7 +37,11 @@ export class PulseTaker {
     );
     const event = await session.invoke('status.pulse', {}).then(
       (pulse) => ({ pulse: pulse as Pulse }),
-      (error) => ({ cutOff: messageOf(error, 'console'), isRefused: !isAway(error) }),
+      (error) => ({
+        cutOff: messageOf(error, 'console'),
+        isRefused: !isAway(error),
+        shutOut: shutOutBy(error),
+      }),
     );
     if (session !== this.session) return;
     this.asking = undefined;

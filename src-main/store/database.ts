@@ -31,5 +31,7 @@ export interface Database extends Queryable {
   withSnapshot?<Result>(work: (copy: Database) => Promise<Result>): Promise<Result>;
   /** Returns the function that stops listening. */
   listen(channel: string, listener: Listener): () => void;
+  /** For the connections that it makes from now on. The embedded database has no logins. */
+  changePassword?(password: string): void;
   close(): Promise<void>;
 }

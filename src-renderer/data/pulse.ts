@@ -9,6 +9,8 @@ interface PulseState {
   cutOff?: string;
   /** With `cutOff`: the database is there, and says no. */
   isRefused?: boolean;
+  /** With `cutOff`: the login is refused, or holds no role. Nothing that it saw is shown any longer. */
+  shutOut?: 'login' | 'role';
   /** Goes up whenever what is on screen should be read again. */
   generation: number;
   /** Goes up when the person asks for a refresh, which also reads what is too costly to keep live. */
@@ -21,12 +23,18 @@ export const usePulse = create<PulseState>(() => ({ generation: 0, askedFor: 0, 
 
 export function takePulse(event: DesktopEvents['pulse']): void {
   usePulse.setState((before) => {
-    if ('cutOff' in event) return { cutOff: event.cutOff, isRefused: event.isRefused };
+    if ('cutOff' in event) {
+      const { cutOff, isRefused } = event;
+      // An outage does not let a login back in.
+      const shutOut = event.shutOut ?? before.shutOut;
+      return { cutOff, isRefused, shutOut, pulse: shutOut ? undefined : before.pulse };
+    }
     const { pulse } = event;
     const changed = before.cutOff !== undefined || !sameButForTime(before.pulse, pulse);
     return {
       pulse,
       cutOff: undefined,
+      shutOut: undefined,
       generation: before.generation + Number(changed),
       clockOffsetMs: Date.parse(pulse.now) - Date.now(),
     };

@@ -1,9 +1,10 @@
 import { Component, type ComponentType, type ReactNode, useEffect } from 'react';
 import { I18nProvider } from 'react-aria-components';
+import { BelfryError } from '../../src-main/model/errors.ts';
 import { api } from '../data/api.ts';
 import { useDesktop } from '../data/desktop-state.ts';
 import { usePulse } from '../data/pulse.ts';
-import { useSession } from '../data/session.ts';
+import { useMissingRight, useSession } from '../data/session.ts';
 import { useQuery } from '../data/use-query.ts';
 import { useNavigation } from '../navigation/navigation.ts';
 import { OpenDialog } from '../parts/open-dialog.tsx';
@@ -13,18 +14,23 @@ import { Toasts } from '../parts/toast.tsx';
 import { Banners } from './banners.tsx';
 import { ClosingQuestion } from './closing-question.tsx';
 import { commandOfKey, runCommand } from './commands.ts';
-import { NotConnected } from './not-connected.tsx';
+import { NotConnected, ShutOut } from './not-connected.tsx';
 import { Palette } from './palette.tsx';
 import { screens } from './screens.ts';
 import { Sidebar } from './sidebar.tsx';
 import { StatusBar } from './status-bar.tsx';
 import './shell.css';
 
+/** Without the right `view` their lists are empty, which would read as all being well. */
+const SCREENS_OF_TASKS = 'overview tasks runs run flows flow alarms log forecast maintenance'.split(' ');
+
 export function App(): ReactNode {
   const connection = useDesktop((state) => state.connection);
   const open = connection.status === 'open';
   const { route, visit } = useNavigation();
   const stale = usePulse((state) => state.cutOff !== undefined);
+  const isShutOut = usePulse((state) => state.shutOut !== undefined) && open;
+  const missingView = useMissingRight()({ needs: 'view' });
   useShortcuts();
   useCurrentSession(open, connection.label);
 
@@ -32,15 +38,27 @@ export function App(): ReactNode {
   // A remembered screen may be from another version.
   const asked = screens[screen] ?? screens.overview;
   const Shown = (open || screen === 'connections' ? asked : NotConnected) as ComponentType<object>;
+  const isCovered = isShutOut && screen !== 'connections';
+  const lacksView = open && missingView && SCREENS_OF_TASKS.includes(screen);
   return (
     <I18nProvider locale="en-US">
       <div className="shell">
         <Sidebar />
-        <main data-stale={(open && stale) || undefined}>
-          {open && <Banners />}
-          <Contained key={visit}>
-            <Shown {...values} />
-          </Contained>
+        <main data-stale={(open && stale && !isShutOut) || undefined}>
+          {open && !isShutOut && <Banners />}
+          {isCovered && <ShutOut />}
+          {/* Hidden and not removed, so that a half-filled form outlasts logging in again. */}
+          <div style={{ display: isCovered ? 'none' : 'contents' }}>
+            <Contained key={visit}>
+              {lacksView ? (
+                <Screen title="No access">
+                  <Failed error={new BelfryError('forbidden', missingView)} />
+                </Screen>
+              ) : (
+                <Shown {...values} />
+              )}
+            </Contained>
+          </div>
         </main>
         <StatusBar />
       </div>

@@ -28,7 +28,7 @@ export function Banners(): ReactNode {
     if (isRefused) {
       return (
         <Banner flush tone="bad" title="The database refuses this console." actions={retry}>
-          {cutOff} <Link to={{ screen: 'connections' }}>Log in again</Link>
+          {cutOff}
         </Banner>
       );
     }

@@ -16,7 +16,7 @@ function shownDatabase({ connection, demo }: Partial<DesktopState>): string | un
 /** A newly opened database brings its own view, and nothing of the last one. */
 async function takeState(state: DesktopState): Promise<void> {
   if (shownDatabase(state) && shownDatabase(state) !== shownDatabase(useDesktop.getState())) {
-    usePulse.setState({ pulse: undefined, cutOff: undefined });
+    usePulse.setState({ pulse: undefined, cutOff: undefined, shutOut: undefined });
     useSession.setState({ session: undefined });
     await restoreViews();
     startAt((useViews.getState().shell as { route?: Route } | undefined)?.route);

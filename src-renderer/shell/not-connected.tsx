@@ -3,22 +3,41 @@ import { type FormEvent, type ReactNode, useState } from 'react';
 import { messageOf } from '../../src-main/model/errors.ts';
 import { openDatabase } from '../connections/open-database.ts';
 import { useDesktop } from '../data/desktop-state.ts';
+import { usePulse } from '../data/pulse.ts';
 import { navigate } from '../navigation/navigation.ts';
 import { Button } from '../parts/button.tsx';
 import { Checkbox, TextField } from '../parts/fields.tsx';
 import { Screen } from '../parts/screen.tsx';
 import { Empty, Loading } from '../parts/states.tsx';
 
+const another = <Button onPress={() => navigate({ screen: 'connections' })}>Choose another database</Button>;
+
+/** Covers every screen while the open database does not let this login in. */
+export function ShutOut(): ReactNode {
+  const { label } = useDesktop((state) => state.connection);
+  const { shutOut, cutOff } = usePulse();
+  return shutOut === 'login' ? (
+    <Screen title="Log in">
+      <Empty icon={Lock} title="The database refuses this login" actions={<Login />}>
+        {cutOff}
+      </Empty>
+    </Screen>
+  ) : (
+    <Screen title="No access">
+      <Empty icon={Lock} title="This login holds no role in Belfry" actions={another}>
+        Ask an Admin for a role for {label}. The console carries on as soon as it has one.
+      </Empty>
+    </Screen>
+  );
+}
+
 /** Stands in for every screen until a database is open. */
 export function NotConnected(): ReactNode {
   const { status, label, message } = useDesktop((state) => state.connection);
-  const another = (
-    <Button onPress={() => navigate({ screen: 'connections' })}>Choose another database</Button>
-  );
   if (status === 'needs-password') {
     return (
       <Screen title="Log in">
-        <Empty icon={Lock} title={label} actions={<Login another={another} />} />
+        <Empty icon={Lock} title={label} actions={<Login />} />
       </Screen>
     );
   }
@@ -32,8 +51,14 @@ export function NotConnected(): ReactNode {
     return (
       <Screen title="Not connected">
         <Empty
-          icon={isNew ? Database : Unplug}
-          title={isNew ? `${label} is not set up for Belfry yet` : 'The database could not be opened'}
+          icon={isNew ? Database : status === 'shut-out' ? Lock : Unplug}
+          title={
+            isNew
+              ? `${label} is not set up for Belfry yet`
+              : status === 'shut-out'
+                ? 'The database does not let this login in'
+                : 'The database could not be opened'
+          }
           actions={
             <>
               {retry}
@@ -53,7 +78,7 @@ export function NotConnected(): ReactNode {
   );
 }
 
-function Login({ another }: { another: ReactNode }): ReactNode {
+function Login(): ReactNode {
   const canSave = useDesktop((state) => state.canSavePassword);
   const [password, setPassword] = useState('');
   const [savePassword, setSavePassword] = useState(false);

@@ -12,7 +12,7 @@ import { Time } from '../parts/time.tsx';
 /** Always in view: which database, which mode, and the zone of every time on screen. */
 export function StatusBar(): ReactNode {
   const { connection, mode, doer, demo } = useDesktop();
-  const stale = usePulse((state) => state.cutOff !== undefined);
+  const stale = usePulse((state) => state.cutOff !== undefined && !state.shutOut);
   return (
     <footer className="status-bar">
       <Button

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createTestDatabase } from '../support/database.ts';
-import { startPostgres } from '../support/postgres.ts';
+import { sharedPostgres, startPostgres } from '../support/postgres.ts';
 import { saveTasks } from './support/arrange.ts';
 import { expect, test } from './support/console.ts';
 
@@ -40,6 +40,7 @@ test('a login is asked for its password, and told which right it lacks', async (
   const { login, url } = await database.createLogin('auditor', 'correct horse');
   const owner = await launch({ database: database.url });
   await saveTasks(owner.api, nightly);
+  await owner.api.settings.save({ heartbeat: '300ms' });
   await owner.api.users.add({ login, roles: [{ role: 'Auditor' }] });
   const { run } = await owner.api.runs.request({ task: nightly.name });
 
@@ -65,12 +66,41 @@ test('a login is asked for its password, and told which right it lacks', async (
   await page.getByRole('dialog').getByRole('button', { name: 'Kill' }).click();
   await expect.poll(async () => (await owner.api.runs.get({ id: run.id })).message).toContain(login);
 
-  await owner.api.users.remove({ login });
-  const refusal = page.getByRole('alert').filter({ hasText: 'The database refuses this console.' });
-  await expect(refusal).toContainText('permission denied');
+  const main = page.getByRole('main');
+  const roles = [{ role: 'Auditor' }, { role: 'Operator' }];
+  const heading = page.getByRole('heading', { level: 1 });
+  for (const shutOut of [
+    () => owner.api.users.change({ login, remove: roles }),
+    () => owner.api.users.remove({ login }),
+  ]) {
+    await shutOut();
+    await expect(main.getByText('This login holds no role in Belfry')).toBeVisible();
+    await expect(main.getByText(nightly.name).filter({ visible: true })).toHaveCount(0);
+    await owner.api.users.add({ login, roles });
+    await expect(heading).toHaveText(nightly.name);
+  }
+
+  const server = await sharedPostgres();
+  const dropConnections = () =>
+    server.admin(`select pg_terminate_backend(pid) from pg_stat_activity where usename = '${login}'`);
+  await window.api.users.setPassword({ password: 'battery staple' });
+  await dropConnections();
+  await saveTasks(owner.api, { ...nightly, name: 'added-afterwards' });
+  await window.go('Tasks');
+  await expect(page.getByRole('grid')).toContainText('added-afterwards');
+
+  await server.admin(`alter role ${login} password 'changed elsewhere'`);
+  await dropConnections();
+  await expect(main.getByText('The database refuses this login')).toBeVisible();
+  await expect(page.getByRole('grid')).toBeHidden();
   await window.expectAccessible();
-  await owner.api.users.add({ login, roles: [{ role: 'Auditor' }] });
-  await expect(refusal).toBeHidden();
+  await page.getByLabel('Password').fill('changed elsewhere');
+  await page.keyboard.press('Enter');
+  await expect(page.getByRole('grid')).toContainText('added-afterwards');
+
+  await owner.api.users.change({ login, remove: roles, add: [{ role: 'Doer' }] });
+  await window.go('Alarms');
+  await expect(main).toContainText(`${login} lacks the right “view”.`);
 });
 
 test('database and mode switch without a restart, and a failed switch changes nothing', async ({

@@ -66,13 +66,15 @@ export const remove = operation(
   },
 );
 
-/** Without `login`, one's own. */
+/** Without `login`, one's own. This client then logs in with the new one. */
 export const setPassword = operation(
   z.strictObject({ login: loginInput.optional(), password: passwordInput }),
   async ({ db }, input) => {
     requireLogins(db);
-    const login = input.login ?? (await readSession(db)).login;
-    await setPasswordVerifier(db, login, await scramVerifier(input.password));
-    return { login };
+    const own = (await readSession(db)).login;
+    const { login = own, password } = input;
+    await setPasswordVerifier(db, login, await scramVerifier(password));
+    if (login === own) db.changePassword?.(password);
+    return { login, isOwn: login === own };
   },
 );

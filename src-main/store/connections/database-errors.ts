@@ -1,4 +1,4 @@
-import { BelfryError, type ErrorKind, isUnreachable, messageOf } from '../../model/errors.ts';
+import { BelfryError, type ErrorKind, isOfKind, isUnreachable, messageOf } from '../../model/errors.ts';
 import { knownRemedy } from '../../model/remedies.ts';
 
 export const WRONG_PASSWORD = '28P01';
@@ -26,6 +26,12 @@ export function sqlStateOf(error: unknown): string | undefined {
 /** True if there is no connection to be had, as against a server that takes a call and fails it. */
 export function isAway(error: unknown): boolean {
   return isUnreachable(error) && !CANNOT_WORK.test(sqlStateOf(error) ?? '');
+}
+
+/** For a call that any role may make: whether it failed because the login was refused, or has no role. */
+export function shutOutBy(error: unknown): 'login' | 'role' | undefined {
+  if (!isOfKind(error, 'forbidden')) return undefined;
+  return sqlStateOf(error)?.startsWith('28') ? 'login' : 'role';
 }
 
 /** True if asking the user for a password might help. */

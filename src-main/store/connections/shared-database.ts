@@ -16,5 +16,10 @@ export function openSharedDatabase(url: string, options: SharedOptions = {}): Da
   const connect = (connectionTimeoutMillis = config.connectionTimeoutMillis): Promise<Connection> =>
     openConnection({ ...config, application_name, connectionTimeoutMillis });
   const watch = new SilenceWatch(connect);
-  return pooledDatabase({ kind: 'shared', label, link, poolSize: options.poolSize ?? 4, connect, watch });
+  return {
+    ...pooledDatabase({ kind: 'shared', label, link, poolSize: options.poolSize ?? 4, connect, watch }),
+    changePassword(password) {
+      config.password = password;
+    },
+  };
 }
