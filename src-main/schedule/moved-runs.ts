@@ -1,12 +1,15 @@
 import { DAY_MS, type Day } from '../model/time/day.ts';
 import type { BusinessCalendar } from './business-calendar.ts';
-import { adjustCursor, type Cursor } from './cursor.ts';
+import { adjustCursor, type Cursor, remaining } from './cursor.ts';
 import type { Occurrence, Timetable } from './timetable.ts';
 
 /** What a change of holidays does to a run, or to the `count` runs of one day that begin with it. */
 export interface Move {
-  /** `covered`: it joins a run that has happened. `done`: it has happened, and will not again. */
-  effect: 'moved' | 'dropped' | 'added' | 'missed' | 'covered' | 'done';
+  /**
+   * `merged`: it joins a run to come. `split`: it leaves a run that stays. `covered`: it joins a run that has
+   * happened. `done`: it has happened, and will not again.
+   */
+  effect: 'moved' | 'merged' | 'split' | 'dropped' | 'added' | 'missed' | 'covered' | 'done';
   from: number | undefined;
   to: number | undefined;
   count: number;
@@ -41,6 +44,10 @@ function policyShifts(
   const isClosedInEither = (day: Day): boolean => !before.calendar.isOpen(day) || !after.calendar.isOpen(day);
   // A set grows while it is walked, so this reaches the ends of each run of closed days.
   for (const day of days) for (const near of [day - 1, day + 1]) if (isClosedInEither(near)) days.add(near);
+  // A day's times can fare differently on either side of the present hour, and of the last one spent. Days near
+  // the present are all cut at those hours, since their times may share runs.
+  const reaches = [before.reach(nowMs), after.reach(nowMs)];
+  const turningPoints = [nowMs, ...new Map(spent.map((slot) => [zone.dayAt(slot), slot])).values()];
   return [...days].flatMap((day) => {
     if (before.landingDay(day) === after.landingDay(day)) return [];
     const afterMs = before.movable ? zone.startOf(day) - 1 : Math.max(nowMs, zone.startOf(day) - 1);
@@ -55,11 +62,12 @@ function policyShifts(
       });
       return { slot, from, to, count };
     };
-    // A day's times can fare differently on either side of now, of the present hour, and of the last one spent.
-    const thisHour = zone.instantAt(zone.wallAt(nowMs) + (day - zone.dayAt(nowMs)) * DAY_MS);
-    const touchesToday = [before, after].some((each) => each.landingDay(day) === zone.dayAt(nowMs));
+    const isNear = reaches.some(({ fromMs, untilMs }) => times.last.at >= fromMs && times.first.at < untilMs);
+    const sameHours = (isNear ? turningPoints : []).map((ms) =>
+      zone.instantAt(zone.wallAt(ms) + (day - zone.dayAt(ms)) * DAY_MS),
+    );
     const lastSpent = spent.findLast((slot) => slot <= times.last.at) ?? afterMs;
-    const cuts = [afterMs, touchesToday ? thisHour : afterMs, lastSpent, nowMs, times.last.at]
+    const cuts = [afterMs, ...sameHours, lastSpent, nowMs, times.last.at]
       .map((cut) => Math.min(Math.max(cut, afterMs), times.last.at))
       .sort((one, other) => one - other);
     return cuts.slice(1).flatMap((cut, index) => {
@@ -104,8 +112,31 @@ export function movedRuns(
   const shifts = before.nominal
     ? policyShifts(before, after, changed, cursor)
     : businessDayShifts(before, after, changed);
-  return shifts.flatMap((shift) => {
-    const effect = effectOf(shift);
-    return effect ? [{ effect, from: shift.from, to: shift.to, count: shift.count }] : [];
+  const moves = shifts
+    .toSorted((one, other) => one.slot - other.slot)
+    .flatMap((shift) => {
+      const effect = effectOf(shift);
+      return effect ? [{ effect, from: shift.from, to: shift.to, count: shift.count }] : [];
+    });
+  return movesOfWholeRuns(moves, remaining(before, cursor), remaining(after, { spent }));
+}
+
+/** Several nominal times can share a run. This names each run once where it goes, and once where it comes. */
+function movesOfWholeRuns(moves: Move[], before: Timetable, after: Timetable): Move[] {
+  const [left, arrived, told] = [new Set<number>(), new Set<number>(), new Set<string>()];
+  const isNews = (at: number | undefined, other: Timetable, named: Set<number>): boolean => {
+    if (at === undefined || named.has(at) || other.next(at - 1)?.at === at) return false;
+    named.add(at);
+    return true;
+  };
+  return moves.flatMap((move): Move[] => {
+    const { effect, from, to } = move;
+    const key = `${effect} ${from} ${to}`;
+    if (told.has(key)) return [];
+    told.add(key);
+    const leaves = effect !== 'added' && effect !== 'done' && isNews(from, after, left);
+    const arrives = (effect === 'added' || effect === 'moved') && isNews(to, before, arrived);
+    if (effect === 'moved' && leaves !== arrives) return [{ ...move, effect: leaves ? 'merged' : 'split' }];
+    return leaves || arrives || effect === 'missed' || effect === 'done' ? [move] : [];
   });
 }

@@ -5,6 +5,7 @@ import { MOVE_WORDS } from '../../src-main/model/holidays/holiday-words.ts';
 import type { SetView } from '../../src-main/operations/holidays/holidays.ts';
 import type { SaveOptions, SetChange } from '../../src-main/operations/holidays/save-holiday-set.ts';
 import { api } from '../data/api.ts';
+import { useZone } from '../data/desktop-state.ts';
 import { confirm } from '../parts/confirm.tsx';
 import { Time } from '../parts/time.tsx';
 
@@ -39,6 +40,7 @@ export async function saveSet(set: SetView, keys: HolidaySetInput): Promise<bool
 }
 
 function Moves({ moves, moveCount }: SetChange): ReactNode {
+  const zone = useZone();
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must take the keyboard */}
@@ -74,7 +76,7 @@ function Moves({ moves, moveCount }: SetChange): ReactNode {
       <p className="muted small">
         {moveCount > MOST_MOVES_SHOWN &&
           `These are the first ${MOST_MOVES_SHOWN} of ${moveCount.toLocaleString('en-US')}. `}
-        The list covers active tasks, for a year from the first day that changes.
+        Times are in {zone}. The list covers active tasks, for a year from the first day that changes.
       </p>
     </>
   );

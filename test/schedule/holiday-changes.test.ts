@@ -4,6 +4,18 @@ import { adjustCursor, remaining } from '../../src-main/schedule/cursor.ts';
 import { changedDays, movedRuns } from '../../src-main/schedule/moved-runs.ts';
 import { DAY, ms, shown, timetableOf } from './support.ts';
 
+/** The runs to come, as a reader of the table of moves would work them out. */
+function afterMoves(runs: string[], moves) {
+  const left = [...runs];
+  for (const { effect, from, to, count } of moves) {
+    const at = from === undefined ? -1 : left.indexOf(shown(from));
+    if (!['added', 'split', 'done'].includes(effect) && at >= 0) left.splice(at, count);
+    if (!['moved', 'added', 'split'].includes(effect)) continue;
+    left.push(shown(to), ...(count > 1 ? [shown(to).replace('09:00', '15:00')] : []));
+  }
+  return left.sort();
+}
+
 /** A task from `start` to `end`, as a Doer would run it, while the closed days change at given instants. */
 function live(schedule, start, end, closed, ...changes) {
   let timetable = timetableOf(schedule, closed);
@@ -21,7 +33,14 @@ function live(schedule, start, end, closed, ...changes) {
     const after = timetableOf(schedule, nowClosed);
     const { spent, missed } = adjustCursor(cursor, timetable, after);
     const changed = changedDays(timetable.calendar, after.calendar, Math.floor(cursor.through / DAY));
-    const effects = movedRuns(cursor, timetable, after, changed).map(({ effect }) => effect);
+    const moves = movedRuns(cursor, timetable, after, changed);
+    const effects = moves.map(({ effect }) => effect);
+    const toCome = (times, held) =>
+      [...remaining(times, held).between(cursor.through + 1, ms(end))].map(({ at }) => shown(at));
+    const planned = toCome(after, { spent });
+    // What is missed may be only one of the nominal times that a run stood for.
+    const told = moves.filter(({ effect, from }) => effect !== 'missed' || !planned.includes(shown(from)));
+    expect(afterMoves(toCome(timetable, cursor), told)).toEqual(planned);
     expect(effects.includes('missed')).toBe(missed.length > 0);
     previews.push(...effects);
     records.push(...missed.map((run) => ({ ...run, status: 'missed' })));
@@ -94,6 +113,12 @@ test("tomorrow's daily run merges into today's without being missed, and comes b
     'ran 12-31 for 12-31',
     'ran 01-01 for 01-01',
   ]);
+});
+
+test('a move that makes one run of two, or two of one, says so once', () => {
+  const daily = [{ daily: { at: '09:00' }, onHoliday: 'previous' }, '2030-01-01', '2030-01-10', []];
+  const { previews } = live(...daily, ['2030-01-01 12:00', ['2030-01-04']], ['2030-01-01 13:00', []]);
+  expect(previews).toEqual(['merged', 'split']);
 });
 
 test('the last business day runs once a month, though holidays change which day that is', () => {

@@ -13,6 +13,8 @@ export const OBSERVED_WORDS = {
 /** What each effect of a holiday change means for a run. */
 export const MOVE_WORDS = {
   moved: 'Moves',
+  merged: 'Merges into the run at that time',
+  split: 'Splits, and runs at both times',
   dropped: 'Will not run',
   added: 'Will now run',
   missed: 'Moves into the past, and is recorded as missed',
