@@ -33,7 +33,11 @@ export async function runMembers(job: Job, context: JobContext): Promise<Outcome
     const summary = context.clean(`${'task' in member ? `${member.task}: ` : ''}${summarizeJob(found)}`);
     steps.push({
       job: found,
-      report: { summary, status: steps.length + 1 < request.fromMember ? 'skipped' : 'waiting' },
+      report: {
+        summary,
+        ...('task' in member && { task: member.task }),
+        status: steps.length + 1 < request.fromMember ? 'skipped' : 'waiting',
+      },
     });
   }
   report.members = steps.map((step) => step.report);

@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Alarm } from '../model/alarms/alarm.ts';
 import { alarmAdvice, alarmTitle, recoveryTitle } from '../model/alarms/alarm-words.ts';
 import type { AlarmNotice, Notice, Parcel, Summary } from '../model/alarms/notice.ts';
+import { lastDrawn } from '../model/runs/last-drawn.ts';
 import { formatDuration } from '../model/time/duration.ts';
 import { formatInstant, localZone } from '../model/time/time.ts';
 
@@ -43,9 +44,9 @@ function factsOf(facts: Record<string, string | number | null | undefined | fals
 export function lastLines(output: string): string {
   return stripVTControlCharacters(output)
     .trimEnd()
-    .split(/\r?\n/)
+    .split('\n')
     .slice(-OUTPUT_LINES)
-    .map((line) => line.slice(line.lastIndexOf('\r') + 1).replaceAll(/[^\P{Cc}\t]/gu, ''))
+    .map((line) => lastDrawn(line).replaceAll(/[^\P{Cc}\t]/gu, ''))
     .map((line) => (line.length > LONGEST_LINE ? `...${line.slice(-LONGEST_LINE)}` : line))
     .join('\n');
 }

@@ -1,4 +1,5 @@
 import Anser from 'anser';
+import { lastDrawn } from '../../src-main/model/runs/last-drawn.ts';
 import type { OutputChunk } from '../../src-main/model/runs/run-report.ts';
 
 export interface Span {
@@ -50,13 +51,12 @@ export class OutputLines {
     }
     const lines = (this.unfinished + text).split('\n');
     lines.forEach((line, index) => {
-      // A progress bar redraws its line after a carriage return.
-      let rest = line.slice(line.lastIndexOf('\r', line.length - 2) + 1);
+      let rest = lastDrawn(line);
       for (; rest.length > LONGEST_ROW; rest = rest.slice(LONGEST_ROW))
         this.addRow(rest.slice(0, LONGEST_ROW), true);
       const ended = index < lines.length - 1;
       if (ended || rest) this.addRow(rest, ended);
-      if (!ended) this.unfinished = rest;
+      if (!ended) this.unfinished = rest && line.endsWith('\r') ? `${rest}\r` : rest;
     });
   }
 
@@ -81,7 +81,7 @@ export class OutputLines {
   }
 
   private addRow(line: string, ended: boolean): void {
-    let row = line.endsWith('\r') ? line.slice(0, -1) : line;
+    let row = line;
     if (this.carried.length > 0 || row.includes(ESCAPE)) {
       row = row.replace(OTHER_ESCAPES, '');
       this.coloured.set(this.rows.length, this.carried.join('') + row);

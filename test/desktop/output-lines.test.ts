@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { lastLines } from '../../src-main/notify/compose.ts';
 import { OutputLines } from '../../src-renderer/runs/output-lines.ts';
 
 function arriving(...texts) {
@@ -9,7 +10,7 @@ function arriving(...texts) {
 
 test('the rows are the same wherever the chunks were cut', () => {
   const text =
-    'één\r\n\u001b[31mred\nstill red\u001b[0m plain\n\n10%\r50%\r100%\n\u001b[2K\u001b]0;title\u0007last';
+    'één\r\r\n\u001b[31mred\r\nstill red\u001b[0m plain\n\n10%\r50%\r100%\n\u001b[2K\u001b]0;title\u0007last';
   for (let cut = 0; cut <= text.length; cut++) {
     const lines = arriving(text.slice(0, cut), text.slice(cut));
     expect(lines.rows, `cut at ${cut}`).toEqual(['één', 'red', 'still red plain', '', '100%', 'last']);
@@ -30,6 +31,10 @@ test('output that was left out is a row that says how much', () => {
 test('a line without end is broken into rows, and loses nothing', () => {
   const lines = arriving('x'.repeat(4500), 'x'.repeat(1000));
   expect(lines.rows.map((row) => row.length)).toEqual([2000, 2000, 1500]);
+});
+
+test('a notice keeps a line that ends in several carriage returns', () => {
+  expect(lastLines('10%\r100%\r\r\nDisk full\r\r\n')).toBe('100%\nDisk full');
 });
 
 test('search ignores letter case and colour codes', () => {

@@ -26,6 +26,17 @@ public class Counterparts {
     if (book == 0) throw new java.lang.IllegalStateException("The book is locked");
     return "closed " + day.getDayOfWeek() + " " + (book + 1);
   };
+  public static class Thrower {
+    static void descend(int depth) {
+      if (depth > 0) descend(depth - 1);
+      throw new java.lang.IllegalStateException("The book is locked", new java.io.IOException("Disk full"));
+    }
+
+    public static void main(String[] arguments) {
+      descend(300);
+    }
+  }
+
   static final RMIServerSocketFactory LOOPBACK = port -> new ServerSocket(port, 0, InetAddress.getLoopbackAddress());
 
   public static void main(String[] ports) throws Exception {

@@ -66,6 +66,16 @@ describe.skipIf(!installed)('with a JDK', () => {
     );
   });
 
+  test('a failure is named by its exception, however deep the stack', async () => {
+    const { message } = await run({
+      java: { mainClass: 'Counterparts$Thrower', classpath: jar },
+      jvmOptions,
+    });
+    expect(message).toBe(
+      'Exit code 1: java.lang.IllegalStateException: The book is locked. Caused by: java.io.IOException: Disk full',
+    );
+  });
+
   test.each([
     ['queue', 'orders'],
     ['topic', 'news'],

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { type ByteText, fromByteText } from '../../model/masking/byte-text.ts';
 import type { MaskedStream } from '../../model/masking/secret-mask.ts';
+import { failureLineOf, foldStackFrames } from './failure-line.ts';
 import type { ReportLines } from './report-lines.ts';
 
 const RECENT_BYTES = 4000;
@@ -20,15 +21,9 @@ export class OutputStream {
     this.reportLines = reportLines;
   }
 
-  /** The last line that was not blank, without its colours. */
-  get lastLine(): string {
-    return (
-      stripVTControlCharacters(fromByteText(this.recent))
-        .trim()
-        .split(/[\r\n]/)
-        .at(-1)
-        ?.trim() ?? ''
-    );
+  /** What its end says about a failure, without colours. */
+  get failureLine(): string {
+    return failureLineOf(stripVTControlCharacters(fromByteText(this.recent)));
   }
 
   write(bytes: Uint8Array): void {
@@ -45,7 +40,7 @@ export class OutputStream {
     this.unfinished = isLast ? '' : (UNFINISHED_CHARACTER.exec(masked.slice(-3))?.[0] ?? '');
     const text = masked.slice(0, masked.length - this.unfinished.length);
     if (text === '') return;
-    this.recent = (this.recent + text.slice(-RECENT_BYTES)).slice(-RECENT_BYTES);
+    this.recent = foldStackFrames(this.recent + text).slice(-RECENT_BYTES);
     this.keep(Buffer.from(text, 'latin1'));
   }
 }

@@ -57,7 +57,7 @@ export function runProcess(
         streams.stdout?.end();
         streams.stderr?.end();
         if (end.leftChild && !end.stopped) context.say(LEFT_CHILD);
-        resolve(outcomeOf(end, streams.stderr?.lastLine, options));
+        resolve(outcomeOf(end, streams.stderr?.failureLine, options));
       },
     });
     const withdraw = context.onStop(stop);

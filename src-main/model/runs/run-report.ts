@@ -9,6 +9,8 @@ export interface Progress {
 /** One job of a `composite` or `retry`. */
 export interface MemberReport {
   summary: string;
+  /** The task whose job it is, for a `{ task: NAME }` member. */
+  task?: string;
   status: 'waiting' | 'started' | 'done' | 'error' | 'killed' | 'skipped';
   startedAt?: string;
   endedAt?: string;
