@@ -25,10 +25,21 @@ export function AuditDetails({ record, onClose }: { record: AuditRecord; onClose
             Record: id,
           }}
         />
-        <Loaded query={whole}>
-          {({ before, after }) => (before ?? after) !== null && <Difference {...{ before, after }} />}
-        </Loaded>
+        <Loaded query={whole}>{(loaded) => <Change {...loaded} />}</Loaded>
       </Section>
     </SidePanel>
   );
+}
+
+function Change({ action, before, after }: AuditRecord): ReactNode {
+  if (action === 'task.move') {
+    const { group } = (after ?? {}) as { group?: string };
+    if (group === undefined) return <p>It moved to another group.</p>;
+    return (
+      <p className="prose">{group ? `It moved to the group “${group}”.` : 'It moved out of all groups.'}</p>
+    );
+  }
+  // Earlier versions did not record that the value changed.
+  const shown = action === 'secret.edit' ? { ...(after as object), value: 'replaced' } : after;
+  return (before ?? after) !== null && <Difference before={before} after={shown} />;
 }

@@ -133,6 +133,8 @@ describeShared('notices', () => {
     await office.quiet();
     expect(hook.calls.filter(({ status }) => status === 200)).toHaveLength(1);
     expect(new Set(hook.calls.map(({ body }) => body.id)).size).toBe(1);
+    const sent = (await office.belfry.deliveries.list()).rows.find(({ id }) => id === failing.id);
+    expect(sent).toMatchObject({ sentAt: expect.any(String), failedStep: null, error: null });
   });
 
   test('go on after a refusal whose words are cut in the middle of a character', async () => {

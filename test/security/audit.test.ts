@@ -34,6 +34,14 @@ describeEachDatabase('the audit trail', (kind) => {
     expect(await actionsIn({ until: '2001-01-01 00:00:00' })).toEqual([]);
   });
 
+  test("says that a secret's value was replaced", async () => {
+    await firm.belfry.keys.generate();
+    for (const value of ['first value', 'second value'])
+      await firm.belfry.secrets.set({ name: 'word', value });
+    const [{ before, after }] = (await firm.belfry.audit.list({ subject: 'word' })).rows;
+    expect([before, after]).toEqual([{ group: null }, { group: null, value: 'replaced' }]);
+  });
+
   test.each(['delete from belfry.audit', "update belfry.audit set login = 'x'", 'truncate belfry.audit'])(
     'refuses the owner: %s',
     (statement) => expect(firm.db.query(statement)).rejects.toThrow('append-only'),
@@ -77,5 +85,7 @@ describeShared('the audit trail of a team', () => {
       { action: 'run.request', login: manager.login },
       { action: 'task.create', login: 'owner' },
     ]);
+    const moves = await team.belfry.audit.list({ subject: 'wanderer', action: 'task.move' });
+    expect(moves.rows).toMatchObject([{ group: 'Finance', after: { group: 'Facilities' } }]);
   });
 });

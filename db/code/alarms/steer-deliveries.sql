@@ -14,8 +14,8 @@ begin
     'sentAt', utc_text(d.sent_at),
     'nextTryAt', case when d.sent_at is null then utc_text(d.due_at) end,
     'attempts', d.attempts,
-    'failedStep', d.failed_step,
-    'error', d.error,
+    'failedStep', case when d.sent_at is null then d.failed_step end,
+    'error', case when d.sent_at is null then d.error end,
     'notices', (select count(*) from notices where delivery_id = d.id))
   from deliveries d
   where not d.is_test and (not unsent or d.sent_at is null) and (before is null or d.id < before)

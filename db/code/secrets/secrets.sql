@@ -40,7 +40,8 @@ begin
     new_group,
     secret_name,
     case when old.name is not null then jsonb_build_object('group', old.group_name) end,
-    jsonb_build_object('group', new_group));
+    jsonb_build_object('group', new_group)
+      || case when old.name is null then '{}' else '{"value": "replaced"}'::jsonb end);
   perform announce_secret_change();
   return new_group;
 end $$;

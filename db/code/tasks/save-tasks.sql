@@ -66,7 +66,7 @@ begin
   -- Whoever audits the group that a task left sees that it went.
   union all
   select 'task.move', coalesce(old_definition ->> 'group', ''), old_definition ->> 'name', id,
-    old_definition, null
+    old_definition, jsonb_build_object('group', coalesce(definition ->> 'group', ''))
   from unnest(saves) s where not is_new and changes_key(s, 'group');
 end $$;
 
