@@ -496,6 +496,7 @@ END) stored,
   constraint revisions_targets_check CHECK (cardinality(targets) >= 1 AND cardinality(targets) <= 1000),
   constraint system_jobs_stay_in_their_group CHECK (group_name = system_group() OR NOT ((definition -> 'job'::text) ? 'system'::text OR definition @? '$."job"."composite"[*]."system"'::jsonpath OR definition @? '$."job"."retry"[*]."system"'::jsonpath))
 );
+CREATE INDEX revisions_lower_idx ON revisions USING btree (lower(name));
 CREATE INDEX revisions_name_idx ON revisions USING btree (name);
 
 create table role_grants (
@@ -521,7 +522,8 @@ create table run_counts (
   doer text not null,
   status text not null,
   count bigint not null,
-  folded boolean not null default false
+  folded boolean not null default false,
+  unlisted bigint not null default 0
 );
 CREATE INDEX run_counts_by_group ON run_counts USING btree (group_name, hour) WHERE folded;
 CREATE UNIQUE INDEX run_counts_hour_group_name_doer_status_idx ON run_counts USING btree (hour, group_name, doer, status) WHERE folded;
@@ -555,6 +557,7 @@ create table run_totals (
   hour timestamp with time zone not null,
   status text not null,
   count bigint not null,
+  unlisted bigint not null default 0,
   constraint run_totals_pkey PRIMARY KEY (hour, status)
 );
 
@@ -597,6 +600,7 @@ CREATE INDEX runs_doer_planned_at_id_idx ON runs USING btree (doer, planned_at, 
 CREATE INDEX runs_group_name_planned_at_id_idx ON runs USING btree (group_name, planned_at, id);
 CREATE INDEX runs_in_trouble_by_group ON runs USING btree (group_name, status, planned_at, id) WHERE status <> 'done'::text;
 CREATE INDEX runs_maintenance_id_idx ON runs USING btree (maintenance_id) WHERE maintenance_id IS NOT NULL;
+CREATE INDEX runs_of_several_dates ON runs USING btree (last_business_date) WHERE last_business_date > business_date;
 CREATE INDEX runs_planned_at_id_idx ON runs USING btree (planned_at, id);
 CREATE INDEX runs_rerun_of_idx ON runs USING btree (rerun_of) WHERE rerun_of IS NOT NULL;
 CREATE INDEX runs_status_planned_at_id_idx ON runs USING btree (status, planned_at, id) WHERE status <> 'done'::text;

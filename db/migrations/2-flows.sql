@@ -382,6 +382,25 @@ alter table live_runs
 create index on live_runs (step_id, hold, state) where step_id is not null;
 create index queued_runs on live_runs (task_id, target) where hold = 'earlier';
 create index on runs using brin (business_date);
+create index runs_of_several_dates on runs (last_business_date) where last_business_date > business_date;
+create index on revisions (lower(name));
+
+-- `count` less this is what the list of runs has for the hour. It lacks idle and pruned runs, and has all the
+-- times of a counted record in the hour of the first.
+alter table run_counts add unlisted bigint not null default 0;
+alter table run_totals add unlisted bigint not null default 0;
+insert into run_counts (hour, group_name, doer, status, count, unlisted)
+select hour, group_name, doer, status, 0, sum(count) from (
+  select hour, group_name, doer, status, count from run_counts
+  union all
+  select date_trunc('hour', planned_at, 'UTC'), group_name, coalesce(doer, ''), status, -count from runs
+  where (trigger <> 'schedule' or cause is distinct from 'idle')
+    and planned_at >= (select min(hour) from run_counts)
+) both_kinds group by 1, 2, 3, 4 having sum(count) <> 0;
+
+insert into run_items
+select item, id from runs, jsonb_array_elements_text(report -> 'items') item
+where status = 'lost' and octet_length(item) <= 2000 on conflict do nothing;
 
 -- A webhook URL that is written out becomes a secret. SQL cannot seal it, so it waits with no key.
 alter table secrets drop constraint secrets_sealed_check, add constraint secrets_sealed_check check (

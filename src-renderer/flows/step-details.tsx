@@ -66,7 +66,8 @@ export function StepDetails({ step, steps }: { step: Step; steps: Step[] }): Rea
 function StepRuns({ task, step: { runIds, businessDate } }: { task: string; step: Step }): ReactNode {
   const { data } = useQuery(async () => {
     // A wide fan-out is read in one call, so that a failed target is found among the done ones.
-    const wide = runIds.length > RUNS_LISTED && (await api.runs.list({ task, businessDate, limit: 5000 }));
+    const wide =
+      runIds.length > RUNS_LISTED && (await api.runs.list({ task, businessDate, idle: true, limit: 5000 }));
     const found = wide
       ? wide.rows.filter(({ id }) => runIds.includes(id))
       : (await Promise.allSettled(runIds.map((id) => api.runs.get({ id })))).flatMap((read) =>

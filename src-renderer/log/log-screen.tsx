@@ -1,6 +1,7 @@
 import { CalendarRange, ScrollText, SearchX, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api, type Result } from '../data/api.ts';
+import { useDebounced } from '../data/use-debounced.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
 import { useQuery } from '../data/use-query.ts';
 import { useViewState } from '../data/view-state.ts';
@@ -67,7 +68,7 @@ export function LogScreen(): ReactNode {
   const [typingPeriod, setTypingPeriod] = useState(false);
   const { task, group, troubleOnly, period } = view;
   const filter = {
-    task: task || undefined,
+    task: useDebounced(task).trim() || undefined,
     group: group || undefined,
     troubleOnly,
     since: period && isoText(period.since),

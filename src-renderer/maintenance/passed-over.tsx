@@ -2,7 +2,7 @@ import { CircleCheck, Play } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Run } from '../../src-main/model/runs/run.ts';
 import { api } from '../data/api.ts';
-import { usePagedQuery } from '../data/use-paged-query.ts';
+import { chosenRows, usePagedQuery } from '../data/use-paged-query.ts';
 import { navigate } from '../navigation/navigation.ts';
 import { RunBadge } from '../parts/badges.tsx';
 import { Button } from '../parts/button.tsx';
@@ -31,11 +31,11 @@ const COLUMNS: Column<Run>[] = [
 /** What one window passed over. */
 export function PassedOver({ maintenanceId }: { maintenanceId: number }): ReactNode {
   const query = usePagedQuery(
-    (after?: [string, number]) => api.runs.list({ maintenanceId, after }),
+    (after?: [string, number], limit?: number) => api.runs.list({ maintenanceId, after, limit }),
     [maintenanceId],
   );
   const [keys, setKeys] = useState<number[]>([]);
-  const chosen = query.rows.filter(({ id }) => keys.includes(id));
+  const chosen = chosenRows(query, ({ id }) => id, keys);
 
   async function runChosen(): Promise<void> {
     if (await runOnce(chosen.toReversed())) setKeys([]);

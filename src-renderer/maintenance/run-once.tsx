@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { counted } from '../../src-main/model/counted.ts';
-import { isOfKind, messageOf } from '../../src-main/model/errors.ts';
+import { isUnreachable, messageOf } from '../../src-main/model/errors.ts';
 import type { Run } from '../../src-main/model/runs/run.ts';
 import { api } from '../data/api.ts';
 import { navigate } from '../navigation/navigation.ts';
@@ -23,6 +23,7 @@ export async function runOnce(records: Run[]): Promise<boolean> {
   if (!wanted) return false;
 
   let [asked, leftOut] = [0, 0];
+  let stopped = false;
   const refusals: string[] = [];
   for (const [index, { id }] of records.entries()) {
     const own = wanted.filter((date) => datesOfEach[index]?.includes(date));
@@ -33,8 +34,9 @@ export async function runOnce(records: Run[]): Promise<boolean> {
       asked += dates.length;
       leftOut += own.length - dates.length;
     } catch (error) {
-      if (!isOfKind(error, 'refused') && !isOfKind(error, 'question')) throw error;
       refusals.push(messageOf(error));
+      stopped = isUnreachable(error);
+      if (stopped) break;
     }
   }
   const sentences = [
@@ -42,6 +44,7 @@ export async function runOnce(records: Run[]): Promise<boolean> {
     leftOut > 0 && `Left out ${leftOut} that had been run already.`,
     refusals.length > 0 && `Left out ${counted(refusals.length, 'record')} that cannot run now:`,
     ...refusals.slice(0, REFUSALS_SHOWN),
+    stopped && 'The database stopped answering, so the rest were not asked for.',
   ];
   toast(sentences.filter(Boolean).join(' '), {
     tone: refusals.length > 0 ? 'bad' : 'good',

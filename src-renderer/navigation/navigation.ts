@@ -14,7 +14,7 @@ export interface Routes {
     group?: string;
     doer?: string;
     show?: 'all' | 'active' | 'completed' | 'failed';
-    period?: { since: number; until: number };
+    bar?: { since: number; until: number };
   };
   run: { id: number };
   flows: object;

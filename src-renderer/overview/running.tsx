@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { LIVE_STATUSES } from '../../src-main/model/runs/run.ts';
+import type { RunStatus } from '../../src-main/model/runs/run.ts';
 import { api, type Result } from '../data/api.ts';
 import { useNow } from '../data/pulse.ts';
 import { useQuery } from '../data/use-query.ts';
@@ -12,20 +12,31 @@ import { Entry, Panel } from './panel.tsx';
 type TimedRun = Result<typeof api.runs.list>['rows'][number];
 
 const [MOST_READ, MOST_SHOWN] = [200, 8];
-const ORDER = ['overdue', 'started', 'waiting'];
+
+async function readLive(status: RunStatus): Promise<TimedRun[]> {
+  return (await api.runs.list({ status, limit: MOST_READ })).rows.reverse();
+}
+
+function countOf(words: string, ...lists: TimedRun[][]): string[] {
+  const { length } = lists.flat();
+  return length > 0
+    ? [`${length}${lists.some((list) => list.length === MOST_READ) ? '+' : ''} ${words}`]
+    : [];
+}
 
 export function Running(): ReactNode {
-  const query = useQuery(async () => {
-    const { rows } = await api.runs.list({ status: [...LIVE_STATUSES], limit: MOST_READ });
-    return rows.reverse().sort((one, other) => ORDER.indexOf(one.status) - ORDER.indexOf(other.status));
-  }, []);
-  const count = query.data?.length;
+  // Each status is read by itself, so that a long queue cannot crowd out what is running.
+  const query = useQuery(
+    () => Promise.all([readLive('overdue'), readLive('started'), readLive('waiting')]),
+    [],
+  );
+  const [overdue = [], started = [], waiting = []] = query.data ?? [];
   return (
     <Panel
       title="Running now"
-      count={count === MOST_READ ? `${MOST_READ}+` : count || undefined}
+      count={[...countOf('running', overdue, started), ...countOf('waiting', waiting)].join(', ')}
       more={{ label: 'Active runs', to: { screen: 'runs', show: 'active' } }}
-      query={{ ...query, data: query.data?.slice(0, MOST_SHOWN) }}
+      query={{ ...query, data: query.data?.flat().slice(0, MOST_SHOWN) }}
       empty="Nothing is running."
     >
       {(run) => <RunningEntry key={run.id} run={run} />}
@@ -57,7 +68,15 @@ function RunningEntry({ run }: { run: TimedRun }): ReactNode {
       aside={<Elapsed from={status === 'waiting' ? undefined : run.startedAt} />}
     >
       <span className="row muted small">
-        <span className="grow truncate">{remarkOn(run) || `On ${run.doer}`}</span>
+        <span className="grow truncate">
+          {remarkOn(run) || `On ${run.doer}`}
+          {report?.progress && (
+            <>
+              {' · reported '}
+              <Relative at={report.progress.at} />
+            </>
+          )}
+        </span>
         <span className="entry-aside">{outlook}</span>
       </span>
       {status !== 'waiting' && (

@@ -1,4 +1,4 @@
-import { CircleAlert, LoaderCircle, Lock, type LucideIcon, Unplug } from 'lucide-react';
+import { CircleAlert, LoaderCircle, Lock, type LucideIcon, SearchX, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { BelfryError } from '../../src-main/model/errors.ts';
 import type { Query } from '../data/use-query.ts';
@@ -44,6 +44,7 @@ export function Failed({ error, retry }: { error: Error; retry?(): void }): Reac
       </Empty>
     );
   }
+  if (kind === 'not-found') return <Empty icon={SearchX} title={error.message} />;
   return (
     <Empty
       icon={kind === 'unreachable' ? Unplug : CircleAlert}

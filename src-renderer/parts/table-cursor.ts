@@ -1,4 +1,5 @@
 import { type KeyboardEvent, type MouseEvent, useMemo, useState } from 'react';
+import { attempt } from './attempt.ts';
 
 export type RowKey = string | number;
 
@@ -13,6 +14,8 @@ interface Rows<Key> {
   keys: Key[];
   isHeading: boolean[];
   selection: Selection<Key> | undefined;
+  /** For a list that has more rows than are loaded. */
+  readAllKeys: (() => Promise<Key[]>) | undefined;
   open(index: number): void;
   reveal(index: number): void;
 }
@@ -42,6 +45,7 @@ export function useRowCursor<Key extends RowKey>({
   keys,
   isHeading,
   selection,
+  readAllKeys,
   open,
   reveal,
 }: Rows<Key>): RowCursor<Key> {
@@ -50,6 +54,11 @@ export function useRowCursor<Key extends RowKey>({
   const chosen = useMemo(() => new Set(selection?.keys), [selection?.keys]);
   const selectable = useMemo(() => keys.filter((_key, at) => !isHeading[at]), [keys, isHeading]);
   const all = chosen.size > 0 && selectable.every((key) => chosen.has(key));
+
+  function selectAll(): void {
+    if (readAllKeys) void attempt(async () => selection?.onChange(await readAllKeys()));
+    else selection?.onChange(selectable);
+  }
 
   function moveTo(target: number): void {
     setCursorKey(keys[target]);
@@ -89,12 +98,12 @@ export function useRowCursor<Key extends RowKey>({
       reveal(target);
     } else if (event.key === 'Enter' && index >= 0) open(index);
     else if (event.key === ' ' && many && index >= 0) toggle(index, false);
-    else if (event.key === 'a' && many && (event.ctrlKey || event.metaKey)) selection.onChange(selectable);
+    else if (event.key === 'a' && many && (event.ctrlKey || event.metaKey)) selectAll();
     else if (event.key === 'Escape' && chosen.size > 0) selection?.onChange([]);
     else return;
     event.preventDefault();
   }
 
-  const toggleAll = (): void => selection?.onChange(all ? [] : selectable);
+  const toggleAll = (): void => (all ? selection?.onChange([]) : selectAll());
   return { index, chosen, all, toggle, toggleAll, onClick, onKeyDown };
 }

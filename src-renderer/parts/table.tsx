@@ -36,7 +36,7 @@ export interface TableProps<Row, Key extends RowKey> {
   rows: readonly Row[];
   rowKey(row: Row): Key;
   /** Gives the loading and failed states and, if it is paged, more rows on scrolling. */
-  query?: Query<unknown> & { loadMore?(): void };
+  query?: Query<unknown> & { loadMore?(): void; hasMore?: boolean; readAll?(): Promise<NoInfer<Row>[]> };
   empty?: ReactNode;
   rowHeight?: number;
   /** For a row that heads a group: what it shows across all columns. Such rows cannot be selected. */
@@ -89,6 +89,7 @@ function Grid<Row, Key extends RowKey>(props: TableProps<Row, Key>): ReactNode {
   const cursor = useRowCursor({
     ...layout,
     selection,
+    readAllKeys: query?.hasMore ? async () => ((await query.readAll?.()) ?? rows).map(rowKey) : undefined,
     open: (index) => props.onOpen?.(rows[index] as Row),
     reveal: (index) => virtualizer.scrollToIndex(index),
   });

@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
 import { Button, Toolbar } from 'react-aria-components';
+import { counted } from '../../src-main/model/counted.ts';
+import { DAY_MS } from '../../src-main/model/time/day.ts';
 import { formatInstant } from '../../src-main/model/time/time.ts';
 import { useZone } from '../data/desktop-state.ts';
 import { Tooltip } from '../parts/tooltip.tsx';
@@ -13,9 +15,10 @@ const LAYERS = [
   { name: 'missed', tone: 'warn', statuses: ['missed', 'expired'] },
   { name: 'done', tone: 'good', statuses: ['done'] },
   { name: 'skipped', tone: 'neutral', statuses: ['skipped'] },
+  { name: 'live', tone: 'info', statuses: ['waiting', 'started', 'overdue'] },
   { name: 'planned', tone: 'info', statuses: ['planned'] },
 ];
-const HOURS_PER_BAR = [1, 2, 3, 4, 6, 12, 24];
+const BAR_MINUTES = [1, 5, 15, 60, 120, 180, 240, 360, 720];
 const MOST_BARS = 60;
 
 export interface Period {
@@ -31,15 +34,31 @@ interface HourChartProps extends Period {
   now?: number;
 }
 
-/** Runs by the hour in which they were planned. A long period takes several hours to a bar. */
+export function barLengthOf({ since, until }: Period): number {
+  const least = (until - since) / MOST_BARS;
+  return (
+    BAR_MINUTES.map((minutes) => minutes * 60_000).find((ms) => ms >= least) ??
+    Math.ceil(least / DAY_MS) * DAY_MS
+  );
+}
+
+/** `per hour`, `per 3 hours`. */
+export function perBar(period: Period): string {
+  const ms = barLengthOf(period);
+  const [unitMs, unit] =
+    ms >= DAY_MS ? [DAY_MS, 'day'] : ms >= HOUR_MS ? [HOUR_MS, 'hour'] : [60_000, 'minute'];
+  return `per ${ms === unitMs ? unit : counted(ms / unitMs, unit)}`;
+}
+
+/** Runs by when they were planned. The first and last bars stand only for their part of the period. */
 export function HourChart({ counts, since, until, chosen, onChoose, now }: HourChartProps): ReactNode {
   const zone = useZone();
-  const hours = (until - since) / HOUR_MS;
-  const barMs =
-    HOUR_MS * (HOURS_PER_BAR.find((size) => hours / size <= MOST_BARS) ?? Math.ceil(hours / MOST_BARS));
-  const bars = Array.from({ length: Math.ceil((until - since) / barMs) }, (_none, index) => {
-    const period = { since: since + index * barMs, until: since + (index + 1) * barMs };
-    const within = counts.filter(({ hour }) => Math.floor((Date.parse(hour) - since) / barMs) === index);
+  const barMs = barLengthOf({ since, until });
+  const origin = since - (since % Math.min(barMs, HOUR_MS));
+  const bars = Array.from({ length: Math.ceil((until - origin) / barMs) }, (_none, index) => {
+    const start = origin + index * barMs;
+    const period = { since: Math.max(since, start), until: Math.min(until, start + barMs) };
+    const within = counts.filter(({ hour }) => Math.floor((Date.parse(hour) - origin) / barMs) === index);
     const layers = LAYERS.map((layer) => ({
       ...layer,
       count: within.reduce(
@@ -55,7 +74,7 @@ export function HourChart({ counts, since, until, chosen, onChoose, now }: HourC
   return (
     <Toolbar
       className="chart"
-      aria-label="Runs per hour"
+      aria-label={`Runs ${perBar({ since, until })}`}
       data-scale={tallest.toLocaleString('en', { notation: 'compact' })}
     >
       {bars.map(({ period, layers }, index) => {
@@ -67,9 +86,15 @@ export function HourChart({ counts, since, until, chosen, onChoose, now }: HourC
             <Button
               className="bar"
               aria-label={label}
-              data-dimmed={(chosen && chosen.since !== period.since) || undefined}
+              data-dimmed={
+                (chosen && (chosen.until <= period.since || chosen.since >= period.until)) || undefined
+              }
               data-tick={
-                index % labelEvery === 0 ? (hours > 48 ? start.slice(5, 10) : start.slice(11, 16)) : undefined
+                index % labelEvery === 0
+                  ? until - since > 2 * DAY_MS
+                    ? start.slice(5, 10)
+                    : start.slice(11, 16)
+                  : undefined
               }
               onPress={() => onChoose(period)}
             >

@@ -9,7 +9,7 @@ import { Button } from '../parts/button.tsx';
 import { Link, LinkedText } from '../parts/link.tsx';
 import { Facts, Section } from '../parts/screen.tsx';
 import { ProgressBar } from '../parts/states.tsx';
-import { Elapsed, roughDuration, Time } from '../parts/time.tsx';
+import { Elapsed, Relative, roughDuration, Time } from '../parts/time.tsx';
 import type { Tone } from '../parts/tone.ts';
 import { lastDateOf } from './run-words.ts';
 
@@ -24,7 +24,8 @@ const MOST_ITEMS = 50;
 
 function momentsOf(run: Run): Moment[] {
   const { plannedAt, nominalAt, startedAt, lastPlannedAt, requestedBy, earlierAttempts } = run;
-  const shifted = Date.parse(nominalAt) !== Date.parse(plannedAt);
+  // Any other run keeps the nominal time of what it repeats or follows.
+  const shifted = run.trigger === 'schedule' && Date.parse(nominalAt) !== Date.parse(plannedAt);
   const lateMs = startedAt ? Date.parse(startedAt) - Date.parse(plannedAt) : 0;
   const asked = { schedule: 'Planned', dependency: 'Released by the tasks it follows' }[
     run.trigger as string
@@ -83,6 +84,9 @@ export function RunDetails({ run, description, onRerunFrom }: RunDetailsProps): 
         >
           <ProgressBar label="Progress" done={progress.done} total={progress.total} />
           {progress.text && <p className="muted prose">{progress.text}</p>}
+          <p className="muted small">
+            Last reported <Relative at={progress.at} />
+          </p>
         </Section>
       )}
       {description && (

@@ -12,8 +12,10 @@ export interface RunsView {
   status: RunStatus | '';
   /** How many hours back, or '' for all time. */
   hours: string;
-  /** A bar of the chart, or dates that were typed. */
+  /** Times that were typed. */
   period: Period | undefined;
+  /** The bar that was clicked. It narrows the list, and the chart dims the others. */
+  bar: Period | undefined;
   selected: number[];
 }
 
@@ -26,6 +28,7 @@ export const NO_FILTERS = {
   status: '',
   hours: '',
   period: undefined,
+  bar: undefined,
 } as const;
 
 export const STATUSES_SHOWN: Record<RunsView['show'], RunStatus[] | undefined> = {
@@ -37,15 +40,14 @@ export const STATUSES_SHOWN: Record<RunsView['show'], RunStatus[] | undefined> =
 
 export const isoText = (ms: number): string => new Date(ms).toISOString();
 
-export function scopeOf({ task, group, doer }: RunsView): { task?: string; group?: string; doer?: string } {
-  return { task: task || undefined, group: group || undefined, doer: doer || undefined };
-}
-
-export function filterOf(view: RunsView, now: number): NonNullable<Parameters<typeof api.runs.list>[0]> {
-  const { period, hours } = view;
-  const since = period?.since ?? (hours ? now - Number(hours) * HOUR_MS : undefined);
+/** The one filter of the list, its file and the chart. */
+export function filterOf(view: RunsView, now: number): NonNullable<Parameters<typeof api.runExport.csv>[0]> {
+  const period = view.bar ?? view.period;
+  const since = period?.since ?? (view.hours ? now - Number(view.hours) * HOUR_MS : undefined);
   return {
-    ...scopeOf(view),
+    task: view.task.trim() || undefined,
+    group: view.group || undefined,
+    doer: view.doer || undefined,
     item: view.item.trim() || undefined,
     businessDate: view.businessDate || undefined,
     status: view.status || STATUSES_SHOWN[view.show],

@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { RUN_STATUSES } from '../../src-main/model/runs/run.ts';
 import { formatInstant, parseInstant } from '../../src-main/model/time/time.ts';
 import { api } from '../data/api.ts';
@@ -49,7 +49,7 @@ export function RunFilters({ view, setView }: Props): ReactNode {
     value,
     label: RUN_LOOKS[value].label,
   }));
-  const { period } = view;
+  const period = view.bar ?? view.period;
   return (
     <Toolbar>
       <TaskFilter task={view.task} onChange={(task) => setView({ task })} />
@@ -81,10 +81,10 @@ export function RunFilters({ view, setView }: Props): ReactNode {
         label="Period"
         hideLabel
         width={122}
-        options={PERIODS}
-        value={view.hours}
+        options={view.period ? [...PERIODS, { value: 'typed', label: 'Typed times' }] : PERIODS}
+        value={view.period ? 'typed' : view.hours}
         onChange={(hours) =>
-          hours === 'between' ? setTypingPeriod(true) : setView({ hours, period: undefined })
+          hours === 'between' ? setTypingPeriod(true) : setView({ hours, period: undefined, bar: undefined })
         }
       />
       <DateFilter date={view.businessDate} onChange={(businessDate) => setView({ businessDate })} />
@@ -95,7 +95,7 @@ export function RunFilters({ view, setView }: Props): ReactNode {
         onChange={(item) => setView({ item })}
       />
       {period && (
-        <Button icon={X} onPress={() => setView({ period: undefined })}>
+        <Button icon={X} onPress={() => setView(view.bar ? { bar: undefined } : { period: undefined })}>
           <span className="numeric">
             {formatInstant(period.since, zone)} to {formatInstant(period.until, zone)}
           </span>
@@ -107,7 +107,7 @@ export function RunFilters({ view, setView }: Props): ReactNode {
       {typingPeriod && (
         <PeriodDialog
           period={period}
-          onChoose={(typed) => setView({ period: typed, hours: '' })}
+          onChoose={(typed) => setView({ period: typed, hours: '', bar: undefined })}
           onClose={() => setTypingPeriod(false)}
         />
       )}
@@ -115,27 +115,21 @@ export function RunFilters({ view, setView }: Props): ReactNode {
   );
 }
 
-/** Filters once the text is a task's whole name. */
+/** Whatever is typed is the filter, so that a list never shows more than the box says. */
 export function TaskFilter({ task, onChange }: { task: string; onChange(task: string): void }): ReactNode {
-  const [typed, setTyped] = useState(task);
-  useEffect(() => setTyped(task), [task]);
-  const search = useDebounced(typed);
+  const search = useDebounced(task).slice(0, 200);
   const found = useQuery(() => api.tasks.list({ search, sort: 'name', limit: 30 }), [search], {
     live: false,
   });
-  const names = found.data?.rows.map(({ name }) => name) ?? [];
-  const settled = search === typed && !found.loading && (typed === '' || names.includes(typed));
-  // biome-ignore lint/correctness/useExhaustiveDependencies: only what is typed here changes the filter
-  useEffect(() => void (settled && typed !== task && onChange(typed)), [settled, typed]);
   return (
     <ComboField
       label="Task"
       hideLabel
       width={140}
       placeholder="Any task"
-      options={names}
-      value={typed}
-      onChange={setTyped}
+      options={found.data?.rows.map(({ name }) => name) ?? []}
+      value={task}
+      onChange={onChange}
     />
   );
 }

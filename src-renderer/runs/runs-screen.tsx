@@ -1,12 +1,10 @@
 import { Download, History, SearchX } from 'lucide-react';
 import { type ReactNode, useLayoutEffect } from 'react';
 import { counted } from '../../src-main/model/counted.ts';
-import type { Run } from '../../src-main/model/runs/run.ts';
 import { api, desktop } from '../data/api.ts';
-import { databaseNow, useNow } from '../data/pulse.ts';
+import { databaseNow } from '../data/pulse.ts';
 import { useDebounced } from '../data/use-debounced.ts';
 import { usePagedQuery } from '../data/use-paged-query.ts';
-import { useQuery } from '../data/use-query.ts';
 import { useViewState } from '../data/view-state.ts';
 import type { Routes } from '../navigation/navigation.ts';
 import { Button } from '../parts/button.tsx';
@@ -14,17 +12,8 @@ import { Screen } from '../parts/screen.tsx';
 import { Empty } from '../parts/states.tsx';
 import { Tabs } from '../parts/tabs.tsx';
 import { toast } from '../parts/toast.tsx';
-import { DurationChart } from './duration-chart.tsx';
-import { HOUR_MS, HourChart, Legend } from './hour-chart.tsx';
-import {
-  filterOf,
-  isFiltered,
-  isoText,
-  NO_FILTERS,
-  type RunsView,
-  STATUSES_SHOWN,
-  scopeOf,
-} from './run-filter.ts';
+import { RunCharts } from './run-charts.tsx';
+import { filterOf, isFiltered, NO_FILTERS, type RunsView } from './run-filter.ts';
 import { RunFilters } from './run-filters.tsx';
 import { RunTable } from './run-table.tsx';
 
@@ -42,7 +31,7 @@ export function RunsScreen(asked: Routes['runs']): ReactNode {
     () => void (Object.keys(asked).length > 0 && setView({ show: 'all', ...NO_FILTERS, ...asked })),
     [],
   );
-  const filters = { ...view, item: useDebounced(view.item), selected: [] };
+  const filters = { ...view, task: useDebounced(view.task), item: useDebounced(view.item), selected: [] };
   const query = usePagedQuery(
     (after?: [string, number]) => api.runs.list({ ...filterOf(filters, databaseNow()), after }),
     [filters],
@@ -84,8 +73,8 @@ export function RunsScreen(asked: Routes['runs']): ReactNode {
         onChange={(show) => setView({ show, status: '' })}
       >
         <RunFilters view={view} setView={setView} />
-        {view.show !== 'active' && (
-          <Charts view={view} runs={query.rows} onChoose={(period) => setView({ period })} />
+        {view.show !== 'active' && !query.error && (
+          <RunCharts view={filters} runs={query.rows} onChoose={(bar) => setView({ bar })} />
         )}
         <RunTable
           key={JSON.stringify(filters)}
@@ -95,38 +84,5 @@ export function RunsScreen(asked: Routes['runs']): ReactNode {
         />
       </Tabs>
     </Screen>
-  );
-}
-
-function Charts({
-  view,
-  runs,
-  onChoose,
-}: {
-  view: RunsView;
-  runs: Run[];
-  onChoose(period: RunsView['period']): void;
-}): ReactNode {
-  const until = Math.ceil(useNow(60_000) / HOUR_MS) * HOUR_MS;
-  const since = until - Math.max(24, Number(view.hours) || 48) * HOUR_MS;
-  const request = { ...scopeOf(view), since: isoText(since), until: isoText(until) };
-  const counts = useQuery(() => api.runs.perHour(request), [request]).data ?? [];
-  const statuses = view.status ? [view.status] : STATUSES_SHOWN[view.show];
-  return (
-    <div className="charts columns">
-      <figure className="stack tight">
-        <figcaption className="row small">
-          <span className="strong grow">Runs per hour</span>
-          <Legend names={['done', 'failed', 'missed', 'skipped']} />
-        </figcaption>
-        <HourChart
-          {...{ since, until }}
-          counts={counts.filter(({ status }) => statuses?.includes(status) ?? true)}
-          chosen={view.period}
-          onChoose={(period) => onChoose(period.since === view.period?.since ? undefined : period)}
-        />
-      </figure>
-      {view.task && <DurationChart runs={runs} />}
-    </div>
   );
 }

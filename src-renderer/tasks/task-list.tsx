@@ -5,7 +5,7 @@ import type { TaskStatus } from '../../src-main/model/tasks/task.ts';
 import type { ListedTask } from '../../src-main/operations/tasks/tasks.ts';
 import { api } from '../data/api.ts';
 import { useDebounced } from '../data/use-debounced.ts';
-import { usePagedQuery } from '../data/use-paged-query.ts';
+import { chosenRows, usePagedQuery } from '../data/use-paged-query.ts';
 import { useQuery } from '../data/use-query.ts';
 import { useViewState } from '../data/view-state.ts';
 import { DependencyGraph } from '../graph/dependency-graph.tsx';
@@ -74,7 +74,7 @@ export function TaskList({ group: linkedGroup }: { group: string | undefined }):
     descending,
   };
   const query = usePagedQuery<ListedTask, (string | number)[]>(
-    (after) => api.tasks.list({ ...wanted, recent: RESULTS_SHOWN, after }),
+    (after, limit) => api.tasks.list({ ...wanted, recent: limit ? 0 : RESULTS_SHOWN, after, limit }),
     [wanted],
     { enabled: isList, everyMs: 30_000 },
   );
@@ -82,8 +82,7 @@ export function TaskList({ group: linkedGroup }: { group: string | undefined }):
   const groupNames = new Set([...groups.map(({ name }) => name), ...(group === undefined ? [] : [group])]);
 
   // An action never reaches a task that has left the list since it was ticked.
-  const ticked = new Set(view.selected);
-  const selected = isList ? query.rows.filter(({ name }) => ticked.has(name)) : [];
+  const selected = isList ? chosenRows(query, ({ name }) => name, view.selected) : [];
   const isFiltered = view.search !== '' || view.status !== '' || group !== undefined;
 
   return (
@@ -162,27 +161,16 @@ export function TaskList({ group: linkedGroup }: { group: string | undefined }):
       ) : (
         <DependencyGraph group={group} />
       )}
-      {selected.length > 0 && (
-        <SelectionBar tasks={selected} more={query.hasMore} onClear={() => setView({ selected: [] })} />
-      )}
+      {selected.length > 0 && <SelectionBar tasks={selected} onClear={() => setView({ selected: [] })} />}
     </Screen>
   );
 }
 
-function SelectionBar({
-  tasks,
-  more,
-  onClear,
-}: {
-  tasks: ListedTask[];
-  more: boolean;
-  onClear(): void;
-}): ReactNode {
+function SelectionBar({ tasks, onClear }: { tasks: ListedTask[]; onClear(): void }): ReactNode {
   const groups = [...new Set(tasks.map(({ group }) => group))];
   return (
     <section className="selection-bar row" aria-label="Selection">
       <span className="strong">{counted(tasks.length, 'task')} selected</span>
-      {more && <span className="muted">from those loaded so far</span>}
       <span className="grow" />
       {bulkActions({ names: tasks.map(({ name }) => name) }, groups, onClear).map(
         ({ label, icon, needs, group, onAction }) => (

@@ -43,6 +43,7 @@ test('at 3 a.m. an operator sees what broke and why, and puts it right in three 
   writeFileSync(feed, '');
   await page.getByRole('button', { name: 'Rerun' }).click();
   await expect(page.getByRole('log')).toContainText('Loaded 162 rates');
+  await expect(page.getByRole('region', { name: 'Timeline' })).not.toContainText('holiday');
 
   await page.getByRole('link', { name: /^Run \d+$/ }).click();
   await expect(page.getByRole('log')).toContainText('has not arrived');
@@ -69,7 +70,7 @@ test('a Talker follows, kills, marks and drains the work of a headless Doer', as
     .getByRole('link', { name: 'post-invoices' })
     .click();
   await expect(page.getByRole('log').getByText('slow batch', { exact: true })).toHaveClass('ansi-red');
-  await expect(page.getByRole('region', { name: 'Progress' })).toContainText('40 of 200');
+  await expect(page.getByRole('region', { name: 'Progress' })).toContainText(/40 of 200.*Last reported/);
   await expect(page.getByRole('region', { name: 'Metrics' })).toContainText('1,200');
   await expect(page.getByRole('region', { name: 'Members' }).getByRole('listitem')).toHaveText([
     /Done/,
@@ -117,7 +118,7 @@ test('runs are paged, filtered and exported, and new ones move nothing', async (
   await saveTasks(
     api,
     { name: 'poll', forEach: { targets }, job: { wait: '0s' } },
-    { name: '=2+3', job: script('process.exit(1)') },
+    { name: '=2+3', job: script('console.log("::belfry item INV-7"); process.exit(1)') },
   );
   await runUntil(api, '=2+3', 'error');
   await api.runs.request({ task: 'poll' });
@@ -150,6 +151,42 @@ test('runs are paged, filtered and exported, and new ones move nothing', async (
     .last()
     .click();
   await expect(grid).toContainText('=2+3');
+
+  await page.getByRole('button', { name: 'Clear filters' }).click();
+  await page.getByRole('tab', { name: 'All' }).click();
+  const chart = page.getByRole('figure').first();
+  await expect(chart).toContainText(/Runs per hour\s*152 runs/);
+  await page.getByRole('searchbox', { name: 'Item handled' }).fill('INV-7');
+  await expect(chart).toContainText('2 runs');
+  await page.getByRole('button', { name: /Period/ }).click();
+  await page.getByRole('option', { name: 'Last 7 days' }).click();
+  await expect(chart).toContainText(/Runs per 3 hours\s*2 runs/);
+  await page.getByRole('button', { name: 'Clear filters' }).click();
+  const task = page.getByRole('combobox', { name: 'Task' });
+  await task.fill('nothing');
+  await expect(page.getByText('There is no task named "nothing".')).toBeVisible();
+  await expect(page.getByRole('button', { name: 'Export CSV' })).toBeDisabled();
+  await task.fill('POLL');
+  await task.press('Tab');
+  await expect(chart).toContainText('150 runs');
+  await page.getByRole('button', { name: /Period/ }).click();
+  await page.getByRole('option', { name: 'Last hour' }).click();
+  await expect(chart).toContainText(/Runs per 5 minutes\s*150 runs/);
+
+  await saveTasks(api, { name: 'holder', job: heldUntil(join(home, 'never')) });
+  await runUntil(api, 'holder', 'started');
+  const queued = Array.from({ length: 201 }, (_, n) => `shop-${n}`);
+  await saveTasks(api, {
+    name: 'queued',
+    runOn: 'absent',
+    forEach: { targets: queued },
+    job: { wait: '0s' },
+  });
+  await api.runs.request({ task: 'queued' });
+  await window.go('Overview');
+  const running = page.getByRole('region', { name: 'Running now' });
+  await expect(running).toContainText('1 running, 200+ waiting');
+  await expect(running.getByRole('listitem').first()).toContainText('holder');
 });
 
 test('what a maintenance window passed over can be run afterwards', async ({ launch }) => {

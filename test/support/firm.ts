@@ -42,7 +42,7 @@ export async function createFirm(kind: DatabaseKind = 'shared', options = {}) {
 
   /** Oldest first. */
   const runs = async (task, filter = {}) =>
-    (await belfry.runs.list({ task, limit: 5000, ...filter })).rows.reverse();
+    (await belfry.runs.list({ task, idle: true, limit: 5000, ...filter })).rows.reverse();
   const runWhen = (id, holds) =>
     until(async () => {
       const run = await belfry.runs.get({ id });

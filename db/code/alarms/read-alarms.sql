@@ -13,15 +13,8 @@ return jsonb_build_object(
 create function list_alarms(filter jsonb) returns setof jsonb
 language plpgsql stable security definer set jit = off as $$
 declare
-  groups jsonb := scope('view');
-  ids bigint[] := coalesce(
-    (select array[id] from tasks where name = filter ->> 'task' and covers(groups, group_name)),
-    array(
-      select distinct task_id from revisions where name = filter ->> 'task' and covers(groups, group_name)));
+  ids bigint[] := tasks_in_filter(filter);
 begin
-  if filter ? 'task' and ids = '{}' then
-    perform fail('not-found', format('There is no task named "%s".', filter ->> 'task'));
-  end if;
   return query execute format($page$
     select alarm_json(a) || jsonb_build_object(
       'task', coalesce((select name from tasks where id = a.task_id and group_name = a.group_name), a.task),

@@ -75,7 +75,7 @@ language plpgsql stable security definer set jit = off as $$
 declare
   most integer := least((filter ->> 'limit')::integer, 5000);
   by_task boolean := filter ? 'task';
-  ids bigint[] := task_ids_named(filter ->> 'task', scope('view'));
+  ids bigint[] := tasks_in_filter(filter);
   trouble_only boolean := coalesce((filter -> 'troubleOnly')::boolean, false);
   since timestamptz := coalesce(filter ->> 'since', '-infinity');
   until timestamptz := coalesce(filter ->> 'until', 'infinity');
@@ -99,9 +99,6 @@ declare
   page bigint;
   entries jsonb := '[]';
 begin
-  if by_task and ids = '{}' then
-    perform fail('not-found', format('There is no task named "%s".', filter ->> 'task'));
-  end if;
   loop
     pages := find_log_pages(conditions, lowest, highest, by_task);
     foreach page in array pages loop

@@ -10,14 +10,17 @@ begin
   with merged as (
     delete from run_counts where not folded returning *
   ), totalled as (
-    insert into run_totals (hour, status, count)
-    select hour, status, sum(count) from merged where group_name <> system_group() group by hour, status
-    on conflict (hour, status) do update set count = run_totals.count + excluded.count
+    insert into run_totals (hour, status, count, unlisted)
+    select hour, status, sum(count), sum(unlisted) from merged
+    where group_name <> system_group() group by hour, status
+    on conflict (hour, status) do update
+    set count = run_totals.count + excluded.count, unlisted = run_totals.unlisted + excluded.unlisted
   )
-  insert into run_counts (hour, group_name, doer, status, count, folded)
-  select hour, group_name, doer, status, sum(count), true from merged group by hour, group_name, doer, status
+  insert into run_counts (hour, group_name, doer, status, count, unlisted, folded)
+  select hour, group_name, doer, status, sum(count), sum(unlisted), true from merged
+  group by hour, group_name, doer, status
   on conflict (hour, group_name, doer, status) where folded
-  do update set count = run_counts.count + excluded.count;
+  do update set count = run_counts.count + excluded.count, unlisted = run_counts.unlisted + excluded.unlisted;
 
   if exists (select from task_counts where not folded) then
     with merged as (delete from task_counts returning *)

@@ -44,24 +44,34 @@ begin
       last_business_date = greatest(r.last_business_date, m.last_business_date)
     -- `any (array[...])` keeps this a lookup for each record, whatever the statistics say.
     from matched m where r.id = any (array[m.earlier_id])
+    returning r.planned_at, r.group_name, r.doer, r.status, r.trigger, r.cause, m.count
+  ), added as (
+    insert into runs
+    select r.*
+    from matched m, jsonb_populate_record(m.first, case when m.count = 1 then '{}' else jsonb_build_object(
+      'count', m.count,
+      'ended_at', m.ended_at,
+      'last_planned_at', m.last_planned_at,
+      'last_nominal_at', m.last_nominal_at,
+      'last_business_date', m.last_business_date) end) r
+    where m.earlier_id is null
+    on conflict do nothing
+    returning planned_at, group_name, doer, status, trigger, cause, count
   )
-  insert into runs
-  select r.*
-  from matched m, jsonb_populate_record(m.first, case when m.count = 1 then '{}' else jsonb_build_object(
-    'count', m.count,
-    'ended_at', m.ended_at,
-    'last_planned_at', m.last_planned_at,
-    'last_nominal_at', m.last_nominal_at,
-    'last_business_date', m.last_business_date) end) r
-  where m.earlier_id is null
-  on conflict do nothing;
+  -- Each time counts in its own hour, but is listed in the hour of the record that holds it.
+  insert into run_counts (hour, group_name, doer, status, count, unlisted)
+  select date_trunc('hour', planned_at, 'UTC'), group_name, coalesce(doer, ''), status,
+    sum(count), sum(unlisted)
+  from (
+    select planned_at, group_name, doer, status, count, count as unlisted from unnest(records)
+    union all
+    select planned_at, group_name, doer, status, 0, -count
+    from (select * from extended union all select * from added) holder where is_listed_run(trigger, cause)
+  ) tallied group by 1, 2, 3, 4;
 
   delete from run_output o where o.run_id = any (array(
     select r.id from unnest(records) r
     where r.cause = 'idle' and (select count from runs where id = r.id) is null));
-  insert into run_counts (hour, group_name, doer, status, count)
-  select date_trunc('hour', planned_at, 'UTC'), group_name, coalesce(doer, ''), status, sum(count)
-  from unnest(records) group by 1, 2, 3, 4;
   perform record_endings(records);
 end $$;
 

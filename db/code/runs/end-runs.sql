@@ -44,6 +44,8 @@ begin
     delete from live_runs l using unnest(endings) e where l.id = any (array[e.id])
     returning l.lock_name, l.has_step, l.step_id,
       case when l.attempt_started_at is null then e.started_at end as unlogged_start,
+      -- A result brings its own items. Without one, those that the job had reported so far count.
+      case when e.report is null then l.report -> 'items' end as items,
       l.attempt = 1 and (
         l.trigger = 'schedule'
           and (e.status in ('missed', 'skipped') or e.cause is not distinct from 'idle' and not e.was_overdue)
@@ -60,10 +62,14 @@ begin
       )::runs as run
   ), recorded as (
     insert into runs select (run).* from ended where not is_counted
+  ), itemized as (
+    insert into run_items
+    select item, (run).id from ended, jsonb_array_elements_text(items) item where octet_length(item) <= 2000
+    on conflict do nothing
   ), tallied as (
-    insert into run_counts (hour, group_name, doer, status, count)
+    insert into run_counts (hour, group_name, doer, status, count, unlisted)
     select date_trunc('hour', (run).planned_at, 'UTC'), (run).group_name, coalesce((run).doer, ''),
-      (run).status, count(*)
+      (run).status, count(*), count(*) filter (where not is_listed_run((run).trigger, (run).cause))
     from ended where not is_counted group by 1, 2, 3, 4
   )
   select
@@ -99,9 +105,11 @@ begin
     report = coalesce(new.report, report),
     was_overdue = was_overdue or new.was_overdue
   where id = old.id returning * into amended;
-  insert into run_counts (hour, group_name, doer, status, count)
-  select date_trunc('hour', old.planned_at, 'UTC'), old.group_name, coalesce(old.doer, ''), status, count
-  from (values (old.status, -old.count), (new.status, old.count)) moved (status, count);
+  insert into run_counts (hour, group_name, doer, status, count, unlisted)
+  select date_trunc('hour', old.planned_at, 'UTC'), old.group_name, coalesce(old.doer, ''), status, count,
+    case when is_listed_run(old.trigger, cause) then 0 else count end
+  from (values (old.status, old.cause, -old.count), (new.status, new.cause, old.count))
+    moved (status, cause, count);
   delete from held_locks where run_id = old.id;
   perform record_endings(array[amended]), amend_step_runs(amended), changed();
 end $$;

@@ -84,32 +84,19 @@ select * from (select * from live_run_rows union all select * from ended_run_row
 where covers((select scope('view')), group_name);
 
 -- One page of runs, newest first.
--- { task?, group?, statuses?, doer?, item?, maintenanceId?, rerunOf?, businessDate?, since?, until?, system?,
--- before?: [plannedAt, id], limit }
+-- It takes the keys of `run_filter_sql`, and { statuses?, before?: [plannedAt, id], limit }.
 create function list_runs(filter jsonb) returns setof run_history
 language plpgsql stable security definer set jit = off as $$
 declare
   live_statuses constant text[] := '{waiting,started,overdue}';
   statuses text[] := text_list(filter -> 'statuses');
-  task_ids bigint[] := task_ids_named(filter ->> 'task', scope('view'));
+  task_ids bigint[] := tasks_in_filter(filter);
   visible text := visible_groups_sql('view');
+  after_key text := case when filter ? 'before' then format(
+    '(planned_at, id) < (%L::timestamptz, %L::bigint)',
+    filter #>> '{before,0}', filter #>> '{before,1}') end;
   -- Saying a thing twice makes the planner expect too few rows, so these leave out what the parts say.
-  conditions text := concat_ws(' and ', 'true',
-    case when filter ? 'task' then format('task_id = any (%L::bigint[])', task_ids) end,
-    chosen_group_sql(filter, filter ? 'task'),
-    case when filter ? 'businessDate' then format(
-      '%L::date between business_date and coalesce(last_business_date, business_date)',
-      filter ->> 'businessDate') end,
-    case when filter ? 'doer' then format('doer = %L', filter ->> 'doer') end,
-    case when filter ? 'item'
-      then format('id in (select run_id from run_items where item = %L)', filter ->> 'item') end,
-    case when filter ? 'maintenanceId' then format('maintenance_id = %L', filter ->> 'maintenanceId') end,
-    case when filter ? 'rerunOf' then format('rerun_of = %L', filter ->> 'rerunOf') end,
-    case when filter ? 'since' then format('planned_at >= %L', filter ->> 'since') end,
-    case when filter ? 'until' then format('planned_at < %L', filter ->> 'until') end,
-    case when filter ? 'before' then format(
-      '(planned_at, id) < (%L::timestamptz, %L::bigint)',
-      filter #>> '{before,0}', filter #>> '{before,1}') end);
+  conditions text := concat_ws(' and ', run_filter_sql(filter, task_ids, of_live => false), after_key);
   of_statuses text := case when statuses is not null then format('status = any (%L::text[])', statuses) end;
   by_status boolean :=
     coalesce('done' <> all (statuses), false) and not filter ?| '{task,item,maintenanceId,rerunOf}';
@@ -125,9 +112,6 @@ declare
       where status <> all (live_statuses))
     else group_conditions('view', filter ->> 'group') end;
 begin
-  if filter ? 'task' and task_ids = '{}' then
-    perform fail('not-found', format('There is no task named "%s".', filter ->> 'task'));
-  end if;
   return query execute format($page$
     select * from (
       (select * from live_run_rows where %1$s order by planned_at desc, id desc limit $1)
@@ -137,7 +121,8 @@ begin
     ) page order by planned_at desc, id desc limit $1
   $page$,
     case when statuses is null or statuses && live_statuses
-      then concat_ws(' and ', visible, conditions, of_statuses)
+      then concat_ws(' and ',
+        visible, run_filter_sql(filter, task_ids, of_live => true), after_key, of_statuses)
       else 'false' end,
     coalesce((
       select string_agg(

@@ -61,7 +61,11 @@ begin
       and not exists (select from alarms where task_id = of_task and resolved_at is null and run_id = r.id)
       and not (has_steps and is_awaiting_mending(r.id))
     order by planned_at limit most for update skip locked);
-  delete from runs where id = any (ids);
+  with deleted as (delete from runs where id = any (ids) returning *)
+  insert into run_counts (hour, group_name, doer, status, count, unlisted)
+  select date_trunc('hour', planned_at, 'UTC'), group_name, coalesce(doer, ''), status, 0, sum(count)
+  from deleted where is_listed_run(trigger, cause) and planned_at >= (select retention_cutoff(null, 'runs'))
+  group by 1, 2, 3, 4;
   delete from run_items where run_id = any (ids);
   delete from alarm_runs where run_id = any (ids);
   return cardinality(ids);

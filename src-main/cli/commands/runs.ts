@@ -21,6 +21,7 @@ interface RunsOptions extends JsonOption {
   since?: string;
   until?: string;
   system?: boolean;
+  idle?: boolean;
   limit: number;
   csv?: boolean;
 }
@@ -67,6 +68,7 @@ export function addRunsCommands(program: Command): void {
     .option('--since <time>', 'planned at or after this')
     .option('--until <time>', 'planned before this')
     .option('--system', "include the runs of Belfry's own tasks")
+    .option('--idle', 'include planned runs that had nothing to do')
     .option('--limit <count>', 'at most this many; 0 is all', wholeNumber, DEFAULT_LIMIT)
     .addOption(new Option('--csv', 'print CSV').conflicts('json'))
     .addOption(jsonOption())

@@ -20,28 +20,27 @@ import { askAboutFarDate, overrideKeys, overrideReasonOf, readRequested } from '
 import { previewRerun as previewAsChosen, rerun as rerunAsChosen, rerunInput } from './rerun.ts';
 
 const byId = z.strictObject({ id: idInput });
-const scope = z.strictObject({
+const filterInput = z.strictObject({
   task: nameSchema.optional(),
   group: groupInput.optional(),
   doer: nameSchema.optional(),
+  status: oneOrMany(z.string().toLowerCase().pipe(z.enum(RUN_STATUSES)), 20).optional(),
+  /** Something that a job reported with `::belfry item`. */
+  item: z.string().max(2000).optional(),
+  maintenanceId: idInput.optional(),
+  rerunOf: idInput.optional(),
+  businessDate: dateSchema.optional(),
+  since: instantInput.optional(),
+  until: instantInput.optional(),
   /** Whether to include the runs of Belfry's own tasks. */
   system: z.boolean().optional(),
+  /** Whether to include the records of planned runs that had nothing to do. */
+  idle: z.boolean().optional(),
 });
 
 /** One page of runs, newest first. Pass `next` back as `after` for the following one. */
 export const list = operation(
-  scope.extend({
-    status: oneOrMany(z.string().toLowerCase().pipe(z.enum(RUN_STATUSES)), 20).optional(),
-    /** Something that a job reported with `::belfry item`. */
-    item: z.string().max(2000).optional(),
-    maintenanceId: idInput.optional(),
-    rerunOf: idInput.optional(),
-    businessDate: dateSchema.optional(),
-    since: instantInput.optional(),
-    until: instantInput.optional(),
-    after: z.tuple([instantInput, idInput]).optional(),
-    limit: pageSizeInput,
-  }),
+  filterInput.extend({ after: z.tuple([instantInput, idInput]).optional(), limit: pageSizeInput }),
   async ({ db }, { status, after, ...filter }) => {
     const { rows, next } = await readRunPage(db, { ...filter, statuses: status, before: after });
     return { rows: await withExpectedEnds(db, rows), next };
@@ -138,8 +137,12 @@ export const output = operation(
   },
 );
 
-/** Ended runs by the UTC hour in which they were planned. */
+/** Counts what `list` gives for the same filter, by the UTC hour of the planned time, or in steps of `minutes`. */
 export const perHour = operation(
-  scope.extend({ since: instantInput, until: instantInput }),
-  ({ db }, filter) => countRunsByHour(db, filter),
+  filterInput.extend({
+    since: instantInput,
+    until: instantInput,
+    minutes: z.literal([1, 5, 15, 60]).optional(),
+  }),
+  ({ db }, { status, ...filter }) => countRunsByHour(db, { ...filter, statuses: status }),
 );

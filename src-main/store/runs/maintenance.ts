@@ -11,8 +11,15 @@ export function readMaintenanceWindows(db: Database, limit: number, id?: number)
   return (id ? query.where('id', '=', id) : query).execute();
 }
 
-export function readWindowsEndingAfter(db: Database, instant: string): Promise<WindowRow[]> {
-  return read(db).selectFrom('maintenanceList').selectAll().where('endsAt', '>', instant).execute();
+export function readWindowsEndingAfter(
+  db: Database,
+  instant: string,
+): Promise<Pick<WindowRow, 'groupName' | 'startsAt' | 'endsAt' | 'reason'>[]> {
+  return read(db)
+    .selectFrom('maintenanceList')
+    .select(['groupName', 'startsAt', 'endsAt', 'reason'])
+    .where('endsAt', '>', instant)
+    .execute();
 }
 
 /** Without a group, for every task. Gives the window's id. */

@@ -17,6 +17,7 @@ export interface RunFilter {
   since?: string;
   until?: string;
   system?: boolean;
+  idle?: boolean;
 }
 
 export type RunKey = [plannedAt: string, id: number];
@@ -76,7 +77,7 @@ export async function readOutput(
 
 export function countRunsByHour(
   db: Database,
-  filter: Pick<RunFilter, 'task' | 'group' | 'doer' | 'system'> & { since: string; until: string },
+  filter: RunFilter & { since: string; until: string; minutes?: number },
 ): Promise<{ hour: string; status: RunStatus; count: number }[]> {
   return callForRows(db, 'count_runs_by_hour', { filter: json(filter) });
 }
