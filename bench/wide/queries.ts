@@ -20,7 +20,7 @@ const QUERIES: Record<string, (belfry: Belfry, failedRun: number) => Promise<unk
   Check: ({ health }) => health.check(),
   Doers: ({ doers }) => doers.list(),
   Groups: ({ tasks }) => tasks.groups(),
-  'Overview: coming next': ({ tasks }) => tasks.list({ status: 'active', sort: 'next', limit: 8 }),
+  'Overview: coming next': ({ overview }) => overview.comingNext({ limit: 8 }),
   'Overview: planned per hour': ({ overview }) => overview.plannedPerHour({ hours: 12 }),
   'Tasks by group': ({ tasks }) => tasks.list({ recent, limit }),
   'Tasks by name': ({ tasks }) => tasks.list({ sort: 'name', recent, limit }),
@@ -63,6 +63,14 @@ const QUERIES: Record<string, (belfry: Belfry, failedRun: number) => Promise<unk
   'Runs per hour, a week': ({ runs }) => runs.perHour({ ...lastDay, since: inDays(-7) }),
   'Runs per hour, a group': ({ runs }) => runs.perHour({ ...lastDay, group }),
   'Runs per hour, a task': ({ runs }) => runs.perHour({ ...lastDay, task }),
+  'Runs per hour, a month of failures': ({ runs }) =>
+    runs.perHour({ ...lastDay, since: inDays(-30), status: 'error' }),
+  'Runs per hour, an item': ({ runs }, id) =>
+    runs.perHour({ ...lastDay, since: inDays(-100), item: `order-${id}` }),
+  'Runs per hour, a date': ({ runs }) =>
+    runs.perHour({ ...lastDay, since: inDays(-7), businessDate: date(-3) }),
+  'Runs of a past date': ({ runs }) => runs.list({ businessDate: date(-50), limit }),
+  'Runs of a task in capitals': ({ runs }) => runs.list({ task: task.toUpperCase(), limit }),
   'A run': ({ runs }, id) => runs.get({ id }),
   'A run: output': ({ runs }, id) => runs.output({ id }),
   'A run: alarms': ({ alarms }, run) => alarms.list({ run }),

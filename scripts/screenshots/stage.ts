@@ -25,6 +25,7 @@ async function inventHistory(api: Operations, { db }: TestDatabase): Promise<voi
     new Date(Date.now() - 48 * 3_600_000).toISOString(),
     new Date(Date.now() - 120_000).toISOString(),
   ];
+  await db.query('update belfry.revisions set saved_at = $1', [from]);
   const { rows } = await api.forecast.list({ from, until, limit: 20_000 });
   await db.query(
     `with made as (

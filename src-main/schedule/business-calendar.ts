@@ -19,6 +19,7 @@ export class BusinessCalendar {
   private readonly sets: readonly HolidaySet[];
   private readonly weekend: boolean[];
   private readonly holidaysIn: (year: number) => Map<Day, string>;
+  private weekendsOnly: BusinessCalendar | undefined;
 
   constructor(sets: readonly HolidaySet[]) {
     this.sets = sets;
@@ -36,6 +37,12 @@ export class BusinessCalendar {
       }
       return names;
     });
+  }
+
+  /** The same weekend, and no holidays. */
+  withoutHolidays(): BusinessCalendar {
+    this.weekendsOnly ??= new BusinessCalendar(this.sets.map(({ weekend }) => ({ weekend })));
+    return this.weekendsOnly;
   }
 
   isWeekend(day: Day): boolean {

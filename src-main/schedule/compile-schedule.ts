@@ -86,6 +86,9 @@ function buildTimetable(schedule: Schedule, calendars: Calendars): Timetable {
     zone,
     calendar,
     nominal,
+    usual: countsBusinessDays
+      ? timesUnder('run', schedule, { ...setting, calendar: calendar.withoutHolidays() })
+      : undefined,
     movable: countsBusinessDays || policy === 'previous' || policy === 'next',
     landingDay: (day) => landingDay(day, policy, calendar),
     businessDateAt: (ms) => businessDateOf(zone.wallAt(ms), setting.dayStartsMs),

@@ -1,6 +1,6 @@
-import { formatDay } from '../model/time/day.ts';
+import { type Day, formatDay, partsOf } from '../model/time/day.ts';
 import { joinWords } from './plain-words.ts';
-import type { Occurrence, Summary, Timetable } from './timetable.ts';
+import type { Occurrence, Summary, Times, Timetable } from './timetable.ts';
 
 /** A task's times on one of its own days, and what holidays did to them. */
 export interface DayOutcome extends Summary {
@@ -9,8 +9,35 @@ export interface DayOutcome extends Summary {
   reason: string | undefined;
 }
 
+/** Where the holidays of a day's month put the run of a schedule that counts business days, if they move it. */
+function businessDayMove(
+  dayInMonth: Day,
+  timetable: Timetable,
+): { from: Day; to: Day | undefined; holidays: string } | undefined {
+  const { zone, calendar, usual } = timetable;
+  const { dayOfMonth, monthLength } = partsOf(dayInMonth);
+  const month = Array.from({ length: monthLength }, (_none, index) => dayInMonth - dayOfMonth + 1 + index);
+  const holidays = month.filter((day) => !calendar.isWeekend(day) && !calendar.isOpen(day));
+  if (holidays.length === 0) return undefined;
+  const dayOfRun = (times: Times | undefined): Day | undefined => {
+    const first = dayInMonth - dayOfMonth + 1;
+    const runs = times?.summarize(zone.startOf(first) - 1, zone.startOf(first + monthLength) - 1);
+    return runs && zone.dayAt(runs.first.at);
+  };
+  const [from, to] = [dayOfRun(usual), dayOfRun(timetable)];
+  if (from === undefined || from === to) return undefined;
+  const causes = holidays.filter((day) => to === undefined || (to > from ? day < to : day > to));
+  return {
+    from,
+    to,
+    holidays: joinWords([...new Set(causes.flatMap((day) => calendar.holidayOn(day) ?? []))]),
+  };
+}
+
 /** `Moved from 2030-01-01, New Year's Day`, and what else the run stands for. Nothing for an ordinary run. */
 export function explainRun({ at, nominalAt, merged }: Occurrence, timetable: Timetable): string | undefined {
+  const move = timetable.usual && businessDayMove(timetable.zone.dayAt(at), timetable);
+  if (move) return `Moved from ${formatDay(move.from)} for ${move.holidays}`;
   if (at === nominalAt && !merged) return undefined;
   const { zone, calendar } = timetable;
   const dated = (ms: number): string[] => {
@@ -27,7 +54,7 @@ export function explainRun({ at, nominalAt, merged }: Occurrence, timetable: Tim
 
 /** What becomes of the planned and nominal times with `fromMs <= time < untilMs`, a day at a time. */
 export function* explainDays(timetable: Timetable, fromMs: number, untilMs: number): Iterable<DayOutcome> {
-  const { zone, calendar, nominal } = timetable;
+  const { zone, calendar, nominal, usual } = timetable;
   for (let day = zone.dayAt(fromMs); zone.startOf(day) < untilMs; day++) {
     const [after, through] = [
       Math.max(fromMs, zone.startOf(day)) - 1,
@@ -35,8 +62,20 @@ export function* explainDays(timetable: Timetable, fromMs: number, untilMs: numb
     ];
     const runs = timetable.summarize(after, through);
     if (runs) {
-      const outcome = runs.first.at === runs.first.nominalAt ? 'runs' : 'moved-here';
-      yield { ...runs, outcome, reason: explainRun(runs.first, timetable) };
+      const reason = explainRun(runs.first, timetable);
+      const isMoved = runs.first.at !== runs.first.nominalAt || (usual && businessDayMove(day, timetable));
+      yield { ...runs, outcome: isMoved ? 'moved-here' : 'runs', reason };
+    }
+    const usualRuns = !runs && usual?.summarize(after, through);
+    const move = usualRuns && businessDayMove(day, timetable);
+    if (move) {
+      yield move.to === undefined
+        ? { ...usualRuns, outcome: 'skipped', reason: `Skipped for ${move.holidays}` }
+        : {
+            ...usualRuns,
+            outcome: 'moved-away',
+            reason: `Moved to ${formatDay(move.to)} for ${move.holidays}`,
+          };
     }
     const passed = nominal && !calendar.isOpen(day) && nominal.summarize(after, through);
     if (!passed) continue;

@@ -40,6 +40,8 @@ export interface Timetable extends Times {
   readonly movable: boolean;
   /** The times that the schedule would have if no day were closed. Absent where that is the same. */
   readonly nominal?: Times;
+  /** Of a schedule that counts business days: the times that it would have if there were no holidays. */
+  readonly usual?: Times;
   /** The business date of a nominal time. */
   businessDateAt(ms: number): string;
   /** The span that holds every run which these holidays move across the instant `ms`. */

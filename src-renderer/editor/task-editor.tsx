@@ -96,9 +96,7 @@ export function TaskEditor({ opening, onRestart }: TaskEditorProps): ReactNode {
       title={task ? `Edit ${task.name}` : 'New task'}
       parent={{ title: 'Tasks', route: { screen: 'tasks' } }}
       detail={
-        task?.status === 'suspended' || task?.status === 'error' ? (
-          <TaskBadge status={task.status} />
-        ) : undefined
+        task?.status === 'suspended' || task?.status === 'error' ? <TaskBadge task={task} /> : undefined
       }
       actions={
         <>

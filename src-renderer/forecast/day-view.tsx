@@ -54,7 +54,7 @@ export function DayView({ date, isPast, changedOnly, selection }: DayProps): Rea
       cell: (row) => <span className="truncate muted numeric">{repeats(row)}</span>,
     },
     {
-      title: 'Holidays',
+      title: 'Moved or skipped',
       width: '4fr',
       cell: ({ outcome, reason }) => (
         <span className="row">

@@ -140,9 +140,7 @@ function Standing({ task }: { task: ListedTask | undefined }): ReactNode {
   const run = task.recent.find(({ status }) => isLive(status)) ?? task.recent[0];
   const isHeld = task.status === 'suspended' || task.status === 'error';
   if (isHeld || !run)
-    return (
-      <span className="row small muted">{isHeld ? <TaskBadge status={task.status} /> : 'Not run yet'}</span>
-    );
+    return <span className="row small muted">{isHeld ? <TaskBadge task={task} /> : 'Not run yet'}</span>;
   return (
     <span className="row small" data-tone={RUN_LOOKS[run.status].tone}>
       <RunBadge status={run.status} />

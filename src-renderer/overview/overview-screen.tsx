@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { counted } from '../../src-main/model/counted.ts';
 import { api, type Result } from '../data/api.ts';
+import { usePulse } from '../data/pulse.ts';
 import { useQuery } from '../data/use-query.ts';
 import { DoerStatus, isAtWork } from '../doers/doer-status.tsx';
 import { Body, Screen } from '../parts/screen.tsx';
@@ -57,16 +58,12 @@ export function OverviewScreen(): ReactNode {
 }
 
 function Upcoming(): ReactNode {
-  const query = useQuery(
-    async () => {
-      const { rows } = await api.tasks.list({ status: 'active', sort: 'next', limit: MOST_SHOWN });
-      return rows
-        .flatMap(({ name, nextAt }) => (nextAt ? [{ name, nextAt }] : []))
-        .sort((one, other) => one.nextAt.localeCompare(other.nextAt));
-    },
-    [],
-    { everyMs: 60_000 },
-  );
+  // During maintenance this may read every schedule, which is too much for each heartbeat.
+  const inMaintenance = usePulse(({ pulse }) => pulse?.inMaintenance);
+  const query = useQuery(() => api.overview.comingNext({ limit: MOST_SHOWN }), [], {
+    live: !inMaintenance,
+    everyMs: inMaintenance ? 2000 : 60_000,
+  });
   return (
     <Panel
       title="Coming next"

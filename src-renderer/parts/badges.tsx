@@ -98,11 +98,14 @@ export function StepBadge({
 }
 
 export function TaskBadge({
-  status,
+  task,
   iconOnly,
 }: {
-  status: keyof typeof TASK_LOOKS;
+  task: { status: keyof typeof TASK_LOOKS; startsAt: string | null };
   iconOnly?: boolean;
 }): ReactNode {
-  return <Status {...TASK_LOOKS[status]} iconOnly={iconOnly} />;
+  const look: Look = task.startsAt
+    ? { label: 'Starts later', tone: 'info', icon: CalendarClock }
+    : TASK_LOOKS[task.status];
+  return <Status {...look} iconOnly={iconOnly} />;
 }

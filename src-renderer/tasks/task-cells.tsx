@@ -27,7 +27,7 @@ export function NameCell({ task, withGroup }: CellProps & { withGroup: boolean }
   const since = suspension && formatInstant(Date.parse(suspension.at), zone);
   return (
     <>
-      <TaskBadge status={task.status} iconOnly />
+      <TaskBadge task={task} iconOnly />
       <span className="two-lines">
         <Line className="strong" text={task.name} />
         {error ? (
@@ -64,14 +64,15 @@ export function ScheduleCell({ task }: CellProps): ReactNode {
   );
 }
 
-export function NextCell({ task: { nextAt, suspension, status } }: CellProps): ReactNode {
+export function NextCell({ task: { nextAt, passedOverAt, suspension, status } }: CellProps): ReactNode {
   if (status === 'following') return <span className="muted">Follows others</span>;
-  if (!nextAt && !suspension) return <span className="muted">–</span>;
+  if (!nextAt && !suspension) return <span className="muted">{passedOverAt ? 'Passed over' : '–'}</span>;
   return (
     <span className="two-lines">
       {nextAt ? <Time at={nextAt} /> : <span className="toned tone-warn">Suspended</span>}
       <span className="small muted truncate">
         <Relative at={nextAt ?? suspension?.at ?? ''} />
+        {passedOverAt && ', after maintenance'}
         {suspension && `, by ${suspension.by}`}
       </span>
     </span>

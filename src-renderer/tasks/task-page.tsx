@@ -41,7 +41,7 @@ export function TaskPage({
     <Screen
       title={name}
       parent={{ title: 'Tasks', route: { screen: 'tasks' } }}
-      detail={task && <TaskBadge status={task.status} />}
+      detail={task && <TaskBadge task={task} />}
       actions={task && <Actions task={task} />}
     >
       <Loaded query={query}>
@@ -77,5 +77,5 @@ function Actions({ task }: { task: TaskView }): ReactNode {
 
 function TaskRuns({ name }: { name: string }): ReactNode {
   const query = usePagedQuery((after?: [string, number]) => api.runs.list({ task: name, after }), [name]);
-  return <RunTable query={query} empty={<Empty icon={History} title="It has not run yet" />} />;
+  return <RunTable query={query} empty={<Empty icon={History} title="No run is listed" />} />;
 }

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { isFlow } from '../../src-main/model/flows/flow.ts';
 import { membersOf, summarizeJob } from '../../src-main/model/jobs/job.ts';
 import { needsOwnZone } from '../../src-main/model/tasks/effective-zone.ts';
+import type { MemberRun } from '../../src-main/operations/tasks/member-runs.ts';
 import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
@@ -67,6 +68,7 @@ export function TaskSummary({ task }: Props): ReactNode {
               ))}
             </ul>
           </Section>
+          <MemberRuns runs={why?.memberRuns ?? []} />
           <RecentRuns task={task} />
           <Disclosure title="As a task file spells it">
             <pre className="prose">{dump(definition, { skipInvalid: true, lineWidth: -1 })}</pre>
@@ -107,6 +109,28 @@ function Job({ task: { definition, jobSummary } }: Props): ReactNode {
   );
 }
 
+function MemberRuns({ runs }: { runs: MemberRun[] }): ReactNode {
+  if (runs.length === 0) return null;
+  return (
+    <Section title="As a member of other tasks">
+      <ol className="recent-runs">
+        {runs.map(({ runId, within, status, startedAt, endedAt, message }) => (
+          <li key={`${runId} ${startedAt}`}>
+            <RunBadge status={status} />
+            <Link to={{ screen: 'run', id: runId }}>
+              <Time at={startedAt} />
+            </Link>
+            <span className="muted truncate" title={message}>
+              {[within, message].filter(Boolean).join(' · ')}
+            </span>
+            <Elapsed from={startedAt} until={endedAt} />
+          </li>
+        ))}
+      </ol>
+    </Section>
+  );
+}
+
 function RecentRuns({ task: { name } }: Props): ReactNode {
   const { data } = useQuery(() => api.runs.list({ task: name, limit: 60 }), [name]);
   if (!data) return null;
@@ -116,7 +140,7 @@ function RecentRuns({ task: { name } }: Props): ReactNode {
       actions={data.rows.length > 0 && <Link to={{ screen: 'runs', task: name }}>All its runs</Link>}
     >
       {data.rows.length === 0 ? (
-        <p className="muted">It has not run yet.</p>
+        <p className="muted">No run is listed.</p>
       ) : (
         <ol className="recent-runs">
           {data.rows.slice(0, RUNS_LISTED).map((run) => (

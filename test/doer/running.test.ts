@@ -184,6 +184,17 @@ describeEachDatabase('a Doer', (kind) => {
     expect((await firm.belfry.runs.list({ item: 'INV-7' })).rows).toMatchObject([{ id: run.id }]);
   });
 
+  test("a member's failure shows on the member's own task", async () => {
+    await firm.add({ name: 'upload', job: { command: 'echo No route >&2; exit 3' } });
+    await firm.add({ name: 'batch', job: { composite: [{ wait: '0s' }, { task: 'upload' }] } });
+    const { id } = await firm.ended(await firm.request('batch'));
+    const { reasons, memberRuns } = await firm.belfry.tasks.why({ name: 'upload' });
+    expect(memberRuns).toMatchObject([{ runId: id, within: 'batch', status: 'error' }]);
+    expect(reasons.at(-1)).toMatch(
+      /^As a member of "batch", its job last ran in run \d+ .*: error. Exit code 3: No route$/,
+    );
+  });
+
   test('idle runs are counted in one record', async () => {
     await firm.add({
       name: 'poller',
@@ -194,6 +205,7 @@ describeEachDatabase('a Doer', (kind) => {
     await firm.runsWhen('poller', (runs) =>
       runs.some((run) => run.count >= 4 && run.status === 'done' && run.cause === 'idle'),
     );
+    expect(await firm.runs('poller', { status: 'done', idle: false })).toEqual([]);
     await firm.belfry.tasks.delete({ names: ['poller'] });
   });
 

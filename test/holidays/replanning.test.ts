@@ -108,6 +108,7 @@ describeEachDatabase('holidays under a Doer', (kind) => {
       });
       await firm.backdate(name, '1 hour');
     }
+    await firm.db.query("update belfry.revisions set saved_at = $1 where group_name = 'Shown'", [start]);
     const { rows } = await firm.belfry.forecast.list({ group: 'Shown', from: start, until: end });
     doer = await firm.doer();
     for (const name of Object.keys(forms)) {

@@ -49,6 +49,7 @@ export const READING: Record<string, Row> = {
       'tasks.revisions': () => ({ name: 'payroll' }),
       'tasks.links': none,
       'runs.list': none,
+      'overview.comingNext': () => ({ limit: 10 }),
       'alarms.list': none,
       'log.list': none,
       'runs.get': ({ run }) => ({ id: run }),

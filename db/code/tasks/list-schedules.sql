@@ -1,6 +1,7 @@
 -- The schedules of one page of tasks, for a forecast. Tasks that must have the same times share an entry.
 -- `dueBefore` leaves out those whose plans show that they have no time between now and then.
--- { names?, group?, status?, search?, system?, dueBefore?, after?: id, limit }
+-- `createdAt` is given for those that were created after the instant `from`.
+-- { names?, group?, status?, search?, system?, dueBefore?, from?, after?: id, limit }
 create function list_schedules(filter jsonb) returns json language plpgsql stable security definer
 -- Enough memory to group a page without the disk.
 set jit = off set work_mem = '32MB' as $$
@@ -18,12 +19,15 @@ begin
     select json_build_object(
       'next', case when sum(size) = $2 then max(last_id) end,
       'alike', coalesce(
-        json_agg(json_build_object('schedule', schedule, 'cursor', cursor, 'names', names, 'groups', groups))
+        json_agg(json_build_object(
+          'schedule', schedule, 'cursor', cursor, 'createdAt', to_ms(created_at),
+          'names', names, 'groups', groups))
           filter (where schedule is not null),
         '[]'))
     from (
       select
         schedule,
+        created_at,
         count(*) as size,
         max(task.id) as last_id,
         array_agg(task.name) as names,
@@ -35,7 +39,12 @@ begin
           'since', to_ms(min(plan.opened_at)),
           'calendarVersion', plan.calendar_version) end as cursor
       from (
-        select id, name, group_name, revision_id from tasks where %s and id > $1 order by id limit $2
+        select id, name, group_name, revision_id,
+          -- `planned_since` is never before the creation, so most tasks need no lookup.
+          case when planned_since > $3 then nullif(greatest($3, (
+            select saved_at from revisions where task_id = tasks.id order by number limit 1)), $3)
+          end as created_at
+        from tasks where %s and id > $1 order by id limit $2
       ) task
       cross join lateral (
         select (definition -> 'schedule')::text collate "C" as schedule,
@@ -44,12 +53,14 @@ begin
       left join lateral (
         select * from plans where task_id = task.id and closed_at is null offset 0
       ) plan on true
-      group by schedule, plan.spent, plan.taken_times, plan.calendar_version,
+      group by schedule, created_at, plan.spent, plan.taken_times, plan.calendar_version,
         case when heeds_holidays then plan.opened_at end,
         case when heeds_holidays and plan.calendar_version < (select max(id) from calendar_versions)
           then plan.through end
     ) alike
   $page$, conditions)
-  into page using coalesce((filter ->> 'after')::bigint, 0), (filter -> 'limit')::integer;
+  into page
+  using coalesce((filter ->> 'after')::bigint, 0), (filter -> 'limit')::integer,
+    (filter ->> 'from')::timestamptz;
   return page;
 end $$;

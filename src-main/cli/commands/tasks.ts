@@ -72,6 +72,10 @@ export function addTaskCommands(program: Command): void {
     );
 }
 
+function statusWords({ status, startsAt }: TaskView): string {
+  return startsAt ? `${status} (starts later)` : status;
+}
+
 function taskJson({ definition, timezone, status, nextAt, revision, error, suspension }: TaskView): object {
   return {
     ...withZoneIfNeeded(definition, timezone),
@@ -90,7 +94,7 @@ function list({ json, limit = 0, ...filter }: ListOptions, command: Command): Pr
       [
         { title: 'NAME', cell: ({ name }) => name },
         { title: 'GROUP', cell: ({ group }) => group, optional: true },
-        { title: 'STATUS', cell: ({ status }) => status },
+        { title: 'STATUS', cell: statusWords },
         timeColumn('NEXT', ({ nextAt }) => nextAt),
         { title: 'SCHEDULE', cell: ({ error, sentence }) => error ?? sentence },
       ],
@@ -110,7 +114,7 @@ async function show(task: TaskView): Promise<void> {
   const { suspension } = task;
   await printFields([
     ['Task', task.name],
-    ['Status', task.status],
+    ['Status', statusWords(task)],
     ['Error', task.error],
     ['Suspended', suspension && `by ${suspension.by} at ${zonedTime(suspension.at)}`],
     ['Reason', suspension?.reason],

@@ -1,5 +1,6 @@
 import { remembered } from '../../model/remembered.ts';
 import { DAY_MS, formatDay } from '../../model/time/day.ts';
+import { type Gap, gapAt, passedOverFor, timesOutside } from '../../schedule/coming.ts';
 import { explainDays, explainRun } from '../../schedule/explain.ts';
 import { mergeRuns } from '../../schedule/merge-runs.ts';
 import type { Occurrence, Timetable } from '../../schedule/timetable.ts';
@@ -42,11 +43,18 @@ function plannedTime(run: Occurrence, timetable: Timetable, at = isoTime(run.at)
   return reason ? { ...time, reason } : time;
 }
 
-/** Up to `count` times after an instant. */
-export function timesAfter(timetable: Timetable, afterMs: number, count: number): PlannedTime[] {
+/** Up to `count` times after an instant. Those in one of the maintenance `windows` say so. */
+export function timesAfter(
+  timetable: Timetable,
+  afterMs: number,
+  count: number,
+  windows: Gap[] = [],
+): PlannedTime[] {
   const times: PlannedTime[] = [];
   for (const run of timetable.between(afterMs + 1, Infinity)) {
-    if (times.push(plannedTime(run, timetable)) >= count) break;
+    const window = gapAt(windows, run.at);
+    const time = { ...plannedTime(run, timetable), ...(window && { reason: passedOverFor(window) }) };
+    if (times.push(time) >= count) break;
   }
   return times;
 }
@@ -72,12 +80,17 @@ export function* forecastRows(
   untilMs: number,
   afterTask = '',
 ): Generator<ForecastRow> {
-  for (const together of mergeRuns(planned, fromMs, untilMs)) {
+  const sources = planned.map(({ tasks, timetable, gaps }) => ({
+    tasks,
+    timetable: timesOutside(gaps, timetable),
+    whole: timetable,
+  }));
+  for (const together of mergeRuns(sources, fromMs, untilMs)) {
     const ms = together[0]?.run.at ?? 0;
     const at = isoTime(ms);
     const rows: ForecastRow[] = [];
     for (const { source, run } of together) {
-      const { nominalAt, businessDate, reason } = plannedTime(run, source.timetable, at);
+      const { nominalAt, businessDate, reason } = plannedTime(run, source.whole, at);
       for (const { name: task } of source.tasks) {
         if (ms === fromMs && task <= afterTask) continue;
         rows.push(

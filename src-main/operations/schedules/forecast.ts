@@ -7,12 +7,13 @@ import { followingSchema } from '../../model/tasks/task.ts';
 import { formatDay, parseDay } from '../../model/time/day.ts';
 import { dateSchema, localZone, timezoneSchema } from '../../model/time/time.ts';
 import { zoneNamed } from '../../model/time/zone.ts';
+import { explainComingDays } from '../../schedule/coming.ts';
 import { compileSchedule } from '../../schedule/compile-schedule.ts';
 import { completeSchedule } from '../../schedule/complete-schedule.ts';
 import { cronLineOf, simplifyCron } from '../../schedule/cron-forms.ts';
 import { describeSchedule, scheduleNotes } from '../../schedule/describe-schedule.ts';
 import { describeTask } from '../../schedule/describe-task.ts';
-import { type DayOutcome, explainDays } from '../../schedule/explain.ts';
+import type { DayOutcome } from '../../schedule/explain.ts';
 import type { Database } from '../../store/database.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
 import { readTask, readTasksNamed } from '../../store/tasks/tasks.ts';
@@ -27,6 +28,7 @@ import {
   skippedBefore,
   timesAfter,
 } from './forecast-rows.ts';
+import { readMaintenanceGaps } from './maintenance-gaps.ts';
 import { type PlannedTasks, readPlannedTasks, timetableOfTask, turnTaker } from './planned-tasks.ts';
 
 export interface SchedulePreview {
@@ -75,6 +77,7 @@ const selection = {
 async function activeTasks(
   { db, progress }: OperationContext,
   chosen: z.output<z.ZodObject<typeof selection>>,
+  fromMs: number,
 ): Promise<PlannedTasks[]> {
   const { task, group, search, system } = chosen;
   if (task) await readTask(db, task);
@@ -84,6 +87,7 @@ async function activeTasks(
     group,
     search: search || undefined,
     system,
+    from: isoTime(fromMs),
   } as const;
   return readPlannedTasks(db, await readCalendar(db), filter, progress);
 }
@@ -143,7 +147,8 @@ export const next = operation(
     if (!row.definition.schedule) return [];
     const schedule = parseInput(scheduleSchema, row.definition.schedule);
     const timetable = await timetableOfTask(db, calendar, row, schedule);
-    return timesAfter(timetable, from ? Date.parse(from) : calendar.now, count);
+    const afterMs = from ? Date.parse(from) : calendar.now;
+    return timesAfter(timetable, afterMs, count, (await readMaintenanceGaps(db, afterMs))(row.groupName));
   },
 );
 
@@ -172,7 +177,7 @@ export const list = operation(
       begun?.request === JSON.stringify([range, after])
         ? begun.rows
         : forecastRows(
-            await activeTasks(context, range),
+            await activeTasks(context, range, Date.parse(range.from)),
             Date.parse(after?.at ?? range.from),
             Date.parse(range.until),
             after?.task,
@@ -197,20 +202,21 @@ export const days = operation(
     timezone: timezoneSchema.optional(),
   }),
   async (context, { from, count, timezone = localZone(), ...chosen }): Promise<ForecastDay[]> => {
+    const [zone, takeTurns] = [zoneNamed(timezone), turnTaker()];
     const [planned, { calendars }] = await Promise.all([
-      activeTasks(context, chosen),
+      activeTasks(context, chosen, zone.startOf(parseDay(from))),
       readCalendar(context.db),
     ]);
     const calendar = (chosen.task && planned[0]?.timetable.calendar) || calendars.calendarFor(['']);
-    const [zone, takeTurns] = [zoneNamed(timezone), turnTaker()];
     const counted: ForecastDay[] = [];
     for (let day = parseDay(from); counted.length < count; day++) {
       const counts = { runs: 0, movedHere: 0, movedAway: 0, skipped: 0 };
-      for (const { tasks, timetable } of planned) {
+      for (const alike of planned) {
+        const { tasks } = alike;
         const turn = takeTurns();
         if (turn) await turn;
-        for (const { outcome, count: times } of explainDays(
-          timetable,
+        for (const { outcome, count: times } of explainComingDays(
+          alike,
           zone.startOf(day),
           zone.startOf(day + 1),
         )) {
@@ -245,14 +251,14 @@ export const day = operation(
     const [zone, takeTurns] = [zoneNamed(timezone), turnTaker()];
     const [fromMs, untilMs] = [zone.startOf(parseDay(date)), zone.startOf(parseDay(date) + 1)];
     const rows: TaskDay[] = [];
-    for (const { tasks, timetable } of await activeTasks(context, input)) {
+    for (const alike of await activeTasks(context, input, fromMs)) {
       await takeTurns();
       for (const { outcome, reason, count, first, last } of joinOrdinary(
-        explainDays(timetable, fromMs, untilMs),
+        explainComingDays(alike, fromMs, untilMs),
       )) {
         if (changedOnly && !reason) continue;
         const shared = { outcome, reason, count, at: isoTime(first.at), lastAt: isoTime(last.at) };
-        for (const { name, group } of tasks) rows.push({ task: name, group, ...shared });
+        for (const { name, group } of alike.tasks) rows.push({ task: name, group, ...shared });
       }
     }
     rows.sort((one, other) => byName(one.at, other.at) || byName(one.task, other.task));

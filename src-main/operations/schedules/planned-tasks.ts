@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { BelfryError } from '../../model/errors.ts';
 import { remembered } from '../../model/remembered.ts';
 import { type Schedule, scheduleSchema } from '../../model/schedules/schedule.ts';
+import type { Gap } from '../../schedule/coming.ts';
 import { compileSchedule } from '../../schedule/compile-schedule.ts';
 import { type Cursor, remaining } from '../../schedule/cursor.ts';
 import type { Timetable } from '../../schedule/timetable.ts';
@@ -11,6 +12,7 @@ import { currentCursors } from '../../store/schedules/cursor.ts';
 import type { TaskRow } from '../../store/tasks/tasks.ts';
 import { readSchedules, type ScheduleFilter } from '../../store/tasks/tasks.ts';
 import type { OperationContext } from '../operation.ts';
+import { readMaintenanceGaps } from './maintenance-gaps.ts';
 
 /** Tasks that have the same times, which are therefore worked out once. */
 export interface PlannedTasks {
@@ -19,6 +21,8 @@ export interface PlannedTasks {
   cursor: Pick<Cursor, 'spent' | 'since'>;
   /** Less the runs that have happened early. */
   timetable: Timetable;
+  /** Before their creation, and in maintenance, from the filter's `from` on. Empty without one. */
+  gaps: Gap[];
 }
 
 const LONGEST_TURN_MS = 10;
@@ -71,6 +75,8 @@ export async function readPlannedTasks(
   });
   let done = 0;
   const takeTurns = turnTaker();
+  const gapsOf = filter.from ? await readMaintenanceGaps(db, Date.parse(filter.from)) : undefined;
+  const windowsKey = remembered(Infinity, (group: string) => JSON.stringify(gapsOf?.(group)));
   const alike = new Map<string, PlannedTasks>();
   for await (const rows of readSchedules(db, filter)) {
     const current = await currentCursors(
@@ -90,10 +96,21 @@ export async function readPlannedTasks(
         since: whole.movable && since > calendar.now - SETTLED_MS ? since : undefined,
       };
       const key = `${row.schedule} ${cursor.since} ${cursor.spent} ${cursor.taken}`;
-      const planned = alike.get(key) ?? { tasks: [], schedule, cursor, timetable: remaining(whole, cursor) };
-      for (const [index, name] of row.names.entries())
-        planned.tasks.push({ name, group: row.groups[index] ?? '' });
-      alike.set(key, planned);
+      const unborn =
+        row.createdAt === null ? [] : [{ fromMs: -Infinity, untilMs: Math.min(row.createdAt, calendar.now) }];
+      for (const [index, name] of row.names.entries()) {
+        const group = row.groups[index] ?? '';
+        const ownKey = `${key} ${row.createdAt} ${windowsKey(group)}`;
+        const planned: PlannedTasks = alike.get(ownKey) ?? {
+          tasks: [],
+          schedule,
+          cursor,
+          timetable: remaining(whole, cursor),
+          gaps: [...unborn, ...(gapsOf?.(group) ?? [])],
+        };
+        planned.tasks.push({ name, group });
+        alike.set(ownKey, planned);
+      }
     }
     if (done >= 1000) progress?.({ label: 'Reading schedules', done });
   }

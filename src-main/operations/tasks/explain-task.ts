@@ -8,6 +8,7 @@ import { explainSteps } from '../../store/flows/flow-runs.ts';
 import { readMarksOf } from '../../store/flows/marks.ts';
 import { readPulse } from '../../store/monitoring/status.ts';
 import { readRunPage, readTaskObstacles } from '../../store/runs/runs.ts';
+import { type MemberRun, readMemberRuns } from './member-runs.ts';
 import type { TaskView } from './task-view.ts';
 
 const LIVE_RUNS_SHOWN = 10;
@@ -20,20 +21,22 @@ export async function explainTask(
   db: Database,
   task: TaskView,
   { advice }: { advice: boolean },
-): Promise<{ reasons: string[]; steps: ExplainedStep[] }> {
+): Promise<{ reasons: string[]; steps: ExplainedStep[]; memberRuns: MemberRun[] }> {
   const when = (instant: string): string =>
     `${formatInstant(Date.parse(instant), task.timezone)} ${task.timezone}`;
-  const [pulse, live, ended, obstacles, steps, marks] = await Promise.all([
+  const [pulse, live, ended, obstacles, steps, marks, memberRuns] = await Promise.all([
     readPulse(db),
     readRunPage(db, { task: task.name, statuses: LIVE_STATUSES, limit: 1000 }),
     readRunPage(db, {
       task: task.name,
       statuses: RUN_STATUSES.filter((status) => !isLive(status)),
+      idle: true,
       limit: 1,
     }),
     readTaskObstacles(db, task.name),
     explainSteps(db, [task.name], STEPS_SHOWN + 1),
     readMarksOf(db, task.name, STEPS_SHOWN),
+    readMemberRuns(db, task.name),
   ]);
 
   const reasons = [explainStatus(task, when)];
@@ -78,7 +81,12 @@ export async function explainTask(
     );
   }
   reasons.push(...ended.rows.map((run) => explainRun(run, when)));
-  return { reasons, steps: steps.slice(0, STEPS_SHOWN) };
+  for (const { within, runId, startedAt, status, message = '' } of memberRuns.slice(0, 1)) {
+    reasons.push(
+      `As a member of "${within}", its job last ran in run ${runId} at ${when(startedAt)}: ${status}. ${message}`.trim(),
+    );
+  }
+  return { reasons, steps: steps.slice(0, STEPS_SHOWN), memberRuns };
 }
 
 function explainStep({ step, cause, remedy }: ExplainedStep): string[] {
@@ -109,8 +117,13 @@ function explainStatus(task: TaskView, when: (instant: string) => string): strin
     return `${suspension.by} suspended it at ${when(suspension.at)}${reason}. It runs only on request until it is activated.`;
   }
   const awaited = definition.after?.map((need) => `"${awaitedTaskOf(need)}"`).join(', ');
-  if (task.nextAt)
-    return `It is active, and next planned for ${when(task.nextAt)}${awaited ? `, after ${awaited}` : ''}.`;
+  if (task.nextAt) {
+    const planned = `planned for ${when(task.nextAt)}${awaited ? `, after ${awaited}` : ''}.`;
+    return task.startsAt
+      ? `Its schedule does not start until ${when(task.startsAt)}. It is first ${planned}`
+      : `It is active, and next ${planned}`;
+  }
+  if (task.passedOverAt) return 'Maintenance passes over every time that its schedule has left.';
   if (definition.schedule) return 'Its schedule has no time left to come, so it runs only on request.';
   return task.status === 'following'
     ? `It follows others: ${task.sentence}.`

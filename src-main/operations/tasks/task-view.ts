@@ -2,7 +2,9 @@ import { messageOf } from '../../model/errors.ts';
 import { summarizeJob } from '../../model/jobs/job.ts';
 import { parseInput } from '../../model/parse.ts';
 import { type Task, type TaskStatus, taskSchema } from '../../model/tasks/task.ts';
+import { parseInstant } from '../../model/time/time.ts';
 import type { Calendars } from '../../schedule/calendars.ts';
+import { type Gap, timesOutside } from '../../schedule/coming.ts';
 import { compileSchedule } from '../../schedule/compile-schedule.ts';
 import { cronLineOf } from '../../schedule/cron-forms.ts';
 import { remaining } from '../../schedule/cursor.ts';
@@ -11,6 +13,7 @@ import type { Database } from '../../store/database.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
 import { type CurrentCursor, currentCursors } from '../../store/schedules/cursor.ts';
 import type { TaskRow } from '../../store/tasks/tasks.ts';
+import { type GapsOfGroup, readMaintenanceGaps } from '../schedules/maintenance-gaps.ts';
 
 export interface TaskView {
   id: number;
@@ -26,8 +29,12 @@ export interface TaskView {
   cronLine: string | null;
   jobSummary: string;
   timezone: string;
-  /** Null unless the task is active. */
+  /** Null unless the task is active. It is never in a maintenance window. */
   nextAt: string | null;
+  /** The next planned time, if maintenance passes it over. */
+  passedOverAt: string | null;
+  /** The start of an active task's schedule, while that is still to come. */
+  startsAt: string | null;
   /** Why the status is `error`. */
   error: string | null;
   suspension: { at: string; by: string; reason: string | null } | null;
@@ -39,6 +46,8 @@ export interface Moment {
   calendars: Calendars;
   now: number;
   current?: CurrentCursor;
+  /** Without it, times take no account of maintenance. */
+  gapsOf?: GapsOfGroup;
 }
 
 /** The present, with what carries these tasks over holiday changes that no Doer has seen yet. */
@@ -46,6 +55,7 @@ export async function momentFor(db: Database, rows: TaskRow[]): Promise<Moment &
   const calendar = await readCalendar(db);
   return {
     ...calendar,
+    gapsOf: await readMaintenanceGaps(db, calendar.now),
     current: await currentCursors(
       db,
       calendar,
@@ -74,10 +84,12 @@ export function nextPlannedTime(
   task: Task,
   row: Pick<TaskRow, 'cursor'>,
   { calendars, now, current }: Moment,
+  gaps: Gap[] = [],
 ): number | undefined {
   if (!task.schedule) return undefined;
   const cursor = row.cursor && { ...row.cursor, ...current?.(task.schedule, row.cursor) };
-  return remaining(compileSchedule(task.schedule, calendars), cursor ?? { spent: [] }).next(now)?.at;
+  const times = remaining(compileSchedule(task.schedule, calendars), cursor ?? { spent: [] });
+  return timesOutside(gaps, times).next(now)?.at;
 }
 
 export function viewOfTask(row: TaskRow, moment: Moment): TaskView {
@@ -94,6 +106,8 @@ export function viewOfTask(row: TaskRow, moment: Moment): TaskView {
     jobSummary: '',
     timezone: row.timezone,
     nextAt: null,
+    passedOverAt: null,
+    startsAt: null,
     error: row.error,
     suspension: row.suspendedAt
       ? { at: row.suspendedAt, by: row.suspendedBy ?? '', reason: row.suspendedReason }
@@ -107,8 +121,14 @@ export function viewOfTask(row: TaskRow, moment: Moment): TaskView {
     view.jobSummary = summarizeJob(task.job);
     view.sentence = describeTask(task);
     view.cronLine = (task.schedule && cronLineOf(task.schedule)) ?? null;
-    const nextAt = nextPlannedTime(task, row, moment);
-    if (row.status === 'active' && nextAt !== undefined) view.nextAt = new Date(nextAt).toISOString();
+    const planned = nextPlannedTime(task, row, moment);
+    if (row.status !== 'active' || planned === undefined) return view;
+    const gaps = moment.gapsOf?.(row.groupName) ?? [];
+    const coming = gaps.length > 0 ? nextPlannedTime(task, row, moment, gaps) : planned;
+    const start = task.schedule?.start ? parseInstant(task.schedule.start, row.timezone) : 0;
+    if (coming !== undefined) view.nextAt = new Date(coming).toISOString();
+    if (coming !== planned) view.passedOverAt = new Date(planned).toISOString();
+    if (start > moment.now) view.startsAt = new Date(start).toISOString();
     return view;
   } catch (error) {
     return { ...view, status: 'error', error: row.error ?? messageOf(error) };

@@ -176,7 +176,11 @@ export const activate = operation(
     );
     if (!input.dryRun) {
       const usable = views.filter((view) => view.status !== 'error');
-      const hints = usable.map(({ name, nextAt }) => ({ name, nextAt: nextAt ? Date.parse(nextAt) : null }));
+      // A time that maintenance passes over is planned too, so that it is recorded.
+      const hints = usable.map(({ name, nextAt, passedOverAt }) => {
+        const first = passedOverAt ?? nextAt;
+        return { name, nextAt: first ? Date.parse(first) : null };
+      });
       await activateTasks(db, hints, moment.version);
     }
     return { activated, inError, waiting, unchanged: rows.length - activated.length - inError.length };

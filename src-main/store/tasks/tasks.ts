@@ -53,6 +53,8 @@ export interface AlikeTasks {
   /** As JSON. */
   schedule: string;
   cursor: StoredCursor | null;
+  /** Null unless that was after the filter's `from`. */
+  createdAt: number | null;
   names: string[];
   /** One for each name. */
   groups: string[];
@@ -61,6 +63,8 @@ export interface AlikeTasks {
 export interface ScheduleFilter extends TaskFilter {
   /** Tasks that have no time between now and this instant may be left out. */
   dueBefore?: string;
+  /** The first instant that is of interest. */
+  from?: string;
 }
 
 /** The schedule of every matching task that has one, a page at a time. */
