@@ -205,6 +205,7 @@ create table doers (
   last_seen timestamp with time zone not null default clock(),
   steady_since timestamp with time zone not null default clock(),
   skew_ms double precision not null default 0,
+  first_whole_part integer not null default 0,
   constraint doers_pkey PRIMARY KEY (id),
   constraint doers_status_check CHECK (status = ANY (ARRAY['alive'::text, 'draining'::text, 'stopped'::text, 'lost'::text])),
   constraint doers_stop_request_check CHECK (stop_request = ANY (ARRAY['drain'::text, 'force'::text]))
@@ -342,6 +343,7 @@ create table live_runs (
   has_step boolean not null default false,
   step_id bigint,
   is_again boolean not null default false,
+  handed_back_by text,
   constraint live_runs_pkey PRIMARY KEY (id),
   constraint live_runs_task_id_nominal_at_target_request_id_key UNIQUE (task_id, nominal_at, target, request_id),
   constraint live_runs_hold_check CHECK (hold = ANY ('{earlier,step}'::text[])),
@@ -389,6 +391,21 @@ create table logins (
   role_id bigint not null,
   constraint logins_pkey PRIMARY KEY (name)
 );
+
+create table lost_jobs (
+  id bigint not null generated always as identity,
+  run_id bigint not null,
+  task_id bigint not null,
+  target text not null,
+  doer_id bigint not null,
+  counts_until timestamp with time zone,
+  killed_by text,
+  run jsonb not null,
+  constraint lost_jobs_pkey PRIMARY KEY (id),
+  constraint lost_jobs_run_id_key UNIQUE (run_id)
+);
+CREATE INDEX lost_jobs_doer_id_idx ON lost_jobs USING btree (doer_id);
+CREATE INDEX lost_jobs_task_id_target_idx ON lost_jobs USING btree (task_id, target);
 
 create table maintenance_windows (
   id bigint not null generated always as identity,

@@ -513,3 +513,23 @@ create table tasks_to_rewind (task_id bigint primary key);
 
 -- After a step back: the planned times beyond `through` that have had their run, in epoch milliseconds.
 alter table plans add column taken_times int8multirange;
+
+-- The job of each lost run of which nothing more is known: it may still be running, or never have begun.
+create table lost_jobs (
+  -- A run that is handed back may be lost again, so this names the loss.
+  id bigint primary key generated always as identity,
+  run_id bigint not null unique,
+  task_id bigint not null,
+  target text not null,
+  doer_id bigint not null,
+  -- It counts for `overlap` until then.
+  counts_until timestamptz,
+  killed_by text,
+  -- Its row of live_runs.
+  run jsonb not null
+);
+create index on lost_jobs (task_id, target);
+create index on lost_jobs (doer_id);
+-- Earlier parts of the Doer's journal may lack jobs that began.
+alter table doers add column first_whole_part integer not null default 0;
+alter table live_runs add column handed_back_by text;

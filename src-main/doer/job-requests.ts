@@ -26,6 +26,7 @@ export function plainRequest(claim: Claim, task: Task, settings: Settings): JobR
     mail: undefined,
     fromMember: claim.fromMember ?? 1,
     outputLimitBytes: outputLimitBytes(settings),
+    limits: task.limits,
   };
 }
 

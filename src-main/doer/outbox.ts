@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { messageOf } from '../model/errors.ts';
 import {
   type Attempt,
@@ -9,36 +8,32 @@ import {
 } from '../store/doers/doer-calls.ts';
 import type { DoerContext } from './doer-context.ts';
 import { outputLimitBytes } from './job-requests.ts';
+import type { Journal } from './journal/journal.ts';
+import { type KeptResult, keyOf } from './journal/journal-format.ts';
 import { Lane } from './lane.ts';
-import type { Spool } from './spool.ts';
 
 export const RESULTS_AT_A_TIME = 1000;
 const OUTPUT_CHARACTERS_AT_A_TIME = 2_000_000;
 const OUTPUT_EVERY_MS = 200;
-/** A result that the database has not taken in this time goes to disk. */
-const SPOOL_AFTER_MS = 200;
+/** The database mostly takes a result sooner than this, which saves syncing the journal. */
+const SYNC_AFTER_MS = 10;
+/** For a job that has no effect, of which thousands may end at one instant. */
+const HARMLESS_AFTER_MS = 200;
 /** How long a run rests after its result or output met an error of its own, so that the others go on. */
 const REST_MS = 2000;
 
-interface SpoolFile {
-  name: string;
-  unsent: number;
-}
-
 interface Entry {
   result: RunResult;
-  file?: SpoolFile;
+  /** What it would outlive, were the journal's disk well. */
+  outlives: 'nothing' | 'process' | 'power-cut';
 }
 
 export interface OutboxParts {
   doer: DoerContext;
+  journal: Journal;
   takeOutput(): RunChunk[];
   /** There are results to send, or some have become safe on disk. */
   changed(): void;
-}
-
-function keyOf({ id, attempt }: Attempt): number {
-  return id * 128 + attempt;
 }
 
 /** Keeps results and output until the database has them. A result is sent only after its output. */
@@ -46,21 +41,19 @@ export class Outbox {
   readonly #parts: OutboxParts;
   readonly #entries = new Map<number, Entry>();
   readonly #chunks = new Map<number, RunChunk[]>();
-  readonly #files = new Set<string>();
   readonly #resting = new Set<number>();
   readonly #outputLane: Lane;
-  readonly #spoolLane: Lane;
-  #spool: Spool | undefined;
-  #isSpoolAsked = false;
+  readonly #journalLane: Lane;
+  #isSyncAsked = false;
 
   constructor(parts: OutboxParts) {
     this.#parts = parts;
     this.#outputLane = new Lane(() => this.#sendOutput(), parts.doer.failed);
-    this.#spoolLane = new Lane(
-      () => this.#writeSpool(),
+    this.#journalLane = new Lane(
+      () => this.#syncJournal(),
       (error) =>
         parts.doer.warn(
-          `Results cannot be kept in ${this.#spool?.folder}, so they wait in memory: ${messageOf(error)}`,
+          `Results cannot be kept in ${parts.journal.folder}, so they wait in memory: ${messageOf(error)}`,
         ),
     );
   }
@@ -71,22 +64,42 @@ export class Outbox {
 
   /** Whether every result would outlive this process. */
   get isSafe(): boolean {
-    return [...this.#entries.values()].every((entry) => entry.file);
+    return [...this.#entries.values()].every((entry) => entry.outlives === 'power-cut');
   }
 
   has(attempt: Attempt): boolean {
     return this.#entries.has(keyOf(attempt));
   }
 
-  add(result: RunResult, lastOutput: RunChunk[]): void {
-    this.#entries.set(keyOf(result), { result });
+  /** The result of a job that has an effect is in the journal when this returns. */
+  add(result: RunResult, lastOutput: RunChunk[], hasEffect: boolean): void {
+    const entry: Entry = { result, outlives: 'nothing' };
+    this.#entries.set(keyOf(result), entry);
     if (lastOutput.length > 0) {
       this.#queue(lastOutput);
       this.#outputLane.ask();
     }
-    if (this.#isSpoolAsked) return;
-    this.#isSpoolAsked = true;
-    this.#spoolLane.askWithin(SPOOL_AFTER_MS);
+    if (hasEffect) this.#write([entry]);
+    else if (this.#isSyncAsked) return;
+    this.#isSyncAsked = true;
+    this.#journalLane.askWithin(hasEffect ? SYNC_AFTER_MS : HARMLESS_AFTER_MS);
+  }
+
+  /** For results that another Doer left on disk. */
+  addKept(kept: KeptResult[]): void {
+    const unknown = kept.filter(({ result }) => !this.has(result));
+    if (unknown.length === 0) return;
+    for (const { result, chunks } of unknown) {
+      this.#entries.set(keyOf(result), { result, outlives: 'power-cut' });
+      this.#queue(chunks);
+    }
+    this.#outputLane.ask();
+    this.#parts.changed();
+  }
+
+  /** Also mends a journal that has failed, grown large or been deleted. */
+  syncSoon(): void {
+    this.#journalLane.askWithin(HARMLESS_AFTER_MS);
   }
 
   outputSoon(): void {
@@ -106,38 +119,10 @@ export class Outbox {
   sent(results: RunResult[], { busy, setAside }: Pick<SyncAnswer, 'busy' | 'setAside'>): boolean {
     this.#rest(setAside);
     const refused = new Set([...busy, ...setAside]);
-    for (const result of results) {
-      const entry = this.#entries.get(keyOf(result));
-      if (!entry || refused.has(result.id)) continue;
-      this.#entries.delete(keyOf(result));
-      if (entry.file && --entry.file.unsent === 0) void this.#discard(entry.file.name);
-    }
+    const taken = results.filter((result) => !refused.has(result.id));
+    for (const result of taken) this.#entries.delete(keyOf(result));
+    this.#parts.journal.noteTaken(taken);
     return results.length === RESULTS_AT_A_TIME && busy.length < results.length;
-  }
-
-  /** Takes up the results that an earlier or neighbouring Doer left on disk. */
-  async collect(spool: Spool): Promise<void> {
-    this.#spool = spool;
-    for (const name of await spool.files()) {
-      if (this.#files.has(name)) continue;
-      this.#files.add(name);
-      try {
-        const { results, chunks } = await spool.read(name);
-        const unknown = results.filter((result) => !this.has(result));
-        const file = { name, unsent: unknown.length };
-        for (const result of unknown) this.#entries.set(keyOf(result), { result, file });
-        this.#queue(chunks);
-        this.#outputLane.ask();
-        if (file.unsent === 0) this.#files.delete(name);
-        this.#parts.changed();
-      } catch (error) {
-        const isGone = (error as NodeJS.ErrnoException).code === 'ENOENT';
-        if (!isGone)
-          this.#parts.doer.warn(
-            `The spooled results in ${join(spool.folder, name)} cannot be read: ${messageOf(error)}`,
-          );
-      }
-    }
   }
 
   /** For a database that is no longer this Doer's, where a run's id may name another run. */
@@ -148,8 +133,9 @@ export class Outbox {
   /** Makes a last try at putting on disk whatever is unsent. */
   async close(): Promise<void> {
     this.stopSending();
-    await this.#spoolLane.close();
-    await this.#writeSpool().catch((error: unknown) =>
+    await this.#journalLane.close();
+    if (this.isSafe) return;
+    await this.#syncJournal().catch((error: unknown) =>
       this.#parts.doer.warn(`Results were lost: ${messageOf(error)}`),
     );
   }
@@ -204,31 +190,20 @@ export class Outbox {
     else this.#outputLane.ask();
   }
 
-  async #writeSpool(): Promise<void> {
-    this.#isSpoolAsked = false;
-    const unsaved = [...this.#entries].filter(([, entry]) => !entry.file);
-    if (!this.#spool || unsaved.length === 0) return;
-    const name = this.#spool.newFile();
-    this.#files.add(name);
-    try {
-      await this.#spool.write(name, {
-        results: unsaved.map(([, entry]) => entry.result),
-        chunks: unsaved.flatMap(([key]) => this.#chunks.get(key) ?? []),
-      });
-    } catch (error) {
-      this.#files.delete(name);
-      throw error;
-    }
-    const unsent = unsaved.filter(([key]) => this.#entries.has(key));
-    const file = { name, unsent: unsent.length };
-    for (const [, entry] of unsent) entry.file = file;
-    if (unsent.length === 0) await this.#discard(name);
-    this.#parts.changed();
+  #write(entries: Entry[]): void {
+    if (entries.length === 0) return;
+    this.#parts.journal.noteEnded(
+      entries.map(({ result }) => ({ result, chunks: this.#chunks.get(keyOf(result)) ?? [] })),
+    );
+    for (const entry of entries) entry.outlives = 'process';
   }
 
-  async #discard(name: string): Promise<void> {
-    // A file that stays is only sent again.
-    await this.#spool?.remove(name).catch(() => {});
-    this.#files.delete(name);
+  async #syncJournal(): Promise<void> {
+    this.#isSyncAsked = false;
+    const unsynced = [...this.#entries.values()].filter((entry) => entry.outlives !== 'power-cut');
+    this.#write(unsynced.filter((entry) => entry.outlives === 'nothing'));
+    await this.#parts.journal.sync();
+    for (const entry of unsynced) entry.outlives = 'power-cut';
+    if (unsynced.length > 0) this.#parts.changed();
   }
 }

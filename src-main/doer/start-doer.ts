@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { createJobRunner, type JobRunnerOptions } from '../jobs/job-runner.ts';
 import { isOfKind, isUnreachable, messageOf } from '../model/errors.ts';
@@ -13,11 +14,13 @@ import { DatabaseClock } from './database-clock.ts';
 import { Definitions } from './definitions.ts';
 import type { DoerContext } from './doer-context.ts';
 import { type DoerChoices, newIdentity } from './identity.ts';
+import { Journal } from './journal/journal.ts';
+import { JournalCollector } from './journal/journal-collector.ts';
+import { processTagOf, spoolFolder } from './journal/journal-format.ts';
 import { Lease } from './lease.ts';
 import { memoryRelease } from './memory-release.ts';
 import { Outbox } from './outbox.ts';
 import { Planner } from './planner.ts';
-import { Spool } from './spool.ts';
 import { Supervisor } from './supervisor.ts';
 import { SyncLoop } from './sync-loop.ts';
 
@@ -93,8 +96,11 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
     onlyRequest: choices.onlyRequest,
     onProblem: warn,
   });
+  const journal = new Journal();
   const runner = createJobRunner(
     {
+      processTag: processTagOf(id),
+      journal: () => (journal.folder === undefined ? undefined : { folder: journal.folder, doer: name }),
       now: clock.stamp,
       shutdown: ({ restart }) => drain(restart),
       systemWork: (work) => systemWork(db, work),
@@ -109,12 +115,13 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
     runner,
     definitions,
     keyring,
+    journal,
     changed() {
       loop.askWithin(PROGRESS_EVERY_MS);
       outbox.outputSoon();
     },
-    ended(result, lastOutput) {
-      outbox.add(result, lastOutput);
+    ended(result, lastOutput, hasEffect) {
+      outbox.add(result, lastOutput, hasEffect);
       claimer.slotsFreed();
       loop.ask();
       if (doer.draining) stopIfDrained();
@@ -122,12 +129,14 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
   });
   const outbox = new Outbox({
     doer,
+    journal,
     takeOutput: () => supervisor.takeOutput(),
     changed() {
       loop.ask();
       stopIfDrained();
     },
   });
+  const collector = new JournalCollector(doer, outbox);
   const claimer = new BatchClaimer(doer, supervisor, definitions, () => loop.ask());
   const planner = new Planner(doer, definitions, () => loop.ask());
   const lease = new Lease({ doer, register, renewed: () => loop.beatNow() });
@@ -140,8 +149,11 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
     definitions,
     keyring,
     lease,
+    joined: (installationId) => journal.open(join(spoolFolder(home, installationId), String(id))),
     answered,
   });
+  const closeCallers = (): Promise<unknown> =>
+    Promise.all([lease, loop, planner, claimer, collector].map((caller) => caller.close()));
 
   async function register(): Promise<void> {
     await checkSchema(db);
@@ -197,7 +209,8 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
         message: `Doer ${name} is running on ${db.label}, with ${slots} ${slots === 1 ? 'slot' : 'slots'}.`,
       });
     [contact, hasJoined] = ['up', true];
-    void outbox.collect(new Spool(home, installationId));
+    outbox.syncSoon();
+    collector.look(spoolFolder(home, installationId));
     notifier.beat({ doerId: id, installationId, settings: doer.settings });
   }
 
@@ -205,7 +218,7 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
   function cutOff(error: unknown): void {
     [ending.isCutOff, ending.error, doer.draining] = [true, error, true];
     outbox.stopSending();
-    void Promise.all([lease.close(), loop.close(), planner.close(), claimer.close()]).then(stopIfDrained);
+    void closeCallers().then(stopIfDrained);
   }
 
   function drain(restart: boolean): void {
@@ -252,12 +265,14 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
     };
   }).then(async () => {
     clearTimeout(farewell);
-    const closed = Promise.all([lease.close(), loop.close(), planner.close(), claimer.close()]);
+    supervisor.close();
+    const closed = closeCallers();
     await Promise.all([outbox.close(), runner.close()]);
     // A Doer with unsent results leaves its lease to run out, so that a restart can still send them in time.
     const retires = contact !== 'down' && !ending.isCutOff && outbox.isEmpty;
-    const retired = closed.then(() => (retires ? retireDoer(db, id) : undefined)).catch(() => {});
-    await Promise.race([retired, delay(FAREWELL_MS, undefined, { ref: false })]);
+    const retired = closed.then(() => retires && retireDoer(db, id, journal.begun)).catch(() => false);
+    const isSettled = await Promise.race([retired, delay(FAREWELL_MS, false, { ref: false })]);
+    journal.close({ keep: !isSettled });
     // Open connections outlast a change of password, so it often shows only at the next start.
     if (isOfKind(ending.error, 'forbidden')) await notifier.turnedAway(ending.error);
     await notifier.close();

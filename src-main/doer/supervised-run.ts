@@ -1,12 +1,11 @@
 import type { JobListener, JobRequest, JobRunner, Outcome, RunningJob } from '../jobs/job-runner-types.ts';
 import type { RunCause } from '../model/runs/run.ts';
-import type { RunReport } from '../model/runs/run-report.ts';
 import type { Task } from '../model/tasks/task.ts';
 import { durationMs } from '../model/time/duration.ts';
 import type { Claim, RunChunk, RunProgress, RunResult } from '../store/doers/doer-calls.ts';
 import { ClockTimer } from './database-clock.ts';
 import type { DoerContext } from './doer-context.ts';
-import { brokenLimits } from './metric-limits.ts';
+import { resultOf, said } from './result-of.ts';
 import { stopwatch } from './stopwatch.ts';
 
 export interface RunWatcher {
@@ -32,6 +31,14 @@ export class SupervisedRun implements JobListener {
   constructor(claim: Claim, watcher: RunWatcher) {
     this.claim = claim;
     this.#watcher = watcher;
+  }
+
+  get hasEffect(): boolean {
+    return this.#task !== undefined && !('wait' in this.#task.job);
+  }
+
+  get hasEnded(): boolean {
+    return this.#hasEnded;
   }
 
   start(runner: JobRunner, task: Task, request: JobRequest): void {
@@ -106,28 +113,19 @@ export class SupervisedRun implements JobListener {
     this.#expect?.set(null);
     this.#killAfter?.set(null);
     const { doer } = this.#watcher;
-    const result: RunResult = {
+    const result = resultOf({
       id: this.claim.id,
       attempt: this.claim.attempt,
       doerId: doer.id,
       doer: doer.name,
-      status: outcome.status,
-      cause: undefined,
-      message: outcome.message,
-      exitCode: outcome.exitCode,
+      outcome,
       startedAt: job?.enteredAt,
-      endedAt: Math.max(doer.clock.stamp(), job?.enteredAt ?? 0),
-      wasOverdue: this.#wasOverdue || undefined,
-      report: said(job?.report),
-    };
-    if (outcome.status === 'killed') {
-      result.cause = this.#kill?.cause;
-      result.message = [this.#kill?.message, outcome.message].filter(Boolean).join(' ');
-    } else if (outcome.status === 'done') {
-      const broken = this.#task?.limits && brokenLimits(this.#task.limits, result.report ?? {});
-      if (broken) [result.status, result.message] = ['error', broken];
-      else if (result.report?.idle) result.cause = 'idle';
-    }
+      endedAt: doer.clock.stamp(),
+      wasOverdue: this.#wasOverdue,
+      report: job?.report,
+      kill: this.#kill,
+      limits: this.#task?.limits,
+    });
     this.#watcher.ended(this, result);
   }
 
@@ -143,9 +141,4 @@ function countDown(duration: string, ring: () => void): ClockTimer {
   const timer = new ClockTimer({ now: stopwatch() }, ring);
   timer.set(durationMs(duration));
   return timer;
-}
-
-function said(report: RunReport | undefined): RunReport | undefined {
-  for (const _ in report) return report;
-  return undefined;
 }

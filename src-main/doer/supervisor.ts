@@ -1,11 +1,12 @@
 import type { JobRequest, JobRunner } from '../jobs/job-runner-types.ts';
 import { isUnreachable, messageOf } from '../model/errors.ts';
 import type { Attempt, Claim, RunChunk, RunProgress, RunResult } from '../store/doers/doer-calls.ts';
-import { markRevisionUnusable } from '../store/doers/doer-calls.ts';
+import { markRevisionUnusable, voidJournal } from '../store/doers/doer-calls.ts';
 import type { Keyring } from '../store/secrets/secrets.ts';
 import type { Definition, Definitions } from './definitions.ts';
 import { type DoerContext, timeClaim } from './doer-context.ts';
 import { completeRequest, plainRequest } from './job-requests.ts';
+import type { Journal } from './journal/journal.ts';
 import { type RunWatcher, SupervisedRun } from './supervised-run.ts';
 
 export interface SupervisorParts {
@@ -14,9 +15,10 @@ export interface SupervisorParts {
   runner: JobRunner;
   definitions: Definitions;
   keyring: Keyring;
+  journal: Journal;
   /** A job has progress or output to collect. */
   changed(): void;
-  ended(result: RunResult, lastOutput: RunChunk[]): void;
+  ended(result: RunResult, lastOutput: RunChunk[], hasEffect: boolean): void;
 }
 
 /** A claim that may never be made, with what can be made ready before its instant. */
@@ -34,6 +36,7 @@ export class Supervisor implements RunWatcher {
   readonly #withProgress = new Set<SupervisedRun>();
   readonly #withOutput = new Set<SupervisedRun>();
   #reserved = 0;
+  #isClosed = false;
 
   constructor(parts: SupervisorParts) {
     this.doer = parts.doer;
@@ -86,14 +89,22 @@ export class Supervisor implements RunWatcher {
   }
 
   start(prepared: PreparedRun[]): void {
+    if (prepared.length === 0 || this.#isClosed) return;
     const unready: SupervisedRun[] = [];
+    const ready = prepared.filter(({ request }) => request).map(({ claim }) => claim);
+    const isNoted = ready.length > 0 && this.#parts.journal.noteBegun(ready);
     for (const { claim, definition, request } of prepared) {
       const run = new SupervisedRun(claim, this);
       this.#runs.set(claim.id, run);
-      if (definition?.task && request) run.start(this.#parts.runner, definition.task, request);
+      if (isNoted && definition?.task && request) run.start(this.#parts.runner, definition.task, request);
       else unready.push(run);
     }
     if (unready.length > 0) void this.#startWhenReady(unready);
+  }
+
+  /** No job begins after this, so the journal may be left to another Doer. */
+  close(): void {
+    this.#isClosed = true;
   }
 
   kill(id: number, by: string): void {
@@ -131,7 +142,7 @@ export class Supervisor implements RunWatcher {
 
   ended(run: SupervisedRun, result: RunResult): void {
     this.#forget(run);
-    this.#parts.ended(result, run.takeOutput());
+    this.#parts.ended(result, run.takeOutput(), run.hasEffect);
   }
 
   #forget(run: SupervisedRun): void {
@@ -140,10 +151,20 @@ export class Supervisor implements RunWatcher {
     this.#withOutput.delete(run);
   }
 
+  /** With a full disk, jobs go on once the database knows that the journal will not name them. */
+  async #voidJournal(): Promise<void> {
+    const { doer, journal } = this.#parts;
+    const { nextPart } = journal;
+    await voidJournal(doer.db, doer.id, nextPart);
+    journal.noteVoided(nextPart);
+  }
+
   async #startWhenReady(runs: SupervisedRun[]): Promise<void> {
-    const { doer, definitions, keyring, runner } = this.#parts;
+    const { doer, definitions, keyring, runner, journal } = this.#parts;
     const { isFresh } = timeClaim(doer);
     const loading = definitions.load(runs.map((run) => run.claim.revisionId));
+    const mayBegin = (run: SupervisedRun): boolean => isFresh() && !this.#isClosed && !run.hasEnded;
+    let voiding: Promise<void> | undefined;
     const startOne = async (run: SupervisedRun): Promise<void> => {
       const { claim } = run;
       try {
@@ -155,7 +176,10 @@ export class Supervisor implements RunWatcher {
         const request =
           this.prepare(claim, definition).request ??
           (await completeRequest(doer, keyring, claim, definition.task));
-        if (isFresh()) return run.start(runner, definition.task, request);
+        if (mayBegin(run) && journal.noteBegun([claim])) return run.start(runner, definition.task, request);
+        if (mayBegin(run)) voiding ??= this.#voidJournal();
+        await voiding;
+        if (mayBegin(run) && journal.noteBegun([claim])) return run.start(runner, definition.task, request);
       } catch (error) {
         if (!isUnreachable(error)) return run.fail(messageOf(error));
         doer.failed(error);

@@ -1,4 +1,5 @@
 import {
+  type Attempt,
   DOERS_CHANNEL,
   type HeartbeatAnswer,
   type Outlook,
@@ -32,6 +33,8 @@ export interface SyncParts {
   definitions: Definitions;
   keyring: Keyring;
   lease: Lease;
+  /** Before the runs that came with a heartbeat's answer are started. */
+  joined(installationId: string): void;
   /** After each answer. Null if the database no longer knows this Doer. */
   answered(answer: SyncAnswer | null): void;
 }
@@ -47,6 +50,7 @@ export class SyncLoop {
   #isLookDue = false;
   #isClosed = false;
   #settingsVersion: number | undefined;
+  #unbegun: number[] = [];
   #lastOfferAt = 0;
   #deferredSince: number | undefined;
 
@@ -162,6 +166,7 @@ export class SyncLoop {
       moreResults: results.length === RESULTS_AT_A_TIME || undefined,
       progress: unlessEmpty(supervisor.takeProgress()),
       held: unlessEmpty(claimer.takeHeld()),
+      unbegun: unlessEmpty(this.#unbegun.splice(0)),
       review: this.#isReviewDue || undefined,
       look: this.#isLookDue || undefined,
       draining: doer.draining || undefined,
@@ -191,6 +196,7 @@ export class SyncLoop {
 
   #noteHeartbeat(beat: HeartbeatAnswer, now: number): void {
     const { doer, definitions } = this.#parts;
+    this.#parts.joined(beat.installationId);
     doer.settings = beat.settings ?? doer.settings;
     doer.leaseMs = beat.leaseMs;
     doer.peers = beat.peers;
@@ -202,18 +208,20 @@ export class SyncLoop {
   }
 
   /**
-   * Starts runs that the database gave this Doer in an answer that never arrived. That is safe because a run
-   * is known here from its start until its result is taken, and results are taken only by this loop.
+   * Starts runs that the database gave this Doer in an answer that never arrived, and hands back those that
+   * were called lost meanwhile. That is safe because a run is known here from its start until its result is
+   * taken, and results are taken only by this loop.
    */
-  async #adopt({ unstarted }: HeartbeatAnswer, isFresh: () => boolean): Promise<void> {
+  async #adopt({ unstarted, lostUnstarted }: HeartbeatAnswer, isFresh: () => boolean): Promise<void> {
     const { supervisor, outbox, claimer } = this.#parts;
-    const strays = (): typeof unstarted =>
-      unstarted.filter((claim) => !supervisor.has(claim) && !outbox.has(claim));
-    if (strays().length === 0) return;
+    const isStray = (attempt: Attempt): boolean => !supervisor.has(attempt) && !outbox.has(attempt);
+    if (!unstarted.some(isStray) && !lostUnstarted.some(isStray)) return;
     await claimer.settled();
+    this.#unbegun = lostUnstarted.filter(isStray).map(({ lostJobId }) => lostJobId);
+    if (this.#unbegun.length > 0) this.#lane.ask();
     let { free } = supervisor;
     if (isFresh() && !this.#isClosed)
-      supervisor.startClaims(strays().filter(({ isSystem }) => isSystem || free-- > 0));
+      supervisor.startClaims(unstarted.filter(isStray).filter(({ isSystem }) => isSystem || free-- > 0));
   }
 }
 

@@ -8,7 +8,7 @@ import type { RunValueSource } from './run-values.ts';
 /** What the jobs of one runner share. */
 export interface JobServices {
   host: JobHost;
-  launchers: LauncherPool;
+  launchers: Pick<LauncherPool, 'start'>;
   /** How long a killed job has to end by itself. */
   graceMs: number;
 }

@@ -2,6 +2,7 @@ import type { MailServer } from '../model/alarms/mail-server.ts';
 import type { Job } from '../model/jobs/job.ts';
 import type { SystemWork } from '../model/jobs/system.ts';
 import type { OutputChunk, RunReport } from '../model/runs/run-report.ts';
+import type { Task } from '../model/tasks/task.ts';
 
 /** What a job is told about its run. Times are epoch milliseconds. */
 export interface RunValues {
@@ -26,6 +27,8 @@ export interface JobRequest {
   /** The member to start from, counted from 1. */
   fromMember: number;
   outputLimitBytes: number;
+  /** Passed on with a result that a launcher keeps for a dead Doer. */
+  limits?: Task['limits'];
 }
 
 export type Outcome =
@@ -54,8 +57,17 @@ export interface RunningJob {
   force(): void;
 }
 
+/** Where a launcher keeps the results that its Doer did not live to hear of. */
+export interface JournalPlace {
+  folder: string;
+  doer: string;
+}
+
 /** What jobs need from the Doer that runs them. */
 export interface JobHost {
+  /** Begins the tag of each launcher and of each process of a job. */
+  processTag?: string;
+  journal?(): JournalPlace | undefined;
   /** The database's time in epoch milliseconds, with a fraction. */
   now(): number;
   /** Drains the Doer, then exits or restarts it. Returns at once. */

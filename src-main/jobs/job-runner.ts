@@ -41,7 +41,7 @@ class InstantJob implements RunningJob {
 
 export function createJobRunner(host: JobHost, options: JobRunnerOptions = {}): JobRunner {
   const { graceMs = 10_000, launcherIdleMs = 120_000, holdMs = 15_000 } = options;
-  const launchers = new LauncherPool({ graceMs, idleMs: launcherIdleMs, holdMs });
+  const launchers = new LauncherPool({ graceMs, idleMs: launcherIdleMs, holdMs, tag: host.processTag ?? '' });
   const services: JobServices = { host, launchers, graceMs };
   const live = new Map<LiveJob, Promise<void>>();
   const loaded = new Set<SingleKind>();

@@ -21,10 +21,18 @@ export function jobOfMember(member: Member, request: JobRequest): SingleJob | st
     : `The job of "${member.task}" is a composite or retry, and they do not nest.`;
 }
 
+/** The whole job's outcome, if it ends with this outcome of the member at `index`. */
+export function finalOutcomeOf(job: Job, index: number, outcome: Outcome): Outcome | undefined {
+  const { length } = membersOf(job);
+  if (outcome.status === ('retry' in job ? 'error' : 'done') && index + 1 < length) return undefined;
+  if (outcome.status !== 'error') return outcome;
+  const which = 'retry' in job ? 'Every member failed. The last' : `Member ${index + 1} of ${length} failed`;
+  return { ...outcome, message: `${which}: ${outcome.message}` };
+}
+
 /** Runs a `composite` until a member fails, or a `retry` until one succeeds. Never rejects. */
 export async function runMembers(job: Job, context: JobContext): Promise<Outcome> {
   const { request, report } = context;
-  const goesOnAfter = 'retry' in job ? 'error' : 'done';
   const steps: { job: SingleJob; report: MemberReport }[] = [];
   // A broken reference is found before anything runs, not halfway through.
   for (const member of membersOf(job)) {
@@ -56,14 +64,9 @@ export async function runMembers(job: Job, context: JobContext): Promise<Outcome
     delete report.idle;
     outcome = await runMember(step.job, step.report, context);
     if (outcome.status === 'done') allIdle &&= report.idle === true;
-    if (outcome.status === 'error') {
-      const which =
-        goesOnAfter === 'error'
-          ? 'Every member failed. The last'
-          : `Member ${index + 1} of ${steps.length} failed`;
-      outcome = { ...outcome, message: `${which}: ${outcome.message}` };
-    }
-    if (outcome.status !== goesOnAfter) break;
+    const final = finalOutcomeOf(job, index, outcome);
+    outcome = final ?? outcome;
+    if (final) break;
   }
   for (const member of report.members) if (member.status === 'waiting') member.status = 'skipped';
   if (!allIdle) delete report.idle;

@@ -40,7 +40,7 @@ export function actionsOn(run: Run, onRerun = rerunFromList): (MenuItem & { icon
   const actions = [
     isLive(status) && ({ label: 'Kill', icon: Ban, needs: 'kill', act: kill } as const),
     !isLive(status) && ({ label: 'Rerun', icon: RotateCw, needs: 'run', act: onRerun } as const),
-    // A run that was lost with its Doer keeps its lock until a person marks it.
+    // A run that was lost with its Doer keeps its lock, and holds up its task, until a person marks it.
     (['started', 'overdue'].includes(status) || (status === 'lost' && run.cause !== 'person')) &&
       ({ label: 'Mark lost', icon: CircleHelp, needs: 'kill', act: markLost } as const),
     !isLive(status) &&

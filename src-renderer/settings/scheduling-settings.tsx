@@ -29,6 +29,12 @@ const FIELDS = [
     hint: 'A Doer that is silent for this long is lost, and so are its runs.',
   },
   {
+    key: 'waitForLost',
+    title: 'Wait for a lost run',
+    usual: '1h',
+    hint: 'A lost run may still be running, so it holds up its task for this long, or until its time limit.',
+  },
+  {
     key: 'outputLimitMb',
     title: 'Output kept per run, in MB',
     usual: `${DEFAULT_OUTPUT_LIMIT_MB}`,

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { SMTPServer } from 'smtp-server';
 import { expect, test } from 'vitest';
-import { Spool } from '../../src-main/doer/spool.ts';
+import { Journal } from '../../src-main/doer/journal/journal.ts';
 import { runCli } from '../support/cli.ts';
 import { createTestDatabase } from '../support/database.ts';
 import { describeShared } from '../support/each-database.ts';
@@ -69,7 +69,10 @@ describeShared('doctor', () => {
     await new Promise((resolve) => server.close(resolve));
     rmSync(join(at.home, 'keys'), { recursive: true });
     const [{ id }] = await at.db.query('select id from belfry.installation');
-    await new Spool(at.home, id).write('one.json', { results: [], chunks: [] });
+    const journal = new Journal();
+    journal.open(join(at.home, 'spool', id, '1'));
+    journal.noteEnded([{ result: { id: 1, attempt: 1, status: 'done' }, chunks: [] }]);
+    journal.close({ keep: true });
     expect(await doctor(at)).toMatchObject({
       status: 1,
       mail: says('problem', 'settings.mail'),

@@ -82,13 +82,13 @@ describeShared('connections', () => {
       return firm.belfry.database.restore({ path, replace: true });
     });
     firm.open('gate');
-    await until(() => a.disk.spooled().length === 1);
+    await until(async () => (await a.disk.spooled()).length === 1);
     a.proxy.mend();
     await a.doer.waitFor('no longer knows this Doer');
     await firm.doerIs(a.name, 'alive');
     expect(await firm.belfry.runs.get({ id })).toMatchObject({ status: 'lost', cause: 'copied' });
     expect(await firm.output(id)).toBe('');
-    expect(a.disk.spooled()).toHaveLength(1);
+    expect(await a.disk.spooled()).toHaveLength(1);
 
     await firm.belfry.database.resume({});
     const again = await firm.request('long');

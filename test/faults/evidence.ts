@@ -7,6 +7,7 @@ import { cleanUpLater, tempFolder } from '../support/scratch.ts';
 
 /** One start of a job, as the job itself told it. */
 export interface Start {
+  kind: Behaviour['kind'];
   task: string;
   nominalAt: number;
   attempt: number;
@@ -48,10 +49,14 @@ export const named = (start: Start) =>
 export async function collectEvidence() {
   const starts: Start[] = [];
   let order = 0;
-  const began = ([task, nominal, attempt, runId, dateAndTarget, version]: string[]): Start => {
+  const began = (
+    kind: Start['kind'],
+    [task, nominal, attempt, runId, dateAndTarget, version]: string[],
+  ): Start => {
     const [businessDate, target] = dateAndTarget.split('_');
     const numbers = { attempt: Number(attempt), runId: Number(runId), version: Number(version) };
     const start = {
+      kind,
       task,
       businessDate,
       target,
@@ -71,7 +76,7 @@ export async function collectEvidence() {
     const words = (request.url ?? '').slice(1).split('/').map(decodeURIComponent);
     // A command that ended before this job began must be noted before it.
     readFile();
-    const start = began(words);
+    const start = began('http', words);
     const [ms, failures, failsOneIn] = words.slice(6).map(Number);
     const answer = () => {
       ended(start, start.attempt > failures && !(failsOneIn > 0 && start.runId % failsOneIn === 0));
@@ -96,7 +101,7 @@ export async function collectEvidence() {
     for (const line of lines) {
       position += line.length + 1;
       const [event, pid, ...words] = line.split(' ');
-      if (event === 'start') byProcess.set(pid, began(words));
+      if (event === 'start') byProcess.set(pid, began('command', words));
       else ended(byProcess.get(pid) as Start, words[0] === '0');
     }
   }

@@ -1,4 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
+import { readJournal } from '../../src-main/doer/journal/read-journal.ts';
 import type { Firm } from '../support/firm.ts';
 import type { PostgresServer } from '../support/postgres.ts';
 import { until } from '../support/until.ts';
@@ -23,9 +24,11 @@ export interface World {
   graceMs: number;
   /** How long a fault waits for its Doer to be called lost. */
   patienceMs: number;
-  /** When each Doer that was killed died, by name. */
+  /** When each Doer that was killed last ran, by name. */
   kills: Map<string, number>;
-  /** By label: until when a machine may still hold, in memory only, results that a fault kept from its disk. */
+  /** The attempts that those Doers' journals say may have begun, by `keyOf`. */
+  mayHaveBegun: Set<number>;
+  /** By label: until when a machine may still hold, in memory only, results that its full disk refused. */
   unsettledUntil: Map<string, number>;
   /** What each Doer that has gone printed. */
   logs: string[];
@@ -35,20 +38,25 @@ export type Between = (least: number, most: number) => number;
 /** It gives false if it found nothing to strike. */
 type MachineFault = (machine: Machine, world: World, between: Between) => Promise<unknown>;
 
+function untilDiskIsWell({ label }: Machine, { unsettledUntil }: World) {
+  return pause(Math.max((unsettledUntil.get(label) ?? 0) - Date.now(), 0));
+}
+
 async function killAndRestart(machine: Machine, world: World, whileDead = () => {}) {
-  await pause(Math.max((world.unsettledUntil.get(machine.label) ?? 0) - Date.now(), 0));
+  await untilDiskIsWell(machine, world);
   world.kills.set(machine.name, Date.now());
   await machine.kill();
+  for (const journal of machine.disk.journals())
+    for (const key of (await readJournal(journal, 0)).begun) world.mayHaveBegun.add(key);
   world.logs.push(machine.doer.output());
   whileDead();
   await machine.start();
 }
 
-async function freeze(machine: Machine, world: World, lasting: () => Promise<unknown>) {
+async function freeze(machine: Machine, lasting: () => Promise<unknown>) {
   machine.freeze();
   const outcome = await lasting();
   machine.thaw();
-  world.unsettledUntil.set(machine.label, Date.now() + world.graceMs);
   return outcome;
 }
 
@@ -82,7 +90,20 @@ export const MACHINE_FAULTS: Record<string, MachineFault> = {
   'kill -9': (machine, world) => killAndRestart(machine, world),
   async 'kill -9 while cut off'(machine, world, between) {
     machine.proxy.silence();
-    await pause(world.graceMs + between(200, 1000));
+    await pause(between(200, 2 * LEASE_MS));
+    await killAndRestart(machine, world, machine.proxy.mend);
+  },
+  async 'kill -9 while frozen'(machine, world, between) {
+    await untilDiskIsWell(machine, world);
+    machine.freeze();
+    const frozenAt = Date.now();
+    await pause(between(200, 1400));
+    await killAndRestart(machine, world, () => world.kills.set(machine.name, frozenAt));
+  },
+  async 'kill -9 with a claim unheard'(machine, world) {
+    await untilDiskIsWell(machine, world);
+    await machine.proxy.cut({ call: 'doer_claim_batches', when: 'after', answer: /"end" ?: ?[1-9]/ }, 2500);
+    machine.proxy.refuse();
     await killAndRestart(machine, world, machine.proxy.mend);
   },
   async 'drain and restart'(machine, world) {
@@ -92,12 +113,11 @@ export const MACHINE_FAULTS: Record<string, MachineFault> = {
     world.logs.push(machine.doer.output());
     await machine.start();
   },
-  'freeze, within the lease': (machine, world, between) =>
-    freeze(machine, world, () => pause(between(100, 1400))),
+  'freeze, within the lease': (machine, _, between) => freeze(machine, () => pause(between(100, 1400))),
   async 'freeze, past the lease'(machine, world) {
     const isRunning = (start) => start.task === `on-${machine.label}-0` && start.startedAt > Date.now() - 500;
     await until(() => world.evidence.starts().findLast(isRunning));
-    return freeze(machine, world, () => untilLost(machine, world));
+    return freeze(machine, () => untilLost(machine, world));
   },
   'partition, within the lease': (machine, _, between) => partition(machine, () => pause(between(100, 1400))),
   'partition, past the lease': (machine, world) => partition(machine, () => untilLost(machine, world)),

@@ -20,6 +20,8 @@ export interface HistoryRecord {
   /** It was Lost at some time, though a late result may have replaced that. */
   wasLost: boolean;
   wasMarked: boolean;
+  /** A Doer claimed it, and was proven never to have begun it. */
+  wasHandedBack: boolean;
   output: string | null;
 }
 
@@ -29,6 +31,7 @@ const HISTORY = `
     belfry.to_ms(r.ended_at) as "endedAt",
     r.target, r.business_date::text as "businessDate", r.trigger, v.is_flow as "isFlow",
     r.earlier_attempts as earlier, l.id is not null as "wasLost", coalesce(l.marked, false) as "wasMarked",
+    coalesce(r.message like '%never began it%', false) as "wasHandedBack",
     (select string_agg(text, '' order by attempt, start_offset)
      from belfry.run_output where run_id = r.id) as output
   from belfry.runs r join belfry.revisions v on v.id = r.revision_id

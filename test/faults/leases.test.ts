@@ -56,17 +56,22 @@ describeShared('leases', () => {
     expect(await afterSilenceOf('10 minutes')).toBe('lost');
   });
 
-  test('after a restart during a run under overlap skip, the run is Lost and later times run', async () => {
+  test('after a restart during a run under overlap skip, the run is killed and later times run', async () => {
     const firm = await createSetting({ lease: '2s' });
     const a = await firm.machine('a');
     await firm.add({ name: 'poll', schedule: { every: '500ms' }, job: firm.witnessed('gate') });
     await firm.startedJobs(1);
     await a.kill();
     const before = firm.lines('starts');
+    await until(async () => (await a.disk.spooled()).length === 1);
     firm.open('gate');
     await a.start();
     const runs = await firm.runsWhen('poll', (all) => all.some((run) => run.status === 'done'));
-    expect(runs.find((run) => String(run.id) === before[0])).toMatchObject({ status: 'lost', doer: 'a-1' });
+    expect(runs.find((run) => String(run.id) === before[0])).toMatchObject({
+      status: 'killed',
+      cause: 'doer-died',
+      doer: 'a-1',
+    });
     expect(runs.find((run) => run.status === 'done').doer).toBe('a-2');
     expect(firm.lines('starts').filter((id) => id === before[0])).toHaveLength(1);
   });

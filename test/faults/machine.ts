@@ -1,6 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { LOCK_FILE } from '../../src-main/doer/journal/journal-format.ts';
+import { isHeld, readWaitingResults } from '../../src-main/doer/journal/read-journal.ts';
 import { type RunningCli, startCli } from '../support/cli.ts';
 import { requireProgram } from '../support/programs.ts';
 import { cleanUpLater, tempFolder } from '../support/scratch.ts';
@@ -45,6 +47,7 @@ export async function createMachine(
       if (wait) await machine.doer.waitFor('is running on');
       return machine;
     },
+    limitFileSize: () => execFileSync('prlimit', [`--pid=${machine.doer.child.pid}`, '--fsize=0']),
     freeze: () => machine.doer.child.kill('SIGSTOP'),
     thaw: () => machine.doer.child.kill('SIGCONT'),
     kill: () => machine.doer.stop('SIGKILL'),
@@ -73,6 +76,11 @@ function createSpoolDisk(home: string, small: boolean) {
     symlinkSync(target, `${link}.new`);
     renameSync(`${link}.new`, link);
   };
+  const within = (parent: string) =>
+    readdirSync(parent, { withFileTypes: true }).flatMap((entry) =>
+      entry.isDirectory() ? join(parent, entry.name) : [],
+    );
+  const journals = () => within(folder).flatMap(within);
   mkdirSync(folder);
   writeFileSync(obstacle, '');
   pointAt(folder);
@@ -82,7 +90,13 @@ function createSpoolDisk(home: string, small: boolean) {
   return {
     isMounted,
     fill() {
-      if (!isMounted) return pointAt(obstacle);
+      if (!isMounted) {
+        // A Doer that has its journal open meets the obstacle when it finds its lock gone.
+        const held = journals().filter(isHeld);
+        pointAt(obstacle);
+        for (const journal of held) rmSync(join(journal, LOCK_FILE));
+        return;
+      }
       try {
         writeFileSync(filler, Buffer.alloc(9 << 20));
       } catch (error) {
@@ -90,6 +104,8 @@ function createSpoolDisk(home: string, small: boolean) {
       }
     },
     free: () => (isMounted ? rmSync(filler) : pointAt(folder)),
-    spooled: () => readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.json')),
+    /** The results that wait there. */
+    spooled: async () => (await Promise.all(within(folder).map(readWaitingResults))).flat(),
+    journals,
   };
 }

@@ -90,13 +90,17 @@ export function createOperator({ belfry, db }: Firm, flows: Flow[], between: Bet
 
   async function mend(run: Run) {
     // That only makes it a failure, which a later round mends.
-    if (run.cause === 'silence' && between(0, 2) === 0)
+    if (run.status === 'lost' && run.cause !== 'person' && between(0, 2) === 0)
       return note('mark lost', run, () => markLost(belfry, run.id));
     await responses[dealtWith.add(run.id).size % responses.length](run);
   }
 
   async function mendLatestFailures() {
-    const { rows } = await belfry.runs.list({ group: FLOW_GROUP, status: ['error', 'lost'], limit: 30 });
+    const { rows } = await belfry.runs.list({
+      group: FLOW_GROUP,
+      status: ['error', 'killed', 'lost'],
+      limit: 30,
+    });
     for (const run of rows.filter(({ id, task }) => steps.has(task) && !dealtWith.has(id)))
       await mend(run).catch(shrugOff);
   }

@@ -47,9 +47,10 @@ export async function startProxy(databaseUrl: string) {
     const server = keep(connect(port, '127.0.0.1'));
     let watched: { cut: Cut; answer: Buffer } | undefined;
     let isLate = false;
+    let unanswered: Buffer | undefined;
     const fromClient = (bytes: Buffer) => {
       const cut = armed && bytes.includes(armed.call) ? armed : undefined;
-      if (cut?.when === 'after') watched = { cut, answer: Buffer.alloc(0) };
+      unanswered = bytes;
       if (isLate || !cut || cut.when === 'after') return void (isLate || server.write(bytes));
       spring();
       isLate = cut.when === 'late';
@@ -58,6 +59,10 @@ export async function startProxy(databaseUrl: string) {
       client.destroy();
     };
     const fromServer = (bytes: Buffer) => {
+      // The call may have been made before the cut was asked for.
+      if (armed?.when === 'after' && unanswered?.includes(armed.call))
+        watched ??= { cut: armed, answer: Buffer.alloc(0) };
+      unanswered = undefined;
       if (!watched) return void client.write(bytes);
       const { cut } = watched;
       const answer = Buffer.concat([watched.answer, bytes]);

@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Spool } from '../../src-main/doer/spool.ts';
+import { readWaitingResults } from '../../src-main/doer/journal/read-journal.ts';
 import { runCli, startCli } from '../support/cli.ts';
 import { isLinux } from '../support/conditions.ts';
 import { describeShared } from '../support/each-database.ts';
@@ -18,13 +19,13 @@ describeShared('results', () => {
     await firm.started(id);
     a.proxy.refuse();
     firm.open('gate');
-    await until(() => a.disk.spooled().length === 1);
+    await until(async () => (await a.disk.spooled()).length === 1);
     await a.kill();
     a.proxy.mend();
     await a.start();
     expect(await firm.ended(id)).toMatchObject({ status: 'done', exitCode: 0, doer: 'a-1' });
     expect(await firm.output(id)).toBe('passed gate\n');
-    await until(() => a.disk.spooled().length === 0);
+    await until(async () => (await a.disk.spooled()).length === 0);
   });
 
   test('with its disk failing too, a draining Doer says so and stays until the result is safe', async () => {
@@ -41,7 +42,7 @@ describeShared('results', () => {
     await a.doer.waitFor('so they wait in memory');
     a.disk.free();
     expect((await stopped).status).toBe(0);
-    expect(a.disk.spooled()).toHaveLength(1);
+    expect(await a.disk.spooled()).toHaveLength(1);
     a.proxy.mend();
     await a.start();
     expect((await firm.ended(id)).status).toBe('done');
@@ -87,13 +88,15 @@ describeShared('results', () => {
     expect(firm.lines('attempts')).toEqual(['1', '2']);
   });
 
-  test("a spooled result with one of Windows' large exit codes is taken", async () => {
+  test("a result that version 0.1 spooled is taken, even with one of Windows' large exit codes", async () => {
     const firm = await createSetting();
     const a = await firm.machine('a');
     await firm.add({ name: 'crash', job: firm.witnessed('gate') });
     const id = await firm.request('crash');
     await firm.started(id);
     await a.kill();
+    await until(async () => (await a.disk.spooled()).length === 1);
+    for (const journal of a.disk.journals()) rmSync(journal, { recursive: true });
     const [{ doerId, installation }] = await firm.db.query(
       'select d.id as "doerId", i.id as installation from belfry.doers d, belfry.installation i',
     );
@@ -106,10 +109,15 @@ describeShared('results', () => {
       exitCode: 0xc0000005,
       endedAt: Date.now(),
     };
-    const spool = new Spool(a.home, installation);
-    await spool.write(spool.newFile(), { results: [result], chunks: [] });
+    const file = join(a.home, 'spool', installation, 'one.json');
+    writeFileSync(
+      file,
+      JSON.stringify({ results: [result], chunks: [{ id, attempt: 1, offset: 0, text: 'Oh' }] }),
+    );
     await a.start();
     expect(await firm.ended(id)).toMatchObject({ status: 'error', exitCode: 0xc0000005 });
+    expect(await firm.output(id)).toBe('Oh');
+    await until(() => !existsSync(file));
   });
 
   test.runIf(isLinux())(
@@ -178,7 +186,9 @@ test('on the embedded database, run --wait is not held up for good by the run of
   const killed = await startCli(['run', 'post', '--wait'], firm);
   await firm.runsWhen('post', ([run]) => run?.startedAt);
   await killed.stop('SIGKILL');
+  const [{ id }] = await firm.db.query('select id from belfry.installation');
+  await until(async () => (await readWaitingResults(join(firm.home, 'spool', id))).length === 1);
   firm.open('gate');
   expect((await runCli(['run', 'post', '--wait'], firm)).status).toBe(0);
-  expect((await firm.runs('post')).map((run) => run.status)).toEqual(['lost', 'done']);
+  expect((await firm.runs('post')).map((run) => run.status)).toEqual(['killed', 'done']);
 });

@@ -1,3 +1,5 @@
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { createFirm } from '../support/firm.ts';
 import { until } from '../support/until.ts';
@@ -17,6 +19,12 @@ export async function createSetting({ lease = '10m', heartbeat = '200ms', server
       const machine = await createMachine(label, url, { clock });
       machines.push(machine);
       return machine.start({ slots, wait });
+    },
+    /** Sets secrets, and gives the machine the key to them. */
+    async withKeyOn(machine, secrets) {
+      await firm.belfry.keys.generate();
+      for (const [name, value] of Object.entries(secrets)) await firm.belfry.secrets.set({ name, value });
+      cpSync(join(firm.home, 'keys'), join(machine.home, 'keys'), { recursive: true });
     },
     doerIs: (name, status) => until(async () => (await doerNamed(name))?.status === status),
     runIs: (id, status) => firm.runWhen(id, (run) => run.status === status),

@@ -35,8 +35,9 @@ function isMet(pass: Pass, { part, on }: Need): boolean {
 
 /** `done`, or the code that a run gives its step. */
 function endingOf({ status, cause }: HistoryRecord): string {
-  if (status === 'lost' && cause === 'person') return 'error';
-  return status === 'skipped' && cause === 'overlap' ? 'passed-over' : status;
+  if ((status === 'lost' && cause === 'person') || (status === 'killed' && cause === 'doer-died'))
+    return 'error';
+  return status === 'skipped' && ['overlap', 'replaced'].includes(cause ?? '') ? 'passed-over' : status;
 }
 
 const neverStarted = (record: HistoryRecord) => ['passed-over', 'missed'].includes(endingOf(record));

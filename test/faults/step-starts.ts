@@ -6,7 +6,7 @@ import type { Pass } from './passes.ts';
 type Outcome = 'done' | 'failed' | 'skipped';
 
 const MARKED = { 'mark done': 'done', 'mark lost': 'failed' } as const;
-const UNSTARTED = { missed: 'failed', skipped: 'skipped' } as const;
+const UNFINISHED = { missed: 'failed', killed: 'failed', skipped: 'skipped' } as const;
 
 /** How one target's runs had ended by then. A lost one has not, until it is marked. */
 function outcomesBy(
@@ -19,8 +19,8 @@ function outcomesBy(
   return [
     ...starts.filter(isOwn).flatMap(({ end }) => (end && end.at <= time ? [end.ok ? 'done' : 'failed'] : [])),
     ...mends.filter(isOwn).flatMap(({ action, sent }) => (sent <= time && MARKED[action]) || []),
-    // Only history can tell that a run was missed, or passed over.
-    ...records.filter(isOwn).flatMap(({ status }) => UNSTARTED[status] ?? []),
+    // Only history can tell that a run was missed, killed with its Doer, or passed over.
+    ...records.filter(isOwn).flatMap(({ status }) => UNFINISHED[status] ?? []),
   ];
 }
 

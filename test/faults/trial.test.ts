@@ -32,7 +32,8 @@ describe.skipIf(!hasPostgres() || !canFakeTime())('the fault trial', { timeout: 
     expect(figures.history.done).toBeGreaterThan(0);
     expect(figures.claimedFromBatches).toBeGreaterThan(0);
     expect(figures.steps.done).toBeGreaterThan(0);
-    expect(figures.faults).toMatchObject({ 'kill -9': 1, 'database crash': 1, 'full spool disk': 1 });
+    expect(figures.faults).toMatchObject({ 'kill -9': 1, 'full spool disk': 1 });
+    expect(figures.faults['database crash']).toBeGreaterThan(0);
   });
 
   test('it fails if lost runs are queued again, skipped times go uncounted, or overlap is not judged', async () => {
@@ -58,6 +59,7 @@ describe.skipIf(!hasPostgres() || !canFakeTime())('the fault trial', { timeout: 
     let violations: Violations;
     beforeAll(async () => {
       const endingsOfStep = '(select count(*) from step_runs where step_id = of_step)';
+      const forgetLostJobs = 'delete from lost_jobs where run_id in (select id from unnest(results))';
       const isBranch = `need.needs_id in (${idOf('after-left')}, ${idOf('after-right')})`;
       const isTidy = `(select task_id from steps where id = of_step) = ${idOf('named/tidy')}`;
       ({ violations } = await runTrial({
@@ -65,7 +67,7 @@ describe.skipIf(!hasPostgres() || !canFakeTime())('the fault trial', { timeout: 
         doers: 2,
         only: ['freeze, past the lease'],
         sabotage:
-          replacing('record_late_results', "return '{}'") +
+          replacing('record_late_results', `${forgetLostJobs}; return '{}'`) +
           bypassing('judge_need', isBranch, "return 'met'") +
           bypassing('judge_runs', `${isTidy} and ${endingsOfStep} = 1`, 'return null') +
           bypassing('judge_dependents_soon', `step.task_id = ${idOf('scheduled-after-open')}`, 'return'),

@@ -16,7 +16,7 @@ export interface TrialOptions {
   doers: number;
   plainTasks: number;
   hasFlows: boolean;
-  /** A result may be missing only if its job ended less than this before `kill -9` of its Doer. */
+  /** The longest that a busy Doer may take to read the answer to an `http` job. */
   graceMs: number;
   /** Without it, each kind of fault is made once. */
   atLeast?: { plannedTimes: number; faults: number };
@@ -27,7 +27,7 @@ export interface TrialOptions {
   onProgress?(line: string): void;
 }
 
-/** History forgets that a run was Lost once its result comes, and the checks on overlap need to know. */
+/** History forgets that a run was Lost once its result comes, and the checks need to know. */
 const NOTE_LOST_RUNS = `
   create table belfry.ever_lost (id bigint primary key, marked boolean not null);
   create function belfry.note_lost() returns trigger language plpgsql as $$ begin
@@ -64,6 +64,7 @@ const WORK_LEFT = `
   union all select from belfry.live_runs l join belfry.revisions r on r.id = l.revision_id
     where l.group_name = '${FLOW_GROUP}' and hold is distinct from 'step'
       and not (r.is_flow and state = 'started')
+  union all select from belfry.lost_jobs
   union all select from belfry.steps_to_judge
   union all select from belfry.flow_events`;
 
@@ -104,6 +105,7 @@ export async function runTrial(options: TrialOptions) {
     graceMs,
     patienceMs: only ? 120_000 : 5 * LEASE_MS,
     kills: new Map(),
+    mayHaveBegun: new Set(),
     unsettledUntil: new Map(),
     logs: [],
   };
@@ -191,7 +193,7 @@ export async function runTrial(options: TrialOptions) {
     await freeAbandonedLocks();
     return (
       (await firm.db.query(WORK_LEFT)).length === 0 &&
-      machines.every(({ disk }) => disk.spooled().length === 0)
+      (await Promise.all(machines.map(({ disk }) => disk.spooled()))).flat().length === 0
     );
   });
   for (const { doer, name } of machines) {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { keyOf } from '../../src-main/doer/journal/journal-format.ts';
 import { at, named, outputOf, type Start } from './evidence.ts';
 import type { World } from './faults.ts';
 import { type HistoryRecord, readHistory } from './history.ts';
@@ -11,12 +12,18 @@ export const CHECKS = [
   'unaccounted',
   'unplanned',
   'withoutResult',
+  'neverRun',
   'overlapped',
   'early',
   'databaseErrors',
   ...FLOW_CHECKS,
 ] as const;
 export type Violations = Record<(typeof CHECKS)[number], string[]>;
+
+type Excuse = (start: Start, next: Start) => boolean;
+
+/** Answers that come this close together may be read in any order. */
+const REORDERING_MS = 50;
 
 /** Compares history, the jobs' own evidence, and the planned times that the test worked out for itself. */
 export async function verify(world: World) {
@@ -28,18 +35,22 @@ export async function verify(world: World) {
     groupBy(history, (record) => record.task),
     groupBy(starts, (start) => start.task),
   ];
+  const isGivenUp: Excuse = (start, next) => {
+    const record = byId.get(start.runId);
+    // The far end of an `http` job goes on when its Doer dies.
+    const diedAt = start.kind === 'http' ? world.kills.get(record?.doer ?? '') : undefined;
+    return record?.wasMarked || (record?.cause === 'doer-died' && (diedAt ?? Infinity) <= next.startedAt);
+  };
+  const isMendedOrGivenUp: Excuse = (start, next) =>
+    isGivenUp(start, next) ||
+    world.operator.mends.some(({ runId, sent }) => runId === start.runId && sent <= next.startedAt);
   let planned = 0;
   for (const subject of world.subjects) {
     const times = plannedTimes(subject);
     planned += [...times.values()].filter(Boolean).length;
     checkAccounts(subject.name, times, recordsOf.get(subject.name) ?? [], violations);
     checkStarts(subject, times, startsOf.get(subject.name) ?? [], violations);
-    // A lost run no longer counts for overlap.
-    if (subject.options.overlap !== 'parallel')
-      checkApart(
-        startsOf.get(subject.name)?.filter((start) => !byId.get(start.runId)?.wasLost),
-        violations,
-      );
+    if (subject.options.overlap !== 'parallel') checkApart(startsOf.get(subject.name), isGivenUp, violations);
   }
   for (const flow of world.flows) {
     const times = plannedTimes(flow);
@@ -48,29 +59,20 @@ export async function verify(world: World) {
     checkAccounts(flow.starter, times, scheduled ?? [], violations);
     const ofSteps = flow.parts.flatMap(({ task }) => startsOf.get(task) ?? []);
     for (const sameTarget of groupBy(ofSteps, ({ task, target }) => `${task} ${target}`).values())
-      checkApart(
-        sameTarget.filter((start) => !byId.get(start.runId)?.wasLost),
-        violations,
-      );
+      checkApart(sameTarget, isMendedOrGivenUp, violations);
   }
   for (const [lock, holders] of groupBy(world.subjects, (subject) => subject.options.lock)) {
     const held = holders.flatMap((subject) => startsOf.get(subject.name) ?? []);
-    // It does keep its lock, until a person says otherwise.
-    for (const sameKind of lock ? groupBy(held, (start) => start.task.includes('command')).values() : [])
-      checkApart(
-        sameKind.filter((start) => !byId.get(start.runId)?.wasMarked),
-        violations,
-      );
+    for (const sameKind of lock ? groupBy(held, (start) => start.kind).values() : [])
+      checkApart(sameKind, isGivenUp, violations);
   }
-  const excusedMs = checkResults(world, starts, byId, violations);
+  const unreadMs = checkResults(world, starts, byId, violations);
+  const cutShort = checkUnbegun(world, starts, history, violations);
   const byStatus = [...groupBy(history, (record) => record.status)].map(([status, records]) => [
     status,
     records.reduce((sum, record) => sum + record.count, 0),
   ]);
-  const begun = new Set(starts.map((start) => start.runId));
-  const lostUnbegun = history.filter(({ id, status }) => status === 'lost' && !begun.has(id));
-  const outlivedDoer = ({ doer, endedAt }: HistoryRecord) =>
-    endedAt > (world.kills.get(doer ?? '') ?? endedAt);
+  const countWhere = (holds: (record: HistoryRecord) => boolean) => history.filter(holds).length;
   const [{ batched }] = await world.firm.db.query(
     'select coalesce(sum(runs), 0) as batched from belfry.batched',
   );
@@ -82,13 +84,16 @@ export async function verify(world: World) {
       jobsStarted: starts.length,
       claimedFromBatches: batched,
       history: Object.fromEntries(byStatus),
-      lostBeforeStarting: {
-        doerKilled: lostUnbegun.filter(outlivedDoer).length,
-        doerSilent: lostUnbegun.filter((record) => !outlivedDoer(record)).length,
-      },
-      lateResults: history.filter((record) => record.wasLost && record.status !== 'lost').length,
-      excusedResults: excusedMs.length,
-      oldestExcusedMs: excusedMs.reduce((most, ms) => Math.max(most, ms), 0),
+      handedBack: countWhere(({ wasHandedBack }) => wasHandedBack),
+      handedBackAndRun: countWhere(({ wasHandedBack, status }) => wasHandedBack && status === 'done'),
+      lateResults: countWhere(
+        ({ wasLost, wasHandedBack, status }) => wasLost && !wasHandedBack && status !== 'lost',
+      ),
+      killedWithDoer: countWhere(({ status, cause }) => status === 'killed' && cause === 'doer-died'),
+      killedWhileBeginning: cutShort,
+      answersAfterKill: unreadMs.filter((ms) => ms <= 0).length,
+      answersUnread: unreadMs.filter((ms) => ms > 0).length,
+      oldestUnreadMs: unreadMs.reduce((most, ms) => Math.max(most, ms), 0),
       ...ofFlows.figures,
     },
   };
@@ -151,18 +156,18 @@ function checkStarts(
   }
 }
 
-function checkApart(starts: Start[] = [], violations: Violations) {
+function checkApart(starts: Start[] = [], isExcused: Excuse, violations: Violations) {
   const ordered = [...starts].sort((a, b) => a.startOrder - b.startOrder);
   for (const [index, start] of ordered.entries()) {
     const next = ordered[index + 1];
-    if (next && start.end && next.startOrder < start.end.order)
+    if (next && start.end && next.startOrder < start.end.order && !isExcused(start, next))
       violations.overlapped.push(`${named(next)} started during ${named(start)}`);
   }
 }
 
 /**
- * The one excuse for a finished job with no result: its Doer got `kill -9` before the job ended, or within
- * `graceMs` afterwards, and the run is Lost. Returns how long before the kill each of those ended.
+ * The one excuse for a finished job with no result: it is an `http` job whose Doer got `kill -9` before it
+ * had read the answer, or any later one. Returns how long before the kill each of those answers was sent.
  */
 function checkResults(
   { kills, graceMs, operator }: World,
@@ -170,7 +175,13 @@ function checkResults(
   byId: Map<number, HistoryRecord>,
   violations: Violations,
 ) {
-  const excusedMs: number[] = [];
+  const unreadMs: number[] = [];
+  const lastAnswerRead = new Map<string | null, number>();
+  for (const { kind, end, runId, attempt } of starts) {
+    const record = byId.get(runId);
+    if (kind === 'http' && end && record?.attempt === attempt && record.status === 'done' && !record.cause)
+      lastAnswerRead.set(record.doer, Math.max(lastAnswerRead.get(record.doer) ?? 0, end.at));
+  }
   const succeeded = new Set(starts.filter((start) => start.end?.ok).map((start) => start.runId));
   const markedDone = new Set(
     operator.mends.filter(({ action }) => action === 'mark done').map(({ runId }) => runId),
@@ -181,21 +192,44 @@ function checkResults(
   for (const start of starts) {
     const record = byId.get(start.runId);
     if (!record) violations.withoutResult.push(`${named(start)} started, and is not in history`);
+    if (start.kind === 'command' && record?.status === 'lost' && record.attempt === start.attempt)
+      violations.withoutResult.push(`${named(start)} is lost, though its launcher saw it end`);
     if (!record || !start.end || (record.cause === 'marked' && markedDone.has(record.id))) continue;
     const status = record.earlier?.some(({ attempt }) => attempt === start.attempt)
       ? 'error'
       : record.attempt === start.attempt && record.status;
     const beforeKillMs = (kills.get(record.doer ?? '') ?? Number.POSITIVE_INFINITY) - start.end.at;
-    // `replace` may interrupt a job between its last line and its exit.
+    const wasRead = (lastAnswerRead.get(record.doer) ?? 0) > start.end.at + REORDERING_MS;
+    // `replace`, or a Doer's death, may interrupt a job between its last line and its exit.
     const isRight =
-      status === (start.end.ok ? 'done' : 'error') || (status === 'killed' && record.cause === 'overlap');
-    if (status === 'lost' && beforeKillMs < graceMs) excusedMs.push(beforeKillMs);
+      status === (start.end.ok ? 'done' : 'error') ||
+      (status === 'killed' && ['overlap', 'doer-died'].includes(record.cause ?? ''));
+    if (status === 'lost' && beforeKillMs < graceMs && !wasRead) unreadMs.push(beforeKillMs);
     else if (!isRight)
       violations.withoutResult.push(`${named(start)} finished, and is ${status} on ${record.doer}`);
     else if (!record.output?.includes(outputOf(start)))
       violations.withoutResult.push(`${named(start)} lacks its output`);
   }
-  return excusedMs;
+  return unreadMs;
+}
+
+/**
+ * A run may stay Lost with no start only if a person marked it, or its Doer was killed in the act of
+ * beginning it. Returns how many were.
+ */
+function checkUnbegun(
+  { mayHaveBegun }: World,
+  starts: Start[],
+  history: HistoryRecord[],
+  violations: Violations,
+) {
+  const started = new Set(starts.map(({ runId, attempt }) => keyOf({ id: runId, attempt })));
+  const unbegun = history.filter(
+    (record) => record.status === 'lost' && !record.wasMarked && !started.has(keyOf(record)),
+  );
+  for (const { id, task, first, doer } of unbegun.filter((record) => !mayHaveBegun.has(keyOf(record))))
+    violations.neverRun.push(`${at(task, first)} (run ${id}) is lost, though ${doer} never began it`);
+  return unbegun.length;
 }
 
 function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {

@@ -13,8 +13,8 @@ return coalesce(case run.status
   -- A flow's failure is its step's, which has the alarm.
   when 'error' then run.cause is distinct from 'steps'
   when 'expired' then true
-  when 'killed' then run.cause = 'time-limit'
-  when 'lost' then run.cause = 'silence'
+  when 'killed' then run.cause in ('time-limit', 'doer-died')
+  when 'lost' then run.cause in ('silence', 'doer-died')
   when 'missed' then run.group_name <> system_group()
   when 'skipped' then run.cause = 'overlap' and run.group_name <> system_group() end, false);
 

@@ -57,7 +57,9 @@ begin
   where stuck_locks <> '{}' and state = 'waiting' and hold is null and due_at <= since
     and lock_name = any (stuck_locks)
   union all
-  select queued.* from unnest(hung) ahead
+  select queued.* from (
+    select task_id, target from unnest(hung)
+    union select task_id, target from lost_jobs where counts_until > now) ahead
   -- `offset 0` keeps this a lookup for each run, whatever the statistics say.
   cross join lateral (
     select * from live_runs

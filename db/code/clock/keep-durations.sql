@@ -61,6 +61,8 @@ begin
     started_at = least(started_at, clock())
   where status in ('alive', 'draining') or last_seen > clock();
   perform keep_durations_of_runs(size), keep_durations_of_notices(size);
+  update lost_jobs set counts_until = counts_until + size
+  where id = any (array(select id from lost_jobs for update skip locked));
   update set_aside set retry_at = after_step(retry_at, size, '5 minutes');
   if not try_flow_turn() then return; end if;
   update steps set alarm_at = after_step(alarm_at, size, longest_quiet_wait())

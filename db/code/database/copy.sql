@@ -27,6 +27,7 @@ begin
   delete from batches;
   delete from batch_claims;
   delete from held_locks;
+  delete from lost_jobs;
   delete from set_aside;
   delete from plans where closed_at is not null;
   delete from doers;

@@ -56,15 +56,6 @@ begin
   perform changed();
 end $$;
 
-create function lose_runs(ids bigint[]) returns void language plpgsql as $$
-begin
-  perform end_runs(array(
-    select ending(id, 'lost', 'silence', format(
-      'Its Doer, %s, stopped answering. The job may have had its effect, or still be running.',
-      (select name from doers where id = doer_id)))
-    from live_runs where id = any (ids) for update skip locked));
-end $$;
-
 create function lose_runs_of_absent_doers() returns void language plpgsql as $$
 begin
   perform run_phase('lose', null, array(
@@ -74,14 +65,20 @@ begin
     where d.status in ('lost', 'stopped') and l.id <> all ((select resting_items('lose'))::bigint[])));
 end $$;
 
-create function doer_retire(doer bigint) returns void language plpgsql security definer as $$
+-- `begun` is as in `hand_back_all_but`. Returns whether nothing is left for the Doer's journal to prove.
+create function doer_retire(doer bigint, begun jsonb) returns boolean language plpgsql security definer as $$
+declare
+  me doers;
+  is_settled boolean;
 begin
   perform take_turn();
-  perform settle_batches(d, '{}') from doers d where id = doer;
-  update doers set status = 'stopped', last_seen = precise_clock() where id = doer;
+  update doers set status = 'stopped', last_seen = precise_clock() where id = doer returning * into me;
+  perform hand_back_all_but(me, begun);
+  is_settled := not exists (select from runs_left_by(doer));
   perform lose_runs_of_absent_doers();
   delete from doers d where status in ('lost', 'stopped')
     and (last_seen < call_time() - interval '30 days' or only_request is not null)
-    and not exists (select from live_runs where doer_id = d.id and state = 'started');
+    and not exists (select from runs_left_by(d.id));
   perform changed(), wake_doers('review');
+  return is_settled;
 end $$;

@@ -21,7 +21,10 @@ begin
   return json_build_object(
     'kills', array(
       select json_build_object('id', id, 'by', killed_by) from live_runs
-      where doer_id = me.id and state = 'started' and killed_by is not null),
+      where doer_id = me.id and state = 'started' and killed_by is not null
+      union all
+      select json_build_object('id', run_id, 'by', killed_by) from lost_jobs
+      where doer_id = me.id and killed_by is not null),
     'batches', array(
       select json_build_object('id', id, 'dueAt', to_ms(due_at), 'size', size) from batches
       where id > after_batch and taken < size and may_run(me, run_on, needs_key, 0) order by id limit 1000),
@@ -65,7 +68,10 @@ begin
       -- Claims whose answer may never have reached the Doer.
       'unstarted', (
         select coalesce(json_agg(claim_json(l)), '[]') from live_runs l
-        where doer_id = me.id and state = 'started' and attempt_started_at is null))
+        where doer_id = me.id and state = 'started' and attempt_started_at is null),
+      'lostUnstarted', array(
+        select json_build_object('lostJobId', id, 'id', run_id, 'attempt', run -> 'attempt') from lost_jobs
+        where doer_id = me.id and run ->> 'attempt_started_at' is null))
     from installation i, settings s);
 end $$;
 
@@ -158,6 +164,9 @@ begin
   end if;
   if request ? 'progress' then
     busy := busy || run_phase('progress', me, ids_in(request -> 'progress'), request -> 'progress');
+  end if;
+  if request ? 'unbegun' then
+    perform hand_back_lost_jobs(me, text_list(request -> 'unbegun')::bigint[]);
   end if;
   now := precise_clock();
   if request ? 'heartbeat' then perform keep_up(me, now); end if;

@@ -11,7 +11,7 @@ begin
       where status in ('alive', 'draining') and last_seen <= now - lease and id <> me.id
         and id <> all ((select resting_items('lose-doer'))::bigint[])));
   end if;
-  perform lose_runs_of_absent_doers();
+  perform lose_runs_of_absent_doers(), renew_lost_jobs(me, now);
   if me.only_request is not null then return; end if;
   -- Runs that no Doer present may run, which so never get admitted.
   perform run_phase('pass-over', me, array(

@@ -33,6 +33,8 @@ begin
     when 'expire' then perform expire_runs(ids);
     when 'pass-over' then perform pass_over(ids);
     when 'lose' then perform lose_runs(ids);
+    when 'lose-dead' then perform end_runs_of_dead_doer(ids);
+    when 'hand-back' then perform hand_back_runs(ids);
     when 'lose-doer' then perform lose_doers(ids);
     when 'flow-edit' then perform follow_edits(ids);
     when 'flow-adopt' then perform adopt_dates(ids);

@@ -43,11 +43,11 @@ begin
     when 'copy-claim', 'progress' then
       run_id := item;
       trouble := format('The progress of run %s cannot be recorded', item);
-    when 'unbatch', 'admit', 'dequeue', 'claim' then
+    when 'unbatch', 'admit', 'dequeue', 'claim', 'hand-back' then
       run_id := item;
       trouble := format('Run %s cannot be started', item);
     when 'output' then run_id := item; trouble := format('The output of run %s cannot be stored', item);
-    when 'result', 'expire', 'pass-over', 'lose' then
+    when 'result', 'expire', 'pass-over', 'lose', 'lose-dead' then
       run_id := item;
       trouble := format('The end of run %s cannot be recorded', item);
     when 'lose-doer' then

@@ -3,8 +3,8 @@ create function outcome_of(run runs) returns text language sql immutable
 return case
   when run.status = 'done' then 'done'
   when run.status in ('missed', 'expired') then 'missed'
-  when run.status = 'error' or run.cause = 'time-limit' or run.status = 'lost' and run.cause = 'person'
-    then 'error'
+  when run.status = 'error' or run.status = 'killed' and run.cause in ('time-limit', 'doer-died')
+    or run.status = 'lost' and run.cause = 'person' then 'error'
   when run.status in ('lost', 'killed') then run.status
   when run.cause in ('left-out', 'not-taken', 'unplanned', 'superseded', 'removed') then run.cause
   else 'passed-over' end;

@@ -42,7 +42,9 @@ begin
   if revision.overlap <> 'parallel' or run.catching_up then ahead := run_ahead_of(run); end if;
   policy := choose_overlap(run, revision, ahead, now);
   if policy = 'skip' then
-    perform end_runs(array[ending(run.id, 'skipped', 'overlap', format('Run %s was still live.', ahead.id))]);
+    perform end_runs(array[ending(run.id, 'skipped', 'overlap', format(
+      case when ahead.id = (lost_job_ahead_of(run)).run_id then 'Run %s was lost, and might still be running.'
+        else 'Run %s was still live.' end, ahead.id))]);
     return;
   end if;
   if policy = 'replace' and not replace_runs_ahead(run, revision, now) then policy := 'parallel'; end if;
@@ -86,6 +88,8 @@ begin
       when (r.missed <> 'run-all' or l.trigger <> 'schedule') and (r.overlap = 'parallel' or (
         select true from live_runs o where o.task_id = l.task_id and o.target = l.target and o.id <> l.id
           and (o.state <> 'staged' or o.batch_id is not null or o.planned_at <= l.planned_at or o.has_step)
+        union all
+        select true from lost_jobs where task_id = l.task_id and target = l.target and counts_until > now
         limit 1
       ) is null)
       then 'alone'

@@ -54,7 +54,8 @@ begin
       row(
         l.id, l.task_id, l.revision_id, l.group_name, l.trigger, l.request_id,
         l.nominal_at, l.planned_at, l.business_date, l.target,
-        e.status, e.cause, e.message, e.exit_code, coalesce(l.started_at, e.started_at), e.ended_at,
+        e.status, e.cause, coalesce(e.message, describe_hand_back(l.handed_back_by)),
+        e.exit_code, coalesce(l.started_at, e.started_at), e.ended_at,
         coalesce(e.doer_id, l.doer_id), coalesce(e.doer, (select name from doers where id = l.doer_id)),
         l.attempt, l.earlier_attempts, l.was_overdue or e.was_overdue, l.requested_by, l.rerun_of,
         coalesce(e.report, l.report), e.maintenance_id,
@@ -111,5 +112,6 @@ begin
   from (values (old.status, old.cause, -old.count), (new.status, new.cause, old.count))
     moved (status, cause, count);
   delete from held_locks where run_id = old.id;
+  delete from lost_jobs where run_id = old.id;
   perform record_endings(array[amended]), amend_step_runs(amended), changed();
 end $$;

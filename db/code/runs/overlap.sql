@@ -2,7 +2,7 @@
 create function queue_date(run live_runs) returns date language sql immutable
 return case when run.has_step then run.business_date else '-infinity' end;
 
--- The live run of the same task and target that `run` may not overlap, if there is one.
+-- The live or lost run of the same task and target that `run` may not overlap, if there is one.
 -- One of its own date comes first.
 -- A run that its step holds back is in nobody's way.
 create function run_ahead_of(run live_runs) returns live_runs language plpgsql as $$
@@ -16,7 +16,8 @@ begin
       o.hold is null or run.state = 'staged'
       or (queue_date(o), o.planned_at, o.id) < (queue_date(run), run.planned_at, run.id))
   order by queue_date(o) <> queue_date(run), o.planned_at, o.id limit 1;
-  return ahead;
+  if found or (lost_job_ahead_of(run)).id is null then return ahead; end if;
+  return live_run_of(lost_job_ahead_of(run));
 end $$;
 
 create function choose_overlap(run live_runs, revision revisions, ahead live_runs, now timestamptz)
@@ -42,10 +43,12 @@ end $$;
 create function replace_runs_ahead(run live_runs, revision revisions, now timestamptz) returns boolean
 language plpgsql as $$
 declare
+  replacing alias for run;
+  is_by_date boolean := revision.has_after or revision.flow_name is not null;
   ahead bigint[] := array(
     select id from live_runs
     where task_id = run.task_id and target = run.target and id <> run.id and hold is distinct from 'step'
-      and (business_date = run.business_date or not revision.has_after and revision.flow_name is null));
+      and (business_date = run.business_date or not is_by_date));
 begin
   perform end_runs(array(
     select ending(id, 'skipped', 'overlap', 'A later run replaced it while it waited.') from live_runs
@@ -54,6 +57,11 @@ begin
     select id from live_runs where id = any (ahead) and killed_by is null
       and (state = 'started' or batch_id is not null and planned_at <= now) for update skip locked));
   if found then perform wake_doers('work'); end if;
+  update lost_jobs set killed_by = '' where id = any (array(
+    select id from lost_jobs o
+    where task_id = replacing.task_id and target = replacing.target and killed_by is null
+      and ((live_run_of(o)).business_date = replacing.business_date or not is_by_date)
+    for update skip locked));
   return (run_ahead_of(run)).id is not null;
 end $$;
 

@@ -1,8 +1,30 @@
 -- Every write here can be repeated without harm, since a Doer repeats one whose outcome it did not learn.
 
+-- What a launcher kept for a dead Doer is a process's whole output again, cut at other places.
+create function clear_replaced_output(outputs jsonb) returns void language plpgsql as $$
+declare
+  chunk record;
+begin
+  for chunk in
+    select o.id, c.attempt, c."offset" as first, c."offset" + octet_length(c.text) as after
+    from jsonb_to_recordset(outputs) o (id bigint, chunks jsonb),
+      jsonb_to_recordset(o.chunks) c (attempt integer, "offset" bigint, text text, replaces boolean)
+    where c.replaces order by c."offset"
+  loop
+    delete from run_output where run_id = chunk.id and attempt = chunk.attempt
+      and start_offset >= chunk.first and start_offset < chunk.after;
+    update run_output
+    set text = convert_from(
+      substr(convert_to(text, 'UTF8'), 1, (chunk.first - start_offset)::integer), 'UTF8')
+    where run_id = chunk.id and attempt = chunk.attempt
+      and start_offset < chunk.first and start_offset + octet_length(text) > chunk.first;
+  end loop;
+end $$;
+
 -- Keeps the head and the tail of each attempt, half the limit each.
 create function store_output(outputs jsonb) returns void language plpgsql as $$
 begin
+  if outputs @? '$[*].chunks[*].replaces' then perform clear_replaced_output(outputs); end if;
   insert into run_output (run_id, attempt, start_offset, text)
   select o.id, c.* from jsonb_to_recordset(outputs) o (id bigint, chunks jsonb),
     jsonb_to_recordset(o.chunks) c (attempt integer, "offset" bigint, text text)

@@ -56,7 +56,7 @@ begin
   end if;
 end $$;
 
--- Gives up on a started run, or lets go of the lock that a lost one keeps.
+-- Gives up on a started run, or lets go of the lock that a lost one keeps and the runs that it holds up.
 create function mark_run_lost(run_id bigint) returns void language plpgsql security definer as $$
 declare
   lost run_ending := ending(run_id, 'lost', 'person', format('Marked lost by %s.', actor()));

@@ -50,7 +50,8 @@ begin
     when 'set-aside' then (
       select 'Set aside, and tried again soon. ' || error from set_aside where run_id = run.id limit 1)
     when 'step' then describe_step_itself(run.step_id, visible) ->> 'message'
-    when 'earlier' then 'Waiting for an earlier run of this task to end.'
+    when 'earlier' then concat_ws(' ',
+      'Waiting for an earlier run of this task to end.', describe_lost_job(lost_job_ahead_of(run)))
     when 'attempt' then format('Attempt %s failed. Waiting to try again.', run.attempt - 1)
     when 'spacing' then 'Waiting for its turn among the targets.'
     when 'lock' then (
@@ -74,7 +75,7 @@ begin
     where id = run_id and covers(visible, group_name));
 end $$;
 
--- What would keep any run of a task from starting: { doer, windows }.
+-- What would keep any run of a task from starting: { doer, windows, lostRuns }.
 create function read_task_obstacles(task_name text) returns json
 language plpgsql stable security definer as $$
 begin
@@ -87,7 +88,11 @@ begin
       'windows', array(
         select json_build_object(
           'startsAt', utc_text(starts_at), 'endsAt', utc_text(ends_at), 'reason', reason)
-        from maintenance_between(t.group_name, call_time(), 'infinity') order by starts_at))
+        from maintenance_between(t.group_name, call_time(), 'infinity') order by starts_at),
+      'lostRuns', array(
+        select describe_lost_job(j) from lost_jobs j
+        where task_id = t.id and counts_until > call_time() and r.overlap <> 'parallel'
+        order by run_id limit 10))
     from tasks t join revisions r on r.id = t.revision_id
     where t.name = task_name and may('view', t.group_name));
 end $$;

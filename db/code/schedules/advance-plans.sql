@@ -54,7 +54,9 @@ begin
     select n.*, r.run_on, needs_key(r) as needs_key,
       r.targets is null and r.lock_name is null and not n.has_step and n.planned_at > (select precise_clock())
       and (r.overlap = 'parallel' or n.planned_at = min(n.planned_at) over (partition by n.task_id)
-        and (select true from live_runs where task_id = n.task_id limit 1) is null) as is_clear
+        and (select true from live_runs where task_id = n.task_id
+             union all select true from lost_jobs where task_id = n.task_id and counts_until > call_time()
+             limit 1) is null) as is_clear
     from unnest(wanted) n
     -- `offset 0` keeps this a lookup for each run, whatever the statistics say.
     cross join lateral (select * from revisions where id = n.revision_id offset 0) r

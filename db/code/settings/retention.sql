@@ -58,6 +58,7 @@ begin
       and (ended_at < cutoff or status = 'done' and planned_at <= capped)
       and nominal_at <> all (needed) and nominal_at < call_time()
       and not exists (select from held_locks where run_id = r.id)
+      and not exists (select from lost_jobs where run_id = r.id and counts_until > call_time())
       and not exists (select from alarms where task_id = of_task and resolved_at is null and run_id = r.id)
       and not (has_steps and is_awaiting_mending(r.id))
     order by planned_at limit most for update skip locked);
@@ -67,6 +68,7 @@ begin
   from deleted where is_listed_run(trigger, cause) and planned_at >= (select retention_cutoff(null, 'runs'))
   group by 1, 2, 3, 4;
   delete from run_items where run_id = any (ids);
+  delete from lost_jobs where run_id = any (ids);
   delete from alarm_runs where run_id = any (ids);
   return cardinality(ids);
 end $$;

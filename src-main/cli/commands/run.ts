@@ -107,7 +107,7 @@ export function addRunCommands(program: Command): void {
       }),
   );
 
-  byRunId(program, 'mark-lost', 'give up on a run, or free the lock that a lost one keeps').action(
+  byRunId(program, 'mark-lost', 'give up on a run, and free its lock and later runs').action(
     (id: number, options: JsonOption, command: Command) =>
       withClient(command, async (belfry) =>
         report(await belfry.runs.markLost({ id }), options, 'is marked lost'),

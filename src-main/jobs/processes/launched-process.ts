@@ -53,6 +53,10 @@ export class LaunchedProcess {
     return this.gate !== undefined;
   }
 
+  get hasStarted(): boolean {
+    return this.spawned !== undefined;
+  }
+
   /** Creates the process behind its gate. If that fails, `start` tries afresh and reports the cause. */
   hold(): void {
     if (this.ended || this.spawned) return;

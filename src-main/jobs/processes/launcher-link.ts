@@ -2,17 +2,25 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { ordinaryEnvironment } from '../../store/ordinary-environment.ts';
 import { entryCommand } from '../../store/package-files.ts';
-import type { FromLauncher, ProcessEnd, ProcessSpec, ToLauncher } from './launcher-messages.ts';
+import type { FromLauncher, OrphanPlan, ProcessEnd, ProcessSpec, ToLauncher } from './launcher-messages.ts';
+import { TAG_VARIABLE } from './process-table.ts';
 import { TreeStop } from './process-tree.ts';
 
 /** In a burst, the launcher can begin on the first messages while the rest are written. */
 const LARGEST_BATCH = 32;
+const FORGET_EVERY_MS = 250;
 
 export interface ProcessWatcher {
   /** `at` is on `machineClock`. */
   entered(at: number): void;
   output(stream: 'stdout' | 'stderr', bytes: Uint8Array): void;
   ended(end: ProcessEnd): void;
+}
+
+export function tellWatcher(watcher: ProcessWatcher, message: FromLauncher): void {
+  if (message.type === 'output') watcher.output(message.stream, message.bytes);
+  else if (message.type === 'entered') watcher.entered(message.at);
+  else watcher.ended(message.end);
 }
 
 /** The Doer's side of the channel to one launcher. */
@@ -22,18 +30,20 @@ export class LauncherLink {
   /** False once it has exited, or been told to. */
   usable = true;
   private readonly child: ChildProcess;
-  private readonly tagPrefix = randomUUID();
+  private readonly tagPrefix: string;
   private readonly idleTimer: NodeJS.Timeout;
   private readonly processes = new Map<number, { watcher?: ProcessWatcher; pid?: number }>();
   private unstarted = 0;
   private lastId = 0;
   private outbox: ToLauncher[] = [];
+  private heardOf: number[] = [];
 
-  constructor({ graceMs, idleMs }: { graceMs: number; idleMs: number }) {
+  constructor({ graceMs, idleMs, tag }: { graceMs: number; idleMs: number; tag: string }) {
+    this.tagPrefix = `${tag}${randomUUID()}`;
     const { command, args, env } = entryCommand('launcher', [this.tagPrefix, String(graceMs)]);
     // A small heap makes each process cheaper to create.
     this.child = spawn(command, ['--max-semi-space-size=2', ...args], {
-      env: { ...ordinaryEnvironment(), ...env },
+      env: { ...ordinaryEnvironment(), ...env, [TAG_VARIABLE]: this.tagPrefix },
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
       serialization: 'advanced',
       // Ctrl-C in the Doer's terminal means "drain", and must not reach the jobs.
@@ -62,10 +72,10 @@ export class LauncherLink {
   }
 
   /** Starts a new process, or the one held under an id. */
-  start(what: ProcessSpec | number, watcher: ProcessWatcher): number {
+  start(what: ProcessSpec | number, watcher: ProcessWatcher, plan?: OrphanPlan): number {
     const id = typeof what === 'number' ? what : this.add();
     this.processes.set(id, { watcher });
-    this.send(typeof what === 'number' ? { type: 'start', id } : { type: 'start', id, spec: what });
+    this.send({ type: 'start', id, spec: typeof what === 'number' ? undefined : what, plan });
     return id;
   }
 
@@ -79,7 +89,13 @@ export class LauncherLink {
 
   close(): void {
     this.usable = false;
+    this.letForget();
     if (this.child.connected) this.child.disconnect();
+  }
+
+  private letForget(): void {
+    if (this.heardOf.length > 0) this.outbox.push({ type: 'forget', ids: this.heardOf.splice(0) });
+    this.flush();
   }
 
   private add(): number {
@@ -103,17 +119,17 @@ export class LauncherLink {
   private receive(message: FromLauncher): void {
     const known = this.processes.get(message.id);
     if (!known) return;
-    if (message.type === 'output') known.watcher?.output(message.stream, message.bytes);
-    else if (message.type === 'entered') {
+    if (message.type === 'entered') {
       this.unstarted--;
       known.pid = message.pid;
-      known.watcher?.entered(message.at);
-    } else {
+    } else if (message.type === 'ended') {
       if (known.pid === undefined) this.unstarted--;
       this.processes.delete(message.id);
       if (this.processes.size === 0) this.keepWarm();
-      known.watcher?.ended(message.end);
+      // By then the result is in the journal.
+      if (this.heardOf.push(message.id) === 1) setTimeout(() => this.letForget(), FORGET_EVERY_MS).unref();
     }
+    if (known.watcher) tellWatcher(known.watcher, message);
   }
 
   private async abandon(cause: string): Promise<void> {

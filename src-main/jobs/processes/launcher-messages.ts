@@ -1,3 +1,6 @@
+import type { RunReport } from '../../model/runs/run-report.ts';
+import type { JobRequest, JournalPlace } from '../job-runner-types.ts';
+
 /** A process to start. */
 export interface ProcessSpec {
   program: string;
@@ -13,12 +16,26 @@ export interface ProcessSpec {
   user?: string;
 }
 
+/** What a launcher needs to make a job's result out of its process, should the Doer die first. */
+export interface OrphanPlan {
+  journal: JournalPlace;
+  request: JobRequest;
+  options: { okExitCodes?: number[]; explainsItself?: boolean };
+  /** The database's time, less `machineClock`. */
+  clockOffset: number;
+  /** What earlier members left. */
+  report: RunReport;
+  outputSize: number;
+}
+
 export type ToLauncher =
   /** Create the process, and run nothing of it until `start`. */
   | { type: 'hold'; id: number; spec: ProcessSpec }
   /** Without `spec`, the one that is held. */
-  | { type: 'start'; id: number; spec?: ProcessSpec }
-  | { type: 'stop'; id: number; force: boolean };
+  | { type: 'start'; id: number; spec?: ProcessSpec; plan?: OrphanPlan }
+  | { type: 'stop'; id: number; force: boolean }
+  /** The Doer has heard how these ended. */
+  | { type: 'forget'; ids: number[] };
 
 export interface ProcessEnd {
   exitCode?: number;

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { canWaitAtGate } from './gate.ts';
 import { LauncherLink, type ProcessWatcher } from './launcher-link.ts';
-import type { ProcessSpec } from './launcher-messages.ts';
+import type { OrphanPlan, ProcessSpec } from './launcher-messages.ts';
 
 const MOST_HELD = 1024;
 /** Below this, a launcher clears its backlog sooner than another could start. */
@@ -11,6 +11,7 @@ export interface PoolOptions {
   graceMs: number;
   idleMs: number;
   holdMs: number;
+  tag: string;
 }
 
 interface Held {
@@ -54,12 +55,17 @@ export class LauncherPool {
   }
 
   /** Returns the function that stops the process. */
-  start(runId: number, spec: ProcessSpec, watcher: ProcessWatcher): (force: boolean) => void {
+  start(
+    runId: number,
+    spec: ProcessSpec,
+    watcher: ProcessWatcher,
+    plan?: OrphanPlan,
+  ): (force: boolean) => void {
     const held = this.held.get(runId);
     const matching = held?.link.usable && held.fingerprint === JSON.stringify(spec) ? held : undefined;
     this.drop(runId, { keepProcess: matching !== undefined });
     const link = matching?.link ?? this.choose();
-    const id = link.start(matching?.id ?? spec, watcher);
+    const id = link.start(matching?.id ?? spec, watcher, plan);
     return (force) => link.stop(id, force);
   }
 

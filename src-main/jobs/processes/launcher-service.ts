@@ -1,11 +1,14 @@
 import { ordinaryEnvironment } from '../../store/ordinary-environment.ts';
 import { type Account, otherAccount } from './account.ts';
 import { LaunchedProcess, type LauncherSetting } from './launched-process.ts';
-import type { FromLauncher, ProcessSpec, ToLauncher } from './launcher-messages.ts';
+import { type FromLauncher, machineClock, type ProcessSpec, type ToLauncher } from './launcher-messages.ts';
+import { ProcessRecord } from './orphans.ts';
 import { PipeSupply } from './pipes.ts';
 
 /** Short, so that the jobs of a dead Doer are gone well before their runs are called Lost. */
 const ORPHAN_GRACE_MS = 2000;
+/** A process that exited just now has ended by itself, and must be seen to before the rest are stopped. */
+const ORPHAN_PAUSE_MS = 50;
 const ACCOUNT_KEPT_MS = 10_000;
 /** Opening every gate at once would queue the jobs for the processor after their start had been noted. */
 const GATES_PER_TURN = 4;
@@ -15,12 +18,14 @@ export class LauncherService {
   private readonly graceMs: number;
   private readonly setting: LauncherSetting;
   private readonly processes = new Map<number, { launched: LaunchedProcess; ready?: Promise<void> }>();
+  private readonly records = new Map<number, ProcessRecord>();
   private readonly accounts = new Map<string, Promise<Account | undefined>>();
   private readonly toStart: LaunchedProcess[] = [];
   private readonly toHold: LaunchedProcess[] = [];
   private outbox: FromLauncher[] = [];
   private whenSent: (() => void)[] = [];
   private turnComing = false;
+  private keeping = Promise.resolve();
 
   constructor(tagPrefix: string, graceMs: number) {
     this.graceMs = graceMs;
@@ -29,7 +34,10 @@ export class LauncherService {
       pipes: new PipeSupply(),
       tagPrefix,
       tell: (message, sent) => {
+        const record = this.records.get(message.id);
+        record?.add(message);
         if (message.type === 'ended') this.processes.delete(message.id);
+        if (message.type === 'ended' && record) record.endedAt = machineClock();
         this.outbox.push(message);
         if (sent) this.whenSent.push(sent);
         this.askForTurn();
@@ -39,6 +47,10 @@ export class LauncherService {
 
   receive(messages: ToLauncher[]): void {
     for (const message of messages) {
+      if (message.type === 'forget') {
+        for (const id of message.ids) this.records.delete(id);
+        continue;
+      }
       if (message.type !== 'stop' && message.spec) this.add(message.id, message.spec);
       const { launched, ready } = this.processes.get(message.id) ?? {};
       if (!launched) continue;
@@ -46,6 +58,8 @@ export class LauncherService {
         launched.stop(message.force ? 0 : this.graceMs);
         continue;
       }
+      if (message.type === 'start' && message.plan)
+        this.records.set(message.id, new ProcessRecord(message.plan));
       const queue = message.type === 'hold' ? this.toHold : this.toStart;
       const enqueue = (): void => {
         queue.push(launched);
@@ -56,11 +70,24 @@ export class LauncherService {
     }
   }
 
-  /** The Doer has gone, so nobody would hear of a result. */
+  /** The Doer has gone, so nobody would keep a job's time limits. */
   orphaned(): void {
-    for (const { launched } of this.processes.values())
-      launched.stop(Math.min(this.graceMs, ORPHAN_GRACE_MS));
+    for (const { launched } of this.processes.values()) {
+      if (!launched.hasStarted) launched.stop(0);
+      else setTimeout(() => launched.stop(Math.min(this.graceMs, ORPHAN_GRACE_MS)), ORPHAN_PAUSE_MS);
+    }
     this.askForTurn();
+  }
+
+  private keepResults(): void {
+    for (const [id, record] of this.records) {
+      if (record.endedAt === undefined) continue;
+      this.records.delete(id);
+      this.keeping = this.keeping
+        .then(() => import('./keep-orphan-result.ts'))
+        .then(({ keepOrphanResult }) => keepOrphanResult(record, `${this.setting.tagPrefix}.orphans`))
+        .catch((error) => console.error(`The result of run ${record.plan.request.run.id} is lost: ${error}`));
+    }
   }
 
   private add(id: number, spec: ProcessSpec): void {
@@ -98,7 +125,9 @@ export class LauncherService {
     this.turnComing = false;
     this.flush();
     if (this.toStart.length + this.toHold.length > 0) this.askForTurn();
-    if (!process.connected && this.processes.size === 0) process.exit(0);
+    if (process.connected) return;
+    this.keepResults();
+    if (this.processes.size === 0) void this.keeping.then(() => process.exit(0));
   }
 
   private flush(): void {

@@ -3,7 +3,8 @@ import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';
 import type { OutputStream } from '../output/output-stream.ts';
 import type { RunValueSource } from '../run-values.ts';
-import { machineClock, type ProcessEnd, type ProcessSpec } from './launcher-messages.ts';
+import type { ProcessWatcher } from './launcher-link.ts';
+import { machineClock, type OrphanPlan, type ProcessEnd, type ProcessSpec } from './launcher-messages.ts';
 
 export interface ProcessOptions {
   okExitCodes?: number[];
@@ -45,7 +46,7 @@ export function runProcess(
   const { launchers, host } = context.services;
   const streams: { stdout?: OutputStream; stderr?: OutputStream } = {};
   return new Promise((resolve) => {
-    const stop = launchers.start(context.request.run.id, spec, {
+    const watcher: ProcessWatcher = {
       entered: (at) => context.entered(host.now() - (machineClock() - at)),
       output(name, bytes) {
         if (name === 'stdout' && options.capture) return options.capture(bytes);
@@ -59,13 +60,25 @@ export function runProcess(
         if (end.leftChild && !end.stopped) context.say(LEFT_CHILD);
         resolve(outcomeOf(end, streams.stderr?.failureLine, options));
       },
-    });
+    };
+    const stop = launchers.start(context.request.run.id, spec, watcher, orphanPlanOf(context, options));
     const withdraw = context.onStop(stop);
     // A kill has its grace period. Any other abort is a time limit.
     const cutOff = (): void => stop(!context.stopping);
     if (options.signal?.aborted) cutOff();
     options.signal?.addEventListener('abort', cutOff, { once: true });
   });
+}
+
+/** None for a process that is only a step in its job. */
+function orphanPlanOf(
+  { services: { host }, request, report, outputSize }: JobContext,
+  { capture, okExitCodes, explainsItself }: ProcessOptions,
+): OrphanPlan | undefined {
+  const journal = host.journal?.();
+  if (!journal || capture) return undefined;
+  const clockOffset = host.now() - machineClock();
+  return { journal, request, options: { okExitCodes, explainsItself }, clockOffset, report, outputSize };
 }
 
 function outcomeOf(

@@ -14,6 +14,7 @@ export type RunCause =
   | 'time-limit'
   | 'shutdown'
   | 'silence'
+  | 'doer-died'
   | 'moved'
   | 'maintenance'
   | 'suspended'

@@ -18,6 +18,8 @@ export const settingsSchema = z.strictObject({
   heartbeat: durationBetween('100ms', '5s').optional(),
   /** How long a Doer may be silent before it, and its runs, are lost. */
   lease: durationBetween('1s', '10m').optional(),
+  /** How long a lost run with no `killAfter` holds up its task's later runs, while its Doer is silent. */
+  waitForLost: durationBetween('1s', '30d').optional(),
   /** The most output kept for one run, in megabytes. */
   outputLimitMb: z.number().min(0.01).max(100).optional(),
 });

@@ -61,6 +61,7 @@ export async function explainTask(
     const { code, message } = obstacles.doer;
     reasons.push(advice && code === 'no-doer' ? `${message} Start one with "belfry doer".` : message);
   }
+  reasons.push(...(obstacles?.lostRuns ?? []));
 
   if (advice) reasons.push(...steps.slice(0, STEPS_SHOWN).flatMap(explainStep));
   if (steps.length > STEPS_SHOWN)

@@ -392,6 +392,13 @@ export interface CatalogFunctions {
     };
     result: boolean | null;
   };
+  doer_report_death: {
+    args: {
+      doer: number | null;
+      proof: JsonText | null;
+    };
+    result: unknown;
+  };
   doer_report_outage: {
     args: {
       doer: number | null;
@@ -412,8 +419,9 @@ export interface CatalogFunctions {
   doer_retire: {
     args: {
       doer: number | null;
+      begun: JsonText | null;
     };
-    result: undefined;
+    result: boolean | null;
   };
   doer_seal_urls: {
     args: {
@@ -468,6 +476,13 @@ export interface CatalogFunctions {
       times: JsonText | null;
     };
     result: boolean | null;
+  };
+  doer_void_journal: {
+    args: {
+      doer: number | null;
+      first_whole_part: number | null;
+    };
+    result: undefined;
   };
   doer_watch: {
     args: {

@@ -13,7 +13,14 @@ import type { TaskDefinition, TaskStatus } from '../../model/tasks/task.ts';
 import type { StoredSession } from '../access/session.ts';
 import type { StoredAlarm, Watched } from '../alarms/alarms.ts';
 import type { ClaimedDelivery, StoredDelivery } from '../alarms/deliveries.ts';
-import type { BatchAnswer, BatchMember, DuePlans, Renewal, SyncAnswer } from '../doers/doer-calls.ts';
+import type {
+  BatchAnswer,
+  BatchMember,
+  DeathAnswer,
+  DuePlans,
+  Renewal,
+  SyncAnswer,
+} from '../doers/doer-calls.ts';
 import type { PruningStep } from '../doers/system-work.ts';
 import type { FlowPlan, FlowRunList } from '../flows/flow-runs.ts';
 import type { UntimedSteps } from '../flows/step-times.ts';
@@ -141,6 +148,8 @@ export type ResultRefinements = Narrowing<
     doer_refresh_zones: number;
     doer_send_summary: number;
     doer_sync: SyncAnswer | 'unexpected-time' | null;
+    doer_report_death: DeathAnswer;
+    doer_retire: boolean;
     doer_watch: Watched;
     has_doer_for: boolean;
     health: Health;

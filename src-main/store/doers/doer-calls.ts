@@ -48,7 +48,10 @@ export interface RunResult extends Attempt {
   report: RunReport | undefined;
 }
 
-export type RunChunk = Attempt & OutputChunk;
+export interface RunChunk extends Attempt, OutputChunk {
+  /** It takes the place of what is stored for the same bytes. */
+  replaces?: true;
+}
 
 export interface StoredRevision {
   id: number;
@@ -73,6 +76,8 @@ export interface SyncRequest {
   progress?: RunProgress[];
   /** Batches whose runs are to be judged one by one instead. */
   held?: number[];
+  /** Of `lostUnstarted`, those that this Doer never began. */
+  unbegun?: number[];
   review?: true;
   look?: true;
   draining?: true;
@@ -95,6 +100,8 @@ export interface HeartbeatAnswer {
   settings: Settings | null;
   nextLeaseEnd: number | null;
   unstarted: Claim[];
+  /** The same, for runs that were called lost while this Doer was silent. */
+  lostUnstarted: (Attempt & { lostJobId: number })[];
 }
 
 export interface Outlook {
@@ -139,6 +146,23 @@ export interface ClockStep {
   sizeMs: number;
   /** The time that really passed between the readings on either side. */
   elapsedMs: number;
+}
+
+/** What the journal of a Doer that no longer holds it shows. */
+export interface DeathProof {
+  /** The newest part of the journal. */
+  part?: number;
+  /** Every job that it may have begun, but for those whose result was taken. Left out if that is unsure. */
+  begun?: Attempt[];
+  /** No process of its jobs is left. */
+  hasEnded: boolean;
+}
+
+export interface DeathAnswer {
+  /** The database has given it up too. */
+  isGone: boolean;
+  /** How many of its runs are still live, or lost with nothing more known. */
+  runsLeft: number;
 }
 
 export interface BatchAnswer {
@@ -279,8 +303,17 @@ export function registerDoer(db: Database, identity: { id: number; name: string 
   return call(db, 'doer_register', { about: json(identity) });
 }
 
-export function retireDoer(db: Database, doerId: number): Promise<void> {
-  return call(db, 'doer_retire', { doer: doerId });
+/** Gives whether nothing is left for the Doer's journal to prove. */
+export function retireDoer(db: Database, doerId: number, begun: Attempt[]): Promise<boolean> {
+  return call(db, 'doer_retire', { doer: doerId, begun: json(begun) });
+}
+
+export function voidJournal(db: Database, doerId: number, firstWholePart: number): Promise<void> {
+  return call(db, 'doer_void_journal', { doer: doerId, first_whole_part: firstWholePart });
+}
+
+export function reportDeath(db: Database, doerId: number, proof: DeathProof): Promise<DeathAnswer> {
+  return call(db, 'doer_report_death', { doer: doerId, proof: json(proof) });
 }
 
 export function markRevisionUnusable(db: Database, revisionId: number, cause: string): Promise<void> {

@@ -91,6 +91,8 @@ export function hasDoerFor(db: Database, id: number): Promise<boolean> {
 export interface TaskObstacles {
   doer: { code: 'no-doer' | 'no-match' | 'no-key' | 'no-slot'; message: string } | null;
   windows: { startsAt: string; endsAt: string; reason: string }[];
+  /** A sentence for each lost run that holds the task up. */
+  lostRuns: string[];
 }
 
 export function readTaskObstacles(db: Database, task: string): Promise<TaskObstacles | null> {

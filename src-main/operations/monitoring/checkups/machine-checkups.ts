@@ -1,6 +1,7 @@
 import { constants } from 'node:fs';
 import { access, statfs } from 'node:fs/promises';
-import { Spool } from '../../../doer/spool.ts';
+import { setTimeout as delay } from 'node:timers/promises';
+import { keyOf, spoolFolder } from '../../../doer/journal/journal-format.ts';
 import { messageOf } from '../../../model/errors.ts';
 import { createMailTransport } from '../../../notify/mail-transport.ts';
 import { keyFolder } from '../../../store/secrets/key-files.ts';
@@ -10,6 +11,7 @@ import { status as keyStatus } from '../../secrets/keys.ts';
 import { session } from '../status.ts';
 import { type Checkup, ok, problem, warning } from './finding.ts';
 
+const RESULTS_PASS_MS = 1000;
 const LOW_DISK_BYTES = 500 * 1024 * 1024;
 
 export const mail: Checkup = async (context) => {
@@ -59,11 +61,16 @@ export const key: Checkup = async (context) => {
 
 export const spool: Checkup = async (context) => {
   const { installationId } = await session.run(context, {});
-  const results = new Spool(context.home, installationId);
-  const waiting = (await results.files()).length;
+  const folder = spoolFolder(context.home, installationId);
+  // It loads a native library, which no other checkup needs.
+  const { readWaitingResults } = await import('../../../doer/journal/read-journal.ts');
+  const atFirst = new Set((await readWaitingResults(folder)).map(keyOf));
+  // Every result passes through a journal, so only those that stay there count.
+  if (atFirst.size > 0) await delay(RESULTS_PASS_MS);
+  const waiting = (await readWaitingResults(folder)).filter((result) => atFirst.has(keyOf(result))).length;
   if (waiting === 0) return ok('No results wait to be recorded.');
   return warning(
-    `Files of results that the database has not taken: ${waiting}, in ${results.folder}`,
+    `Results that the database has not taken: ${waiting}, in ${folder}`,
     'Run a Doer with this BELFRY_HOME, and it sends them. If one is running, read its messages.',
   );
 };
