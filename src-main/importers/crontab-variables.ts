@@ -1,3 +1,4 @@
+import { recipientFault } from '../model/alarms/address-problems.ts';
 import { recipientSchema } from '../model/alarms/recipient.ts';
 import { jobSchema } from '../model/jobs/job.ts';
 import { quote } from '../model/problem-words.ts';
@@ -76,7 +77,7 @@ function recipientsIn(list: string, note: Note): string[] {
     .split(/[,;\s]+/)
     .filter((address) => address !== '')
     .filter((address) => {
-      const isUsable = recipientSchema.safeParse(address).success;
+      const isUsable = recipientSchema.safeParse(address).success && !recipientFault(address);
       if (!isUsable) note(`${quote(address)} in MAILTO is not a mail address, and was left out.`);
       else if (!address.includes('@'))
         note(`${quote(address)} in MAILTO is a local mailbox. Your mail server may need a full address.`);

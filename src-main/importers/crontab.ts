@@ -4,6 +4,7 @@ import { checkInput, inputError } from '../model/parse.ts';
 import type { Remedy } from '../model/remedies.ts';
 import { readCronLine } from '../model/schedules/cron-line.ts';
 import { MOST_TASKS } from '../model/tasks/file-limits.ts';
+import { LONGEST_DESCRIPTION } from '../model/tasks/task.ts';
 import { timezoneSchema } from '../model/time/time.ts';
 import { nameForCommand } from './command-name.ts';
 import { type CronJobLine, type CronLine, readCronLines, splitAtPercent } from './crontab-lines.ts';
@@ -20,6 +21,7 @@ export interface CrontabOptions extends ImportOptions {
 }
 
 const MOST_PROBLEMS = 1000;
+const MOST_NOTES_ABOVE = 10;
 
 /** Turns a crontab into tasks. A line that cron would refuse is an error; one that only Belfry cannot keep is a note. */
 export function readCrontab(file: SourceFile, options: CrontabOptions): Imported {
@@ -33,16 +35,24 @@ export function readCrontab(file: SourceFile, options: CrontabOptions): Imported
   const doubt = options.system ? undefined : suspectedUserColumn(jobs);
   if (doubt) imported.notes.push({ where: file.name, text: doubt, remedy: 'import-as-system' });
   let settings = CRON_DEFAULTS;
+  /** What is noted of the file, or of a variable, bears on every job below. */
+  let notesAbove = doubt ? [doubt] : [];
   for (const line of lines) {
     const where = `${file.name}:${line.line}`;
-    const note = (text: string, remedy?: Remedy): void =>
-      void imported.notes.push({ where, text, ...(remedy && { remedy }) });
-    if (line.kind === 'variable') settings = withVariable(settings, line.name, line.value, note);
+    const notes = [...notesAbove];
+    const note = (text: string, remedy?: Remedy): void => {
+      notes.push(text);
+      imported.notes.push({ where, text, ...(remedy && { remedy }) });
+    };
+    if (line.kind === 'variable') {
+      settings = withVariable(settings, line.name, line.value, note);
+      notesAbove = [...new Set(notes)].slice(-MOST_NOTES_ABOVE);
+    }
     if (line.kind !== 'job') continue;
     const task = whyNoEquivalent(line.when) ?? checkImportedTask(taskFor(line, settings, options));
     if (typeof task === 'string')
       note(`Not imported: ${line.when} ${line.rest.slice(0, 200).trimEnd()}\n${task}`);
-    else imported.tasks.push({ task, where });
+    else imported.tasks.push({ task, where, notes });
     if (line.rest.includes('\\\\'))
       note("Two backslashes in a command became one, as in Debian's cron. Check the command.");
   }
@@ -95,7 +105,7 @@ function taskFor(line: CronJobLine, settings: CronSettings, options: CrontabOpti
   return {
     name: nameForCommand(command),
     group: options.group,
-    description: line.comment.slice(0, 10_000) || undefined,
+    description: line.comment.slice(0, LONGEST_DESCRIPTION) || undefined,
     schedule: { cron: line.when, timezone },
     job: {
       command: command.replace(/(?<![\\\s])\s+$/, ''),

@@ -2,7 +2,7 @@ import { BelfryError } from '../model/errors.ts';
 import { nameSchema } from '../model/name.ts';
 import { parseInput } from '../model/parse.ts';
 import type { Remedy } from '../model/remedies.ts';
-import { type Task, taskSchema } from '../model/tasks/task.ts';
+import { LONGEST_DESCRIPTION, type Task, taskSchema } from '../model/tasks/task.ts';
 import { type Calendars, createCalendars } from '../schedule/calendars.ts';
 import { compileSchedule } from '../schedule/compile-schedule.ts';
 
@@ -18,6 +18,8 @@ export interface ImportedTask {
   task: Task;
   /** The `where` of the notes about it. */
   where: string;
+  /** The text of the notes that bear on it, wherever in the file their cause is. */
+  notes: string[];
 }
 
 export interface Imported {
@@ -30,6 +32,16 @@ export interface ImportOptions {
   timezone: string;
   runOn: string;
   group?: string;
+}
+
+/** The task with its notes beneath its description, for whoever checks it before it is activated. */
+export function withNotes({ task, notes }: ImportedTask): Task {
+  let description = [task.description, 'Notes from the import:'].filter(Boolean).join('\n\n');
+  const { length } = description;
+  for (const line of notes.map((note) => `\n- ${note}`)) {
+    if (description.length + line.length <= LONGEST_DESCRIPTION) description += line;
+  }
+  return description.length > length ? { ...task, description } : task;
 }
 
 /** Makes a name of any text, with room left for a number after it. */

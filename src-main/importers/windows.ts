@@ -1,4 +1,4 @@
-import type { Task } from '../model/tasks/task.ts';
+import { LONGEST_DESCRIPTION, type Task } from '../model/tasks/task.ts';
 import { formatDuration } from '../model/time/duration.ts';
 import { asName, checkImportedTask, type Imported, type ImportOptions } from './imported.ts';
 import { checkTaskCount, type SourceFile } from './source-file.ts';
@@ -52,7 +52,7 @@ export function readWindowsTasks(files: SourceFile[], options: WindowsOptions): 
       const group = options.group ?? (folders.length > 0 ? asName(folders.join('/'), 'Windows') : undefined);
       const notes = new Set<string>();
       const tasks = tasksFor(task, name, { ...options, group }, (text) => notes.add(text));
-      imported.tasks.push(...tasks.map((task) => ({ task, where })));
+      imported.tasks.push(...tasks.map((task) => ({ task, where, notes: [...notes] })));
       imported.notes.push(...[...notes].map((text) => ({ where, text })));
       checkTaskCount(imported.tasks.length, file.name);
     }
@@ -75,7 +75,7 @@ function tasksFor(source: WindowsTask, name: string, options: ImportOptions, not
   const shared = {
     name,
     group: options.group,
-    description: source.RegistrationInfo?.Description?.slice(0, 10_000),
+    description: source.RegistrationInfo?.Description?.slice(0, LONGEST_DESCRIPTION),
     job,
     runOn: options.runOn,
     ...settingsOf(source, note),

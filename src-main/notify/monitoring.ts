@@ -9,6 +9,7 @@ import { parseInput } from '../model/parse.ts';
 import type { TextOrSecret } from '../model/secrets/secret.ts';
 import type { Settings } from '../model/settings/settings.ts';
 import { durationMs } from '../model/time/duration.ts';
+import { reportMetrics } from '../store/alarms/alarms.ts';
 import { readHealth } from '../store/monitoring/status.ts';
 import { callUrl } from './call-url.ts';
 import { metricsText } from './metrics-text.ts';
@@ -23,6 +24,9 @@ export class Monitoring {
   #calledAt = Number.NEGATIVE_INFINITY;
   #address: string | undefined;
   #server: Server | undefined;
+  /** Why metrics are not served, or null if nothing is wrong. Unset until there has been an address. */
+  #fault: string | null | undefined;
+  #reportedFault: string | null | undefined;
   #scraped: { at: number; text: Promise<string> } | undefined;
 
   constructor(context: NotifierContext) {
@@ -34,6 +38,7 @@ export class Monitoring {
   beat({ monitoring = {} }: Settings): void {
     const { heartbeatUrl, heartbeatEvery = DEFAULT_HEARTBEAT_URL_EVERY, metrics } = monitoring;
     this.#serve(this.#context.metrics ?? metrics?.toString());
+    this.#reportFault();
     if (!heartbeatUrl || performance.now() - this.#calledAt < durationMs(heartbeatEvery)) return;
     this.#calledAt = performance.now();
     this.#call(heartbeatUrl).catch(this.#context.failed);
@@ -52,21 +57,39 @@ export class Monitoring {
   }
 
   #serve(address: string | undefined): void {
-    if (address === this.#address) return;
+    if (address === this.#address && !this.#fault) return;
     this.#address = address;
     this.#server?.close().closeAllConnections();
     this.#server = undefined;
     const listenOn = address && readListenAddress(address);
-    if (!listenOn) return;
+    if (!listenOn) {
+      this.#fault = null;
+      return;
+    }
     this.#server = createServer(async ({ url }, response) => {
       if (url?.split('?')[0] !== '/metrics') response.writeHead(404).end('See /metrics.\n');
       else response.setHeader('content-type', 'text/plain; version=0.0.4').end(await this.#metrics());
     })
-      .on('error', (error) =>
-        this.#context.onProblem(`Cannot serve metrics on ${address}: ${messageOf(error)}`),
-      )
+      .on('listening', () => {
+        this.#fault = null;
+      })
+      .on('error', (error) => {
+        const fault = `Cannot serve metrics on ${address}: ${messageOf(error)}`;
+        if (fault !== this.#fault) this.#context.onProblem(fault);
+        this.#fault = fault;
+      })
       .listen(listenOn)
       .unref();
+  }
+
+  #reportFault(): void {
+    if (this.#fault === this.#reportedFault) return;
+    const { db, doerName, failed } = this.#context;
+    this.#reportedFault = this.#fault;
+    reportMetrics(db, doerName, this.#fault ?? undefined).catch((error: unknown) => {
+      this.#reportedFault = undefined;
+      failed(error);
+    });
   }
 
   #metrics(): Promise<string> {

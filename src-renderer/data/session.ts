@@ -30,3 +30,15 @@ export function useMissingRight(): (wanted: Needs) => string | undefined {
 export function useMay(needs: Right, group?: Needs['group']): boolean {
   return useMissingRight()({ needs, group }) === undefined;
 }
+
+/** The groups to which a right is confined, or nothing if it is held for all. */
+export function groupsWith(right: Right, session = useSession.getState().session): string[] | undefined {
+  const scope = session?.rights[right];
+  return scope && !scope.all ? scope.groups : undefined;
+}
+
+/** Where a form starts for someone who holds a right in one group alone. */
+export function onlyGroupWith(right: Right, session = useSession.getState().session): string | undefined {
+  const groups = groupsWith(right, session);
+  return groups?.length === 1 ? groups[0] : undefined;
+}

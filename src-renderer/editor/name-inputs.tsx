@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
+import { describeSecondGroup, meantGroup } from '../../src-main/model/tasks/group-spelling.ts';
 import { api } from '../data/api.ts';
+import { groupsWith } from '../data/session.ts';
 import { useDebounced } from '../data/use-debounced.ts';
 import { useQuery } from '../data/use-query.ts';
 import { ComboField } from '../parts/choices.tsx';
@@ -20,13 +22,10 @@ export function TaskInput(props: FieldProps<string> & { group?: string }): React
 export function GroupInput(props: FieldProps<string>): ReactNode {
   const { data = [] } = useQuery(() => api.tasks.groups(), [], ONCE);
   const names = data.filter(({ name, system }) => name && !system).map(({ name }) => name);
-  return <ComboField {...props} options={names} />;
-}
-
-const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone')];
-
-export function ZoneInput(props: FieldProps<string>): ReactNode {
-  return <ComboField {...props} options={ZONES} />;
+  const typed = props.value.trim();
+  const meant = meantGroup(typed, names);
+  const hint = meant === undefined ? props.hint : describeSecondGroup(typed, meant);
+  return <ComboField {...props} hint={hint} options={groupsWith('edit')?.filter(Boolean) ?? names} />;
 }
 
 export function DoerInput(props: FieldProps<string>): ReactNode {

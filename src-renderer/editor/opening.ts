@@ -1,5 +1,6 @@
 import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
 import { api } from '../data/api.ts';
+import { onlyGroupWith } from '../data/session.ts';
 import type { Routes } from '../navigation/navigation.ts';
 import { type Draft, keyed, without, withValue } from './draft.ts';
 import { scheduleToSave } from './schedule-tabs.ts';
@@ -29,15 +30,16 @@ export async function openingOf(written: Draft, task?: TaskView): Promise<Openin
   return { task, written, shown: simplified ? { ...written, schedule: simplified } : written };
 }
 
-export async function open({ name, copyOf, group }: Routes['task']): Promise<Opening> {
+export async function open({ name, copyOf, group: asked }: Routes['task']): Promise<Opening> {
   const source = name ?? copyOf;
+  const group = name ? undefined : (onlyGroupWith('edit', await api.status.session()) ?? asked);
   if (source === undefined)
     return openingOf({ ...(group && { group }), schedule: { daily: { at: '09:00' } }, job: { command: '' } });
   const task = await api.tasks.get({ name: source });
   // A copy that ran at once would do its original's work twice.
   return name
     ? openingOf(draftOf(task), task)
-    : openingOf({ ...draftOf(task), name: `${source} copy`, suspended: true });
+    : openingOf({ ...draftOf(task), ...(group && { group }), name: `${source} copy`, suspended: true });
 }
 
 export function taskToSave(draft: Draft, { shown, written }: Opening): Draft {

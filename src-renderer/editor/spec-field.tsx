@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import { ComboField, Select } from '../parts/choices.tsx';
 import { Checkbox } from '../parts/fields.tsx';
+import { ZoneField } from '../parts/zone-field.tsx';
 import { ListField, MapField } from './collection-fields.tsx';
 import { keyed, type Path } from './draft.ts';
 import type { Field } from './field-spec.ts';
 import { useSlot } from './form.ts';
-import { DoerInput, ZoneInput } from './name-inputs.tsx';
+import { DoerInput } from './name-inputs.tsx';
 import { NeedsField } from './needs-field.tsx';
 import { SecretInput } from './secret-input.tsx';
 import { asText, SPELLINGS } from './spellings.ts';
@@ -73,7 +74,7 @@ export function SpecField({ spec, within }: { spec: Field; within: Path }): Reac
     case 'flag':
       return <Checkbox {...props} value={Boolean(value ?? usual)} onChange={setUnlessUsual} />;
     case 'zone':
-      return <ZoneInput {...props} value={asText(value)} onChange={(text) => set(text || undefined)} />;
+      return <ZoneField {...props} value={asText(value)} onChange={(text) => set(text || undefined)} />;
     case 'doer':
       return <DoerInput {...props} value={asText(value)} onChange={(text) => set(text || undefined)} />;
     default:

@@ -86,7 +86,8 @@ export function TaskEditor({ opening, onRestart }: TaskEditorProps): ReactNode {
   const rights = { needs: 'edit', group: asText(draft.group) } as const;
   async function saveAndActivate({ name, error }: TaskView): Promise<void> {
     // What waits for a task in error is known only once it is mended.
-    const mustShow = error || (await api.tasks.activate({ names: [name], dryRun: true })).waiting.length > 0;
+    const planned = error ? undefined : await api.tasks.activate({ names: [name], dryRun: true });
+    const mustShow = !planned || planned.waiting.length > 0 || planned.warnings.length > 0;
     const saved = await save(mustShow ? {} : { suspended: false });
     if (saved && mustShow) await activateTasks({ names: [saved.name] });
   }

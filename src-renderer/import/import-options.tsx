@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import { localZone } from '../../src-main/model/time/time.ts';
-import { ComboField, Select } from '../parts/choices.tsx';
+import { Select } from '../parts/choices.tsx';
 import { Checkbox, TextField } from '../parts/fields.tsx';
+import { ZoneField } from '../parts/zone-field.tsx';
 import { FILE_KINDS, type ImportChoices } from './import-request.ts';
 
 interface ImportOptionsProps {
@@ -35,11 +36,10 @@ export function ImportOptions({ choices, onChange }: ImportOptionsProps): ReactN
             value={choices.runOn}
             onChange={(runOn) => onChange({ runOn })}
           />
-          <ComboField
+          <ZoneField
             label="Time zone"
             width={170}
             placeholder={localZone()}
-            options={Intl.supportedValuesOf('timeZone')}
             value={choices.timezone}
             onChange={(timezone) => onChange({ timezone })}
           />

@@ -6,6 +6,7 @@ import type { OperationProgress } from '../../src-main/operations/operation.ts';
 import type { FileReport } from '../../src-main/operations/tasks/file-report.ts';
 import type { OpenedFile } from '../../src-preload/bridge.ts';
 import { desktop } from '../data/api.ts';
+import { onlyGroupWith } from '../data/session.ts';
 import { useDebounced } from '../data/use-debounced.ts';
 import { useQuery } from '../data/use-query.ts';
 import { navigate } from '../navigation/navigation.ts';
@@ -62,6 +63,7 @@ export function ImportScreen(): ReactNode {
 function ChosenFiles({ files, chooseAgain }: { files: OpenedFile[]; chooseAgain(): void }): ReactNode {
   const [choices, setChoices] = useState({
     ...FIRST_CHOICES,
+    group: onlyGroupWith('edit') ?? '',
     kind: files[0] ? likelyKind(files[0]) : 'crontab',
   });
   const [progress, setProgress] = useState<OperationProgress>();

@@ -3,6 +3,7 @@ import { durationSchema } from '../../src-main/model/time/duration.ts';
 import { parseInstant } from '../../src-main/model/time/time.ts';
 import { api } from '../data/api.ts';
 import { useZone } from '../data/desktop-state.ts';
+import { onlyGroupWith } from '../data/session.ts';
 import { useQuery } from '../data/use-query.ts';
 import { Select } from '../parts/choices.tsx';
 import { Dialog } from '../parts/dialog.tsx';
@@ -13,7 +14,12 @@ export function StartDialog({ onClose }: { onClose(): void }): ReactNode {
   const zone = useZone();
   const groups =
     useQuery(() => api.tasks.groups(), []).data?.filter(({ name, system }) => name && !system) ?? [];
-  const [form, setForm] = useState({ group: '', reason: '', from: '', end: '1h' });
+  const [form, setForm] = useState({
+    group: onlyGroupWith('suspend') ?? '',
+    reason: '',
+    from: '',
+    end: '1h',
+  });
   const { group, reason, from, end } = form;
   const instant = (text: string): string => isoText(parseInstant(text, zone));
 

@@ -1,6 +1,7 @@
 import { Check, ChevronDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import * as Aria from 'react-aria-components';
+import { searchable } from '../../src-main/model/searchable.ts';
 import { FieldFrame, type FieldProps, frameProps } from './fields.tsx';
 import './overlays.css';
 
@@ -67,8 +68,8 @@ const MOST_SUGGESTIONS = 100;
 /** Free text, with suggestions. */
 export function ComboField(props: FieldProps<string> & { options: readonly string[] }): ReactNode {
   const { value, options, onChange } = props;
-  const typed = options.includes(value) ? '' : value.toLowerCase();
-  const matches = options.filter((option) => option.toLowerCase().includes(typed));
+  const typed = options.includes(value) ? '' : searchable(value);
+  const matches = options.filter((option) => searchable(option).includes(typed));
   return (
     <Aria.ComboBox
       {...(frameProps(props) as object)}

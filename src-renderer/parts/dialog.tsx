@@ -4,6 +4,7 @@ import { messageOf } from '../../src-main/model/errors.ts';
 import { refresh } from '../data/pulse.ts';
 import { Banner } from './banner.tsx';
 import { Button, type ButtonProps } from './button.tsx';
+import { closeFailures } from './toast.tsx';
 import './overlays.css';
 
 interface DialogProps {
@@ -33,6 +34,7 @@ export function Dialog({ title, onClose, submit, actions, width = 460, children 
     if (!submit || submit.disabled || pending) return;
     setPending(true);
     setFailure(undefined);
+    closeFailures();
     try {
       if ((await submit.run()) !== false) onClose();
       refresh();

@@ -1,5 +1,5 @@
 import { X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import {
   Button,
   Text,
@@ -8,6 +8,8 @@ import {
   UNSTABLE_ToastQueue as ToastQueue,
   UNSTABLE_ToastRegion as ToastRegion,
 } from 'react-aria-components';
+import { usePulse } from '../data/pulse.ts';
+import { useNavigation } from '../navigation/navigation.ts';
 import { TONE_ICONS, type Tone } from './tone.ts';
 import './overlays.css';
 
@@ -18,12 +20,23 @@ interface ToastOptions {
 
 const queue = new ToastQueue<ToastOptions & { message: string }>({ maxVisibleToasts: 3 });
 
-/** Says what came of an action. A failure stays until it is closed. */
+const failureKeys = new Set<string>();
+
+/** Says what came of an action. A failure stays until it is closed, or is out of date. */
 export function toast(message: string, options: ToastOptions = {}): void {
-  queue.add({ message, ...options }, { timeout: options.tone === 'bad' ? undefined : 6000 });
+  if (options.tone !== 'bad') return void queue.add({ message, ...options }, { timeout: 6000 });
+  const key = queue.add({ message, ...options }, { onClose: () => failureKeys.delete(key) });
+  failureKeys.add(key);
+}
+
+/** A failure is out of date once the person tries something else or moves on, or the database is back. */
+export function closeFailures(): void {
+  for (const key of failureKeys) queue.close(key);
 }
 
 export function Toasts(): ReactNode {
+  useEffect(() => useNavigation.subscribe(closeFailures), []);
+  useEffect(() => usePulse.subscribe((now, before) => before.cutOff && !now.cutOff && closeFailures()), []);
   return (
     <ToastRegion queue={queue} className="toasts">
       {({ toast: shown }) => {

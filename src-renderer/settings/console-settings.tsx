@@ -1,12 +1,15 @@
 import { type ReactNode, useState } from 'react';
+import { searchable } from '../../src-main/model/searchable.ts';
 import { localZone, timezoneSchema } from '../../src-main/model/time/time.ts';
+import { zoneNames } from '../../src-main/model/time/zone-names.ts';
 import type { Preferences } from '../../src-preload/bridge.ts';
 import { desktop } from '../data/api.ts';
 import { useDesktop, useZone } from '../data/desktop-state.ts';
 import { attempt } from '../parts/attempt.ts';
-import { ComboField, Segments } from '../parts/choices.tsx';
+import { Segments } from '../parts/choices.tsx';
 import { Switch } from '../parts/fields.tsx';
 import { Facts, Section } from '../parts/screen.tsx';
+import { ZoneField } from '../parts/zone-field.tsx';
 import { Setting } from './setting.tsx';
 
 function prefer(change: Partial<Preferences>): void {
@@ -35,7 +38,7 @@ export function ConsoleSettings(): ReactNode {
             title="Shown time zone"
             hint={`Times are shown in ${useZone()}. Each task keeps its own zone.`}
           >
-            <ZoneField saved={preferences.zone} />
+            <ShownZone saved={preferences.zone} />
           </Setting>
         </div>
       </Section>
@@ -77,10 +80,10 @@ export function ConsoleSettings(): ReactNode {
   );
 }
 
-function ZoneField({ saved }: { saved: string }): ReactNode {
+function ShownZone({ saved }: { saved: string }): ReactNode {
   const [typed, setTyped] = useState(saved);
-  const [zones] = useState(() => ['UTC', ...Intl.supportedValuesOf('timeZone')]);
-  const unknown = typed !== saved && !zones.some((zone) => zone.toLowerCase().includes(typed.toLowerCase()));
+  const unknown =
+    typed !== saved && !zoneNames().some((zone) => searchable(zone).includes(searchable(typed)));
 
   function type(text: string): void {
     setTyped(text);
@@ -89,12 +92,11 @@ function ZoneField({ saved }: { saved: string }): ReactNode {
   }
 
   return (
-    <ComboField
+    <ZoneField
       label="Shown time zone"
       hideLabel
       width={240}
       placeholder={`This machine's (${localZone()})`}
-      options={zones}
       value={typed}
       onChange={type}
       error={unknown ? timezoneSchema.safeParse(typed).error?.issues[0]?.message : undefined}

@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useState } from 'react';
+import { BelfryError, type Problem } from '../../src-main/model/errors.ts';
 import { checkInput, describeProblem } from '../../src-main/model/parse.ts';
 import { type Settings, settingsSchema } from '../../src-main/model/settings/settings.ts';
 import { api } from '../data/api.ts';
@@ -29,13 +30,20 @@ export function SettingsForm(props: Props): ReactNode {
   return <Loaded query={query}>{(settings) => <Form {...props} opened={settings} />}</Loaded>;
 }
 
+async function isWanted(settings: Settings): Promise<boolean> {
+  const warnings = await api.settings.warnings(settings);
+  if (warnings.length === 0) return true;
+  return confirm({ title: 'Save these settings?', body: warnings.join('\n'), action: 'Save anyway' });
+}
+
 function Form({ opened, children, more, footer }: Props & { opened: Settings }): ReactNode {
   const [saved, setSaved] = useState<Draft>(opened);
   const [draft, setDraft] = useState<Draft>(opened);
   const [tried, setTried] = useState(false);
   const changed = Object.keys({ ...saved, ...draft }).filter((key) => !isSame(saved[key], draft[key]));
   const checked = checkInput(settingsSchema, draft);
-  const problems = tried && !checked.ok ? checked.problems : [];
+  const [refused, setRefused] = useState<{ draft: Draft; problems: Problem[] }>();
+  const problems = tried && !checked.ok ? checked.problems : refused?.draft === draft ? refused.problems : [];
   const isChanged = changed.length > 0;
   useEffect(() => {
     const question = { title: 'Leave without saving?', action: 'Discard changes', danger: true };
@@ -45,11 +53,18 @@ function Form({ opened, children, more, footer }: Props & { opened: Settings }):
   async function save(): Promise<boolean> {
     setTried(!checked.ok);
     if (!checked.ok || !isChanged) return checked.ok;
-    const stored = await saveWithTypedSecrets(draft, null, () =>
-      api.settings.save(Object.fromEntries(changed.map((key) => [key, draft[key] ?? null]))),
-    );
-    setSaved(stored);
-    setDraft(stored);
+    if (!(await isWanted(checked.value))) return false;
+    try {
+      const stored = await saveWithTypedSecrets(draft, null, () =>
+        api.settings.save(Object.fromEntries(changed.map((key) => [key, draft[key] ?? null]))),
+      );
+      setSaved(stored);
+      setDraft(stored);
+    } catch (error) {
+      if (!(error instanceof BelfryError) || error.problems.length === 0) throw error;
+      setRefused({ draft, problems: error.problems });
+      return false;
+    }
     toast('Saved.');
     return true;
   }

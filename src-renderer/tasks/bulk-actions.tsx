@@ -7,6 +7,7 @@ import { DateTicks } from '../parts/date-ticks.tsx';
 import type { MenuItem } from '../parts/menu.tsx';
 import { Time } from '../parts/time.tsx';
 import { toast } from '../parts/toast.tsx';
+import { TaskWarnings } from './task-warnings.tsx';
 import './tasks.css';
 
 export type Chosen = { names: string[] } | { group: string };
@@ -102,7 +103,10 @@ export async function suspendTasks(chosen: Chosen): Promise<boolean> {
 }
 
 export async function activateTasks(chosen: Chosen): Promise<boolean> {
-  const { activated, inError, unchanged, waiting } = await api.tasks.activate({ ...chosen, dryRun: true });
+  const { activated, inError, unchanged, waiting, warnings } = await api.tasks.activate({
+    ...chosen,
+    dryRun: true,
+  });
   const leftOut = inError.length > 0 ? `${were(inError.length)} in error and left out.` : '';
   if (activated.length === 0) {
     toast(`There is nothing to activate. ${leftOut}`, { tone: leftOut ? 'warn' : 'info' });
@@ -119,12 +123,17 @@ export async function activateTasks(chosen: Chosen): Promise<boolean> {
   // The dialog's body holds the ticks, and reports each change here.
   const waitingDates = [...new Set(waiting.flatMap((each) => each.dates))].sort();
   let dates = waiting.some((each) => each.dates.length > 1) ? waitingDates : undefined;
+  const action = isBulk(chosen) ? `Activate ${counted(names.length, 'task')}` : 'Activate';
   const agreed = await confirm({
     title: `Activate ${titleOf(names)}?`,
     body: (
       <>
         <p>This is what runs next.{unchanged > 0 && ` ${were(unchanged)} not suspended.`}</p>
         <Names rows={next} />
+        <TaskWarnings
+          warnings={warnings}
+          named={isBulk(chosen) || warnings.some(({ tasks }) => tasks.join() !== names[0])}
+        />
         {dates ? (
           <WaitingDates
             waiting={waiting}
@@ -140,7 +149,7 @@ export async function activateTasks(chosen: Chosen): Promise<boolean> {
         {leftOut && <Names rows={inError} />}
       </>
     ),
-    action: isBulk(chosen) ? `Activate ${counted(names.length, 'task')}` : 'Activate',
+    action: warnings.length > 0 ? `${action} anyway` : action,
   });
   if (!agreed) return false;
   // With none left out, a date that has begun to wait meanwhile must not be skipped.

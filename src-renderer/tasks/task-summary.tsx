@@ -19,6 +19,7 @@ import { DurationChart } from '../runs/duration-chart.tsx';
 import { remarkOn } from '../runs/run-words.ts';
 import { activateTasks } from './bulk-actions.tsx';
 import { Steps } from './flow-steps.tsx';
+import { TaskWarnings } from './task-warnings.tsx';
 import { UnfinishedSteps } from './unfinished-steps.tsx';
 
 const RUNS_LISTED = 6;
@@ -37,6 +38,7 @@ export function TaskSummary({ task }: Props): ReactNode {
     <Body>
       <div className="task-summary">
         <div>
+          <TaskWarnings warnings={why?.warnings ?? []} />
           {error && (
             <Banner tone="bad" title="This task cannot run until it is mended and saved.">
               {error}

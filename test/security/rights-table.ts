@@ -33,7 +33,8 @@ export interface Row {
 export const TABLE: Record<string, Row> = { ...READING, ...FLOWS, ...CHANGING, ...ADMINISTRATION };
 
 /** These touch only this machine or its embedded database, or only their input. */
-export const LOCAL_OPERATIONS = /^(profiles\.|service\.|editing\.|examples\.|keys\.add$|holidays\.presets$)/;
+export const LOCAL_OPERATIONS =
+  /^(profiles\.|service\.|editing\.|examples\.|keys\.add$|holidays\.presets$|settings\.warnings$)/;
 
 /** Every such function takes the right `doer`, and is tried with null arguments. */
 export const DOER_FUNCTIONS = /^doer_/;

@@ -1,6 +1,6 @@
 import { until } from '../support/until.ts';
 import type { Row } from './rights-table.ts';
-import type { Team } from './stage.ts';
+import { type Team, unique } from './stage.ts';
 
 const DAY_MS = 86_400_000;
 const daysAway = (days: number) => new Date(Date.now() + days * DAY_MS).toISOString();
@@ -138,6 +138,17 @@ export const READING: Record<string, Row> = {
     shows: /payroll-password/,
     operations: { 'secrets.list': none },
     views: ['secret_list'],
+  },
+  "see that a task's secret is not set": {
+    needs: ['view'],
+    shows: /never-set/,
+    arrange: (team) =>
+      team.add({
+        name: unique('unset'),
+        group: 'Finance',
+        job: { command: 'true', env: { A: { secret: 'never-set' } } },
+      }),
+    views: ['unset_secret_list'],
   },
   'see the public key': {
     needs: ['secrets', 'doer'],

@@ -60,3 +60,11 @@ begin
     'sendInMs', (select to_ms(min(due_at)) - to_ms(now) from deliveries_for(me, now)),
     'logAgents', log_agents_to_feed(me, now));
 end $$;
+
+-- With no error, the Doer serves its metrics, or is no longer asked to.
+create function doer_report_metrics(doer_name text, error text) returns void
+language plpgsql security definer as $$
+begin
+  perform require('doer');
+  perform set_alert('metrics', doer_name, error is not null, coalesce(error, 'It is no longer failing.'));
+end $$;

@@ -32,3 +32,11 @@ begin
   select secrets.name collate "default", secrets.sealed from secrets
   where secrets.name = any (names) and (secrets.group_name is null or secrets.group_name = of_group);
 end $$;
+
+-- Whoever sees a task may know that its secret is not set, as its failed runs would tell them.
+create view unset_secret_list with (security_barrier) as
+select distinct used.name from secret_users used left join secrets on secrets.name = used.name
+where case when task is null then (select may('settings'))
+    else covers((select scope('view')), used.group_name) end
+  and (secrets.name is null or secrets.sealed_to <> '{}'
+    and ((select doer_key from installation) = any (secrets.sealed_to)) is not true);

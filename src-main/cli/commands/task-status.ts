@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
 import { counted } from '../../model/counted.ts';
 import { BelfryError } from '../../model/errors.ts';
-import type { Operations } from '../../operations/table.ts';
+import { withRemedy } from '../../model/remedies.ts';
+import { nameWarnedTasks, type TaskWarning } from '../../model/tasks/task-warning.ts';
+import type { WaitingDates } from '../../operations/flows/waiting-dates.ts';
 import { confirm, hasTerminal } from '../ask.ts';
 import { chooseDates } from '../choose-dates.ts';
 import { examples, type JsonOption, jsonOption, repeated, type YesOption, yesOption } from '../options.ts';
@@ -86,12 +88,12 @@ function suspend(names: string[], options: SelectionOptions, command: Command): 
   });
 }
 
+function describeWarning(warning: TaskWarning): string {
+  return `${nameWarnedTasks(warning)}: ${withRemedy(warning.text, warning.remedy, 'commandLine')}`;
+}
+
 /** Nothing if there is no choice to make. */
-async function askWhichDates(
-  belfry: Operations,
-  selection: { names: string[]; group?: string },
-): Promise<'all' | string[] | undefined> {
-  const { waiting } = await belfry.tasks.activate({ ...selection, dryRun: true });
+async function askWhichDates(waiting: WaitingDates[]): Promise<'all' | string[] | undefined> {
   if (waiting.every(({ dates }) => dates.length < 2)) return undefined;
   if (!hasTerminal()) {
     const lines = waiting.map(({ task, dates }) => `These dates wait for "${task}": ${dates.join(', ')}.`);
@@ -118,7 +120,11 @@ function activate(
   command: Command,
 ): Promise<void> {
   return withClient(command, async (belfry) => {
-    const dates = date ?? (yes ? 'all' : await askWhichDates(belfry, { names, group }));
+    const planned = yes ? undefined : await belfry.tasks.activate({ names, group, dryRun: true });
+    // A script goes on, since it may be about to set the secret or start the Doer.
+    const asked = hasTerminal() ? (planned?.warnings ?? []) : [];
+    if (asked.length > 0) await confirm([...asked.map(describeWarning), 'Activate anyway?'].join('\n'), {});
+    const dates = date ?? (planned ? await askWhichDates(planned.waiting) : 'all');
     const result = await belfry.tasks.activate({ names, group, dates });
     const { activated, inError, unchanged, waiting } = result;
     if (json) printJson(result);
@@ -134,6 +140,7 @@ function activate(
         if (skipped.length > 0) say(`"${task}" is skipped for ${skipped.join(', ')}.`);
       }
     }
+    if (asked.length === 0) for (const warning of result.warnings) warn(describeWarning(warning));
     if (inError.length === 0) return;
     for (const { name, error } of inError) warn(`${name}: ${error}`);
     throw new BelfryError(

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { withRemedy } from '../../model/remedies.ts';
 import { withZoneIfNeeded } from '../../model/tasks/effective-zone.ts';
 import { TASK_STATUSES, type TaskStatus } from '../../model/tasks/task.ts';
 import type { TaskView } from '../../operations/tasks/task-view.ts';
@@ -52,8 +53,11 @@ export function addTaskCommands(program: Command): void {
     .action((name: string, { json }: JsonOption, command: Command) =>
       withClient(command, async (belfry) => {
         const explanation = await belfry.tasks.why({ name });
+        const warnings = explanation.warnings.map(({ text, remedy }) =>
+          withRemedy(text, remedy, 'commandLine'),
+        );
         if (json) printJson(explanation);
-        else say(explanation.reasons.join('\n'));
+        else say([...explanation.reasons, ...warnings].join('\n'));
       }),
     );
 

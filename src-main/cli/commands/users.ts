@@ -113,7 +113,7 @@ function add(
     say(`${login} is ${inWords(roles)}.`);
     const known = new Set((await belfry.tasks.groups()).map(({ name }) => name));
     for (const group of options.group?.filter((name) => !known.has(name)) ?? []) {
-      warn(`No task is in the group "${group}" yet. Letter case matters.`);
+      warn(`No task is in the group "${group}" yet.`);
     }
   });
 }

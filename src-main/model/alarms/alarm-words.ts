@@ -143,6 +143,12 @@ const WORDS: Record<Alarm['kind'], Words> = {
     advice: () =>
       'Mend or remove it in the settings. Its entries are kept for seven days, and tasks are not affected.',
   },
+  metrics: {
+    raised: (doer) => `The Doer ${doer} cannot serve its metrics`,
+    recovered: (doer) => `The metrics of the Doer ${doer} are no longer failing`,
+    advice: () =>
+      'Free the port, or choose another. Two Doers on one machine need one each. It keeps trying, and tasks are not affected.',
+  },
 };
 
 function subjectOf({ kind, task, target }: Alarm): string {

@@ -24,7 +24,8 @@ export type AlertKind =
   | 'holidays'
   | 'delivery'
   | 'system-paused'
-  | 'log-agent';
+  | 'log-agent'
+  | 'metrics';
 
 /** An alarm about a task, or an alert about the system. Run, time, Doer and message are the latest occurrence's. */
 export interface Alarm {

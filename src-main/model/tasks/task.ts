@@ -11,6 +11,8 @@ import { durationBetween, durationSchema } from '../time/duration.ts';
 import { timezoneSchema } from '../time/time.ts';
 import { timeOfDaySchema } from '../time/time-of-day.ts';
 
+export const LONGEST_DESCRIPTION = 10_000;
+
 const OVERLAP_POLICIES = ['skip', 'queue', 'parallel', 'replace'] as const;
 const MISSED_POLICIES = ['report', 'run-latest', 'run-all'] as const;
 export const DEFAULT_MISSED_AFTER = '1m';
@@ -24,7 +26,7 @@ export const taskKeysSchema = z.strictObject({
   name: nameSchema,
   flow: nameSchema.optional(),
   group: nameSchema.optional(),
-  description: z.string().max(10_000).optional(),
+  description: z.string().max(LONGEST_DESCRIPTION).optional(),
   suspended: z.boolean().optional(),
   schedule: scheduleSchema.optional(),
   timezone: timezoneSchema.optional(),

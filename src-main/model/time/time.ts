@@ -3,9 +3,11 @@ import { BelfryError } from '../errors.ts';
 import { didYouMean } from '../nearest-word.ts';
 import { quote } from '../problem-words.ts';
 import { remembered } from '../remembered.ts';
+import { searchable } from '../searchable.ts';
 import { DAY_MS, existingDay, formatDay } from './day.ts';
 import { timeOfDayMs } from './time-of-day.ts';
 import { zoneNamed } from './zone.ts';
+import { zoneNames } from './zone-names.ts';
 
 const DATE = /^(\d{4})-(\d\d?)-(\d\d?)$/;
 const TIME =
@@ -81,9 +83,9 @@ const spelledZone = remembered(1000, (name: string): string => {
 });
 
 function notAZone(name: string): string {
-  const zones = Intl.supportedValuesOf('timeZone');
-  const city = `/${name.toLowerCase().replaceAll(' ', '_')}`;
-  const meant = zones.find((zone) => zone.toLowerCase().endsWith(city));
+  const zones = zoneNames();
+  const city = `/${searchable(name)}`;
+  const meant = zones.find((zone) => searchable(`/${zone}`).endsWith(city));
   const hint = didYouMean(meant ?? name, zones) || ' Use an IANA name, such as Europe/Paris.';
   return `${quote(name)} is not a time zone.${hint}`;
 }

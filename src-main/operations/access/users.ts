@@ -5,6 +5,7 @@ import { readSession } from '../../store/access/session.ts';
 import { changeUser, readUsers, removeUser, setPasswordVerifier } from '../../store/access/users.ts';
 import { groupInput, nothing } from '../inputs.ts';
 import { operation } from '../operation.ts';
+import { refuseMisspeltGroups } from '../tasks/group-spelling.ts';
 import { requireLogins } from './has-logins.ts';
 
 const loginInput = nameSchema.refine(
@@ -41,6 +42,10 @@ export const add = operation(
     ),
   async ({ db }, { login, roles, create, password }) => {
     requireLogins(db);
+    await refuseMisspeltGroups(
+      db,
+      roles.map(({ group }) => group),
+    );
     const verifier = password && (await scramVerifier(password));
     await changeUser(db, { login, add: roles, create, verifier });
     return { login };
@@ -52,6 +57,7 @@ export const change = operation(
   z.strictObject({ login: loginInput, add: rolesInput.optional(), remove: rolesInput.optional() }),
   async ({ db }, input) => {
     requireLogins(db);
+    await refuseMisspeltGroups(db, input.add?.map(({ group }) => group) ?? []);
     await changeUser(db, input);
     return { login: input.login };
   },

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as pause } from 'node:timers/promises';
 import * as z from 'zod';
+import { recipientFault } from '../../model/alarms/address-problems.ts';
 import { type DeliveryFailure, isWebhook, recipientLabel } from '../../model/alarms/delivery.ts';
 import type { MailServer } from '../../model/alarms/mail-server.ts';
 import { type Recipient, recipientSchema } from '../../model/alarms/recipient.ts';
@@ -81,6 +82,8 @@ async function testFromHere(
 /** Sends a test by the saved settings, to one recipient or else to each in `alertTo`. */
 export const test = operation(z.strictObject({ to: recipientSchema.optional() }), async (context, { to }) => {
   const { db } = context;
+  const fault = to && recipientFault(to);
+  if (fault) throw new BelfryError('input', fault);
   // Refuses a login that may not read the settings.
   await readDeliveryPage(db, { limit: 1 });
   const [{ mail, alertTo = [] }, { doersAlive, pausedSince }] = await Promise.all([

@@ -9,6 +9,7 @@ import { deleteSecret, readSecretList, saveSecret } from '../../store/secrets/se
 import { checkUrlSecret } from '../../store/secrets/url-secret-name.ts';
 import { fileInput, groupInput, nothing } from '../inputs.ts';
 import { operation } from '../operation.ts';
+import { refuseMisspeltGroups } from '../tasks/group-spelling.ts';
 
 /** The names that this login may set or use, with those that are named somewhere and not set. Never a value. */
 export const list = operation(nothing, async ({ db }) => {
@@ -41,6 +42,7 @@ export const set = operation(
       typeof given === 'string' ? given : decodeValue(given.bytes, given.name),
     );
     checkUrlSecret(name, value);
+    await refuseMisspeltGroups(db, [group]);
     const sealedTo = await keysToSealTo(db, home);
     const sealed = await seal(name, value, sealedTo);
     return { name, group: await saveSecret(db, { name, group, sealed, sealedTo }) };

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ImportNote } from '../../importers/imported.ts';
 import type { SourceFile } from '../../importers/source-file.ts';
 import { type ExpandedTaskFile, readTaskFile } from '../../importers/task-file.ts';
 import { SYSTEM_GROUP } from '../../model/access/rights.ts';
@@ -7,16 +6,18 @@ import { BelfryError } from '../../model/errors.ts';
 import { isFlow } from '../../model/flows/flow.ts';
 import type { HolidaySet, HolidaySetDefinition } from '../../model/holidays/holiday-set.ts';
 import { inputError } from '../../model/parse.ts';
-import { secretsNamedIn } from '../../model/secrets/secret.ts';
 import { createCalendars } from '../../schedule/calendars.ts';
 import { resolvePreset } from '../../schedule/presets.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
-import { readUnsetSecrets } from '../../store/secrets/secret-list.ts';
 import { readSteps } from '../../store/tasks/steps.ts';
 import { readAllTasks, readTasksNamed } from '../../store/tasks/tasks.ts';
 import { runMoves } from '../holidays/save-holiday-set.ts';
 import type { OperationContext } from '../operation.ts';
+import { metricsPortWarnings } from '../settings/metrics-port.ts';
 import { type FileReport, fileChange, holidaySetChange, taskChange } from './file-report.ts';
+import { unsetSecretNotes, warningNote } from './file-warnings.ts';
+import { secondGroupWarnings } from './group-spelling.ts';
+import { doerWarnings } from './run-warnings.ts';
 import { saveChanges } from './save-changes.ts';
 import type { Moment } from './task-view.ts';
 import { placeOfTask, unevenJoinNotes } from './uneven-join-notes.ts';
@@ -56,6 +57,8 @@ async function save(
   const moved = sets.every(isStored) ? undefined : await runMoves(context, before, after.calendars);
 
   const pruned = request.prune ? await namesLeftOut(context, content, request.pruneOnly) : [];
+  const ofGroups = await secondGroupWarnings(context.db, tasks);
+  const ofPort = await metricsPortWarnings(context.db, settings ?? {});
   const saved = await saveChanges(context, {
     settings,
     holidaySets: sets.map((definition) => ({ definition })),
@@ -74,22 +77,16 @@ async function save(
       return { ...taskChange(difference, request.nextRuns, after), ...(noted.has(where) && { where }) };
     }),
   ];
-  const secretNotes = request.dryRun ? [] : await unsetSecretNotes(context, content);
-  return { changes, notes: [...joinNotes, ...secretNotes], moved };
-}
-
-/** A task may be saved before its secret is set, and would otherwise say so only by failing. */
-async function unsetSecretNotes({ db }: OperationContext, content: ExpandedTaskFile): Promise<ImportNote[]> {
-  const named = new Set(secretsNamedIn([content.settings, content.tasks]));
-  if (named.size === 0) return [];
-  const unset = await readUnsetSecrets(db);
-  return unset
-    .filter(({ name }) => named.has(name))
-    .map(({ name }) => ({
-      where: `The secret "${name}"`,
-      text: 'It is not set, so whatever names it fails.',
-      remedy: 'set-secret',
-    }));
+  const started = saved.tasks.flatMap(({ action, after }) =>
+    action !== 'unchanged' && after && !after.suspended ? [after] : [],
+  );
+  const notes = [
+    ...joinNotes,
+    ...(await unsetSecretNotes(context.db, saved, request)),
+    ...[...ofGroups, ...(await doerWarnings(context.db, started))].map(warningNote),
+    ...ofPort.map((text) => ({ where: 'The settings', text })),
+  ];
+  return { changes, notes, moved };
 }
 
 async function usableSet(

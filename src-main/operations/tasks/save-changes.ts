@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { SYSTEM_GROUP } from '../../model/access/rights.ts';
+import { recipientProblems, senderProblems } from '../../model/alarms/address-problems.ts';
 import { BelfryError, messageOf, type Problem } from '../../model/errors.ts';
 import type { OnlyOn } from '../../model/flows/only-on.ts';
 import type { HolidaySet } from '../../model/holidays/holiday-set.ts';
@@ -98,7 +99,7 @@ export async function saveChanges(context: OperationContext, given: Changes): Pr
     holidaySets,
     settings: await settingsDifference(context, changes),
   };
-  const problems: Problem[] = [];
+  const problems = addressProblems(given, stored, saved.settings?.before);
   const saves = settleZoneKeys(
     tasks.map(({ task, base }) => ({
       task,
@@ -151,6 +152,22 @@ export async function saveChanges(context: OperationContext, given: Changes): Pr
     throw placed(error, tasks);
   });
   return saved;
+}
+
+function addressProblems(
+  { tasks = [], settings = {} }: Changes,
+  stored: Map<string, TaskRow>,
+  before: Settings = {},
+): Problem[] {
+  return [
+    ...senderProblems(['settings', 'mail', 'from'], settings.mail?.from, before.mail?.from),
+    ...recipientProblems(['settings', 'alertTo'], settings.alertTo, before.alertTo),
+    ...recipientProblems(['settings', 'summaryTo'], settings.summaryTo, before.summaryTo),
+    ...tasks.flatMap(({ task, base }, index) => {
+      const earlier = stored.get(base?.name ?? task.name)?.definition.alarmTo;
+      return recipientProblems(['tasks', index, 'alarmTo'], task.alarmTo, earlier);
+    }),
+  ];
 }
 
 function planTaskWrites(

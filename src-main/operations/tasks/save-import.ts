@@ -1,10 +1,13 @@
-import type { Imported } from '../../importers/imported.ts';
+import { type Imported, withNotes } from '../../importers/imported.ts';
 import { nameImportedTasks } from '../../importers/name-imported-tasks.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
 import type { TaskRow } from '../../store/tasks/tasks.ts';
 import { readAllTasks } from '../../store/tasks/tasks.ts';
 import type { OperationContext } from '../operation.ts';
 import { type FileReport, taskChange } from './file-report.ts';
+import { warningNote } from './file-warnings.ts';
+import { secondGroupWarnings } from './group-spelling.ts';
+import { doerWarnings } from './run-warnings.ts';
 import { saveChanges } from './save-changes.ts';
 import { taskOf } from './task-view.ts';
 
@@ -27,10 +30,17 @@ export async function saveImport(
   const definitions = [...existing.values()].map(({ definition }) => definition);
   const named = nameImportedTasks(imported.tasks, definitions).map((item) => ({
     ...item,
-    task: { ...item.task, suspended: item.task.suspended || !request.activate },
+    task: { ...withNotes(item), suspended: item.task.suspended || !request.activate },
   }));
-  const tasks = named.filter(({ isPresent }) => !isPresent).map(({ task }) => ({ task, base: null }));
-  await saveChanges(context, { tasks, dryRun: request.dryRun });
+  const added = named.filter(({ isPresent }) => !isPresent).map(({ task }) => task);
+  const warnings = [
+    ...(await secondGroupWarnings(context.db, added)),
+    ...(await doerWarnings(
+      context.db,
+      added.filter(({ suspended }) => !suspended),
+    )),
+  ];
+  await saveChanges(context, { tasks: added.map((task) => ({ task, base: null })), dryRun: request.dryRun });
 
   const moment = await readCalendar(context.db);
   const changes = named.map(({ task, where }) => {
@@ -42,5 +52,5 @@ export async function saveImport(
     } as const;
     return { ...taskChange(difference, request.nextRuns, moment), where };
   });
-  return { changes, notes: imported.notes };
+  return { changes, notes: [...imported.notes, ...warnings.map(warningNote)] };
 }

@@ -21,6 +21,8 @@ import { chooseWaitingDates } from '../flows/waiting-dates.ts';
 import { groupInput, idInput, nothing, pageSizeInput, reasonInput } from '../inputs.ts';
 import { operation } from '../operation.ts';
 import { explainTask } from './explain-task.ts';
+import { secondGroupWarnings } from './group-spelling.ts';
+import { failureWarnings, runWarnings } from './run-warnings.ts';
 import { saveTask } from './save-task.ts';
 import { selectionInput, selectTasks } from './task-selection.ts';
 import { momentFor, type TaskView, taskOf, viewOfTask } from './task-view.ts';
@@ -98,8 +100,11 @@ export const save = operation(
   z.strictObject({ task: z.unknown(), base: named.extend({ revision: idInput }).optional() }),
   async (context, input) => {
     const task = parseInput(taskSchema, input.task);
+    const ofGroup = await secondGroupWarnings(context.db, [task]);
     await saveTask(context, { task, base: input.base ?? null });
-    return readView(context.db, task.name);
+    const view = await readView(context.db, task.name);
+    const warnings = [...ofGroup, ...(view.suspension ? [] : await runWarnings(context.db, [task]))];
+    return { ...view, ...(warnings.length > 0 && { warnings }) };
   },
 );
 
@@ -154,7 +159,10 @@ export const suspend = operation(
   },
 );
 
-/** Tasks in error are left out, and listed. If several dates wait for a task, `dates` must say which are to run. */
+/**
+ * Tasks in error are left out, and listed. If several dates wait for a task, `dates` must say which are to run.
+ * `warnings` says what would make their runs fail or wait.
+ */
 export const activate = operation(
   selectionInput.extend({ dates: z.union([z.literal('all'), z.array(dateSchema)]).optional() }),
   async ({ db }, input) => {
@@ -166,9 +174,18 @@ export const activate = operation(
     const inError = views
       .filter((view) => view.status === 'error')
       .map(({ name, error }) => ({ name, error: error ?? '' }));
-    const activated = views
-      .filter((view) => view.status !== 'error' && view.suspension)
-      .map(({ name, nextAt }) => ({ name, nextAt }));
+    const resumed = views.filter((view) => view.status !== 'error' && view.suspension);
+    const activated = resumed.map(({ name, nextAt }) => ({ name, nextAt }));
+    // A flow's steps start with it.
+    const steps = await readSteps(
+      db,
+      rows.filter((row) => row.suspendedAt),
+    );
+    const starting = [...resumed, ...steps.filter((step) => !step.suspendedAt && step.error === null)];
+    const warnings = await runWarnings(
+      db,
+      starting.map(({ definition }) => definition),
+    );
     const waiting = await chooseWaitingDates(
       db,
       activated.map(({ name }) => name),
@@ -183,7 +200,8 @@ export const activate = operation(
       });
       await activateTasks(db, hints, moment.version);
     }
-    return { activated, inError, waiting, unchanged: rows.length - activated.length - inError.length };
+    const unchanged = rows.length - activated.length - inError.length;
+    return { activated, inError, waiting, warnings, unchanged };
   },
 );
 
@@ -215,6 +233,7 @@ export const why = operation(
       task: task.name,
       status: task.status,
       nextAt: task.nextAt,
+      warnings: task.status === 'error' ? [] : await failureWarnings(db, [task.definition]),
       ...(await explainTask(db, task, { advice })),
     };
   },

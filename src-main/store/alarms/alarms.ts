@@ -71,3 +71,8 @@ export function reportOutage(
 export function reportRefusal(db: Database, doerName: string, cause: string): Promise<void> {
   return call(db, 'doer_report_refusal', { doer_name: doerName, cause });
 }
+
+/** Without an `error`, any alert about this Doer's metrics is resolved. */
+export function reportMetrics(db: Database, doerName: string, error?: string): Promise<void> {
+  return call(db, 'doer_report_metrics', { doer_name: doerName, error: error ?? null });
+}

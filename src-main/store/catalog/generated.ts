@@ -139,6 +139,9 @@ export interface CatalogViews {
     savedAt: string | null;
     cursor: unknown;
   };
+  unsetSecretList: {
+    name: string | null;
+  };
 }
 
 export interface CatalogFunctions {
@@ -398,6 +401,13 @@ export interface CatalogFunctions {
       proof: JsonText | null;
     };
     result: unknown;
+  };
+  doer_report_metrics: {
+    args: {
+      doer_name: string | null;
+      error: string | null;
+    };
+    result: undefined;
   };
   doer_report_outage: {
     args: {

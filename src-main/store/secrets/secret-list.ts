@@ -15,13 +15,10 @@ export function readSecretList(db: Database): Promise<Views['secretList'][]> {
   return read(db).selectFrom('secretList').selectAll().orderBy('name').execute();
 }
 
-export function readUnsetSecrets(db: Database): Promise<{ name: string }[]> {
-  return read(db)
-    .selectFrom('secretList')
-    .select('name')
-    .where('status', 'in', ['missing', 'key-replaced'])
-    .orderBy('name')
-    .execute();
+/** Of those that the settings or a visible task name. */
+export async function readUnsetSecrets(db: Database): Promise<string[]> {
+  const rows = await read(db).selectFrom('unsetSecretList').select('name').execute();
+  return rows.flatMap(({ name }) => name ?? []);
 }
 
 /** Gives the group that it now belongs to. */

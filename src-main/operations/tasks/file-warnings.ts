@@ -1,0 +1,38 @@
+import type { ImportNote } from '../../importers/imported.ts';
+import { secretsNamedIn } from '../../model/secrets/secret.ts';
+import { isUrlSecret } from '../../model/secrets/url-secret.ts';
+import { nameWarnedTasks, type TaskWarning } from '../../model/tasks/task-warning.ts';
+import type { Database } from '../../store/database.ts';
+import { readSecretList, readUnsetSecrets } from '../../store/secrets/secret-list.ts';
+import type { SavedChanges } from './save-changes.ts';
+
+export function warningNote(warning: TaskWarning): ImportNote {
+  const { tasks: _, ...words } = warning;
+  return { where: nameWarnedTasks(warning), ...words };
+}
+
+/** A task may be saved before its secret is set, and would otherwise say so only by failing. */
+export async function unsetSecretNotes(
+  db: Database,
+  { tasks, settings }: SavedChanges,
+  { dryRun }: { dryRun: boolean },
+): Promise<ImportNote[]> {
+  const differences = settings ? [...tasks, settings] : tasks;
+  const named = secretsNamedIn(differences.map(({ after }) => after)).sort();
+  if (named.length === 0) return [];
+  const unset = new Set(await readUnsetSecrets(db));
+  if (dryRun) {
+    // The database does not know yet of the names that this file is the first to use.
+    const listed = (await readSecretList(db)).filter(({ status }) => status === 'set');
+    const before = secretsNamedIn(differences.map((difference) => difference.before));
+    const known = new Set([...before, ...listed.map(({ name }) => name)]);
+    for (const name of named) if (!known.has(name) && !isUrlSecret(name)) unset.add(name);
+  }
+  return named
+    .filter((name) => unset.has(name))
+    .map((name) => ({
+      where: `The secret "${name}"`,
+      text: 'It is not set, so whatever names it fails.',
+      remedy: 'set-secret',
+    }));
+}
