@@ -56,7 +56,8 @@ export function* explainComingDays(
   fromMs: number,
   untilMs: number,
 ): Iterable<DayOutcome> {
-  if (gaps.length === 0) return yield* explainDays(timetable, fromMs, untilMs);
+  if (!gaps.some((gap) => gap.fromMs < untilMs && fromMs < gap.untilMs))
+    return yield* explainDays(timetable, fromMs, untilMs);
   for (const [start, end, gap] of partsOf(gaps, fromMs, untilMs)) {
     if (gap && gap.reason === undefined) continue;
     for (const day of explainDays(timetable, start, end)) {

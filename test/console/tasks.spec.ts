@@ -1,4 +1,5 @@
 import { createTestDatabase } from '../support/database.ts';
+import { saveTasks } from './support/arrange.ts';
 import { expect, test } from './support/console.ts';
 
 const job = { wait: '0s' };
@@ -54,6 +55,23 @@ test('bulk actions on a selection and on a group', async ({ launch }) => {
   await api.tasks.save({ task: { name: 'latecomer', group: 'Finance', job } });
   await dialog.getByRole('button', { name: 'Delete 3 tasks' }).click();
   await expect.poll(statuses).toEqual({ backup: 'active', latecomer: 'inactive' });
+
+  // Select-all reaches beyond the loaded rows, and an action that cannot be done whole says so.
+  await saveTasks(api, ...Array.from({ length: 150 }, (_, n) => ({ name: `shop-${100 + n}`, job })));
+  await page.getByRole('searchbox', { name: 'Search tasks' }).fill('shop');
+  await expect(page.getByRole('grid')).toHaveAttribute('aria-rowcount', '102');
+  const selection = page.getByRole('region', { name: 'Selection' });
+  await page.getByRole('grid').press('ControlOrMeta+a');
+  await expect(selection).toContainText('150 tasks selected');
+  await api.tasks.delete({ names: ['shop-249'] });
+  await selection.getByRole('button', { name: 'Suspend' }).press('Enter');
+  await expect(page.getByText('"shop-249". None of the tasks was changed.')).toBeVisible();
+  await page.getByRole('grid').press('ControlOrMeta+a');
+  await expect(selection).toContainText('149 tasks selected');
+  await selection.getByRole('button', { name: 'Suspend' }).press('Enter');
+  await dialog.getByRole('textbox', { name: 'to confirm' }).fill('suspend 149');
+  await dialog.getByRole('button', { name: 'Suspend 149 tasks' }).click();
+  await expect.poll(async () => (await api.tasks.get({ name: 'shop-248' })).status).toBe('suspended');
 });
 
 test('a task is found, run, followed in the graph and duplicated from its row', async ({ launch }) => {

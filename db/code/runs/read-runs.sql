@@ -127,8 +127,12 @@ begin
     coalesce((
       select string_agg(
         format(
-          '(select id, planned_at from runs where %s and %s order by planned_at desc, id desc limit $1)',
-          part, concat_ws(' and ', conditions, case when not by_status then of_statuses end)),
+          '(select * from (select id, planned_at from runs where %s and %s %s) part
+            order by planned_at desc, id desc limit $1)',
+          part, concat_ws(' and ', conditions, case when not by_status then of_statuses end),
+          -- `offset 0` hides the order, which would tempt the planner to read back to that date run by run.
+          case when filter ? 'businessDate' and not filter ? 'task' and part !~ '^group_name = '
+            then 'offset 0' end),
         ' union all ')
       from unnest(parts) part where statuses is null or not statuses <@ live_statuses
     ), 'select id, planned_at from runs where false'))

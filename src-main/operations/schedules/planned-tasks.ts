@@ -98,9 +98,11 @@ export async function readPlannedTasks(
       const key = `${row.schedule} ${cursor.since} ${cursor.spent} ${cursor.taken}`;
       const unborn =
         row.createdAt === null ? [] : [{ fromMs: -Infinity, untilMs: Math.min(row.createdAt, calendar.now) }];
+      // Tasks that were created between the same two times are alike.
+      const firstAt = unborn.map(({ untilMs }) => whole.next(untilMs - 1)?.at ?? Infinity);
       for (const [index, name] of row.names.entries()) {
         const group = row.groups[index] ?? '';
-        const ownKey = `${key} ${row.createdAt} ${windowsKey(group)}`;
+        const ownKey = `${key} ${firstAt} ${windowsKey(group)}`;
         const planned: PlannedTasks = alike.get(ownKey) ?? {
           tasks: [],
           schedule,

@@ -23,8 +23,9 @@ export async function selectTasks(
     const rows = await readTasksNamed(db, [...new Set(names)]);
     const found = new Set(rows.map((row) => row.name));
     const unknown = names.find((name) => !found.has(name));
-    if (unknown !== undefined) throw noSuchTask(unknown);
-    return rows;
+    if (unknown === undefined) return rows;
+    const { kind, message } = noSuchTask(unknown);
+    throw new BelfryError(kind, names.length > 1 ? `${message} None of the tasks was changed.` : message);
   }
   const rows: TaskRow[] = [];
   for await (const page of readAllTasks(db, { group })) rows.push(...page);
