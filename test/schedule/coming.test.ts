@@ -44,6 +44,13 @@ test('nothing is said to be coming in a maintenance window, or before its task e
   expect(await tasks.get({ name: 'first' })).toMatchObject({ nextAt: '2030-01-12T12:30:00.000Z' });
 });
 
+test('a look ahead at a flow says that maintenance passes over its start', async () => {
+  await firm.add({ name: 'second', group: 'Finance', after: 'first', job });
+  const reasonOn = async (date) => (await firm.belfry.flows.get({ name: 'first', date })).reason;
+  expect(await reasonOn('2030-01-11')).toBe('Passed over for maintenance: Upgrade');
+  expect(await reasonOn('2030-01-12')).toBeNull();
+});
+
 test('a task that is activated during maintenance still has its passed-over time planned', async () => {
   await firm.belfry.tasks.suspend({ names: ['held'] });
   const { activated } = await firm.belfry.tasks.activate({ names: ['held'] });

@@ -1,10 +1,13 @@
 import type { FlowRun, Step } from '../../model/flows/flow-run.ts';
+import { gapAt, passedOverFor } from '../../schedule/coming.ts';
 import { isOnlyOnDay } from '../../schedule/only-on.ts';
 import { planOn, starterTimesOn } from '../../schedule/step-times.ts';
 import type { Database } from '../../store/database.ts';
 import { readFlowPlan } from '../../store/flows/flow-runs.ts';
 import { readMarksFor } from '../../store/flows/marks.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
+import { readTasksNamed } from '../../store/tasks/tasks.ts';
+import { readMaintenanceGaps } from '../schedules/maintenance-gaps.ts';
 
 type Outlook = Pick<Step, 'status' | 'code' | 'reason'>;
 
@@ -45,6 +48,11 @@ export async function plannedFlowRun(
     return { status, code: status, reason: mark.words };
   };
   const ofStart = markOf(flow);
+  const [[starter], gapsOf] = await Promise.all([
+    readTasksNamed(db, flow ? [flow] : []),
+    readMaintenanceGaps(db, now),
+  ]);
+  const window = starter && gapAt(gapsOf(starter.groupName), Date.parse(plannedAt));
   const steps = tasks.map(
     ({ name, onlyOn }): Step => ({
       id: null,
@@ -66,7 +74,7 @@ export async function plannedFlowRun(
     plannedAt,
     trigger: 'schedule',
     status: 'planned',
-    reason: ofStart?.reason ?? null,
+    reason: ofStart?.reason ?? (window ? passedOverFor(window) : null),
     isOpen: false,
     isMarked: ofStart !== undefined,
     stepCount: steps.length,
