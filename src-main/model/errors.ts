@@ -64,3 +64,8 @@ export function messageOf(error: unknown, shownIn?: Interface): string {
   if (shownIn && error instanceof BelfryError) return withRemedy(error.reason, error.remedy, shownIn);
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The message without a remedy, for text that is stored and then read in any interface. */
+export function reasonOf(error: unknown): string {
+  return error instanceof BelfryError ? error.reason : messageOf(error);
+}

@@ -55,7 +55,7 @@ const REMEDIES = {
   },
   'set-up': {
     commandLine: 'Run: belfry db migrate',
-    console: 'Connect to it again under Connections, and agree to set it up.',
+    console: 'When you connect, the console offers to set it up.',
   },
   upgrade: {
     commandLine: 'Make a backup with "belfry db backup", then run: belfry db migrate',

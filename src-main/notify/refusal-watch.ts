@@ -1,4 +1,4 @@
-import { messageOf } from '../model/errors.ts';
+import { reasonOf } from '../model/errors.ts';
 import { reportRefusal } from '../store/alarms/alarms.ts';
 import { isAway } from '../store/connections/database-errors.ts';
 import { storableText } from '../store/storable-text.ts';
@@ -73,7 +73,7 @@ export class RefusalWatch {
   }
 
   async #raise(since: number, error: unknown): Promise<void> {
-    const cause = storableText(messageOf(error));
+    const cause = storableText(reasonOf(error));
     const { db, doerName, failed } = this.#context;
     const { signal } = (this.#alerting = new AbortController());
     // This call may well be refused too.

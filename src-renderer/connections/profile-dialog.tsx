@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { messageOf } from '../../src-main/model/errors.ts';
+import { withRemedy } from '../../src-main/model/remedies.ts';
 import type { Profile } from '../../src-main/operations/database/profiles.ts';
 import { api, desktop } from '../data/api.ts';
 import { Banner } from '../parts/banner.tsx';
@@ -42,8 +43,12 @@ export function ProfileDialog({ profile, onClose }: { profile?: Profile; onClose
   }
   async function test(): Promise<void> {
     try {
-      const { summary, problem } = await api.profiles.test({ url, password: login.password });
-      setTested({ of: asTyped, tone: problem ? 'warn' : 'good', text: `${summary} ${problem ?? ''}` });
+      const { summary, problem, remedy } = await api.profiles.test({ url, password: login.password });
+      setTested({
+        of: asTyped,
+        tone: problem ? 'warn' : 'good',
+        text: withRemedy(`${summary} ${problem ?? ''}`, remedy, 'console'),
+      });
     } catch (error) {
       setTested({ of: asTyped, tone: 'bad', text: messageOf(error) });
     }

@@ -14,7 +14,10 @@ test('a crontab is previewed with its notes and next runs and imported, then cha
   const { page, api } = talker;
   await talker.go('Import');
   await talker.pickFiles(
-    fileHolding('ledger', '@reboot root /srv/start\n# Nightly copy\n30 2 * * * root /srv/backup.sh full\n'),
+    fileHolding(
+      'ledger',
+      '@reboot root /srv/start\nRANDOM_DELAY=5\n# Nightly copy\n30 2 * * * root /srv/backup.sh full\n',
+    ),
   );
   await page.getByRole('button', { name: 'Choose files' }).click();
   await expect(page.getByText('ledger:1: "root" stands where the command should')).toBeVisible();
@@ -35,6 +38,8 @@ test('a crontab is previewed with its notes and next runs and imported, then cha
   expect((await api.tasks.list()).rows).toMatchObject([
     { name: 'backup-full', group: 'Legacy', status: 'suspended' },
   ]);
+  await page.getByRole('main').getByText('backup-full', { exact: true }).click();
+  await expect(page.getByRole('main')).toContainText(/Notes from the import:\s+- RANDOM_DELAY/);
 
   await talker.go('Import');
   const edited = 'tasks:\n  - { name: backup-full, job: { command: /srv/backup2.sh } }\n';

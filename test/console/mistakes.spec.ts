@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { createTeam } from '../security/stage.ts';
+import { createTestDatabase } from '../support/database.ts';
 import { freePort } from '../support/free-port.ts';
 import { cleanUpLater } from '../support/scratch.ts';
 import { expect, test } from './support/console.ts';
@@ -28,6 +29,14 @@ test('the console catches mistakes, advises in its own words, and starts a Manag
   await dialog.getByRole('textbox', { name: 'For' }).fill('finance');
   await page.keyboard.press('Enter');
   await expect(dialog).toContainText('Did you mean "Finance"?');
+  await button('Cancel').click();
+
+  const bare = await createTestDatabase('shared', { migrated: false });
+  await c.go('Connections');
+  await button('New connection').click();
+  await page.getByRole('textbox', { name: 'Host' }).fill(bare.url);
+  await button('Test').click();
+  await expect(dialog).toContainText('not set up for Belfry yet. When you connect, the console offers');
   await button('Cancel').click();
 
   await c.go('Settings');

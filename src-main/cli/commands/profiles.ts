@@ -87,6 +87,6 @@ function test(name: string, { json }: JsonOption): Promise<void> {
     });
     if (json) printJson(report);
     else say(report.summary);
-    if (report.problem) throw new BelfryError('refused', report.problem);
+    if (report.problem) throw new BelfryError('refused', report.problem, { remedy: report.remedy });
   });
 }

@@ -1,4 +1,5 @@
 import { BelfryError } from '../../model/errors.ts';
+import type { Remedy } from '../../model/remedies.ts';
 import { call } from '../call.ts';
 import { checkSchema } from '../database/schema-format.ts';
 import { describeServer, ping } from '../database/server.ts';
@@ -13,6 +14,7 @@ export interface ConnectionReport {
   summary: string;
   /** Why Belfry cannot be used here, although the login worked. */
   problem: string | null;
+  remedy?: Remedy;
 }
 
 const LINK_WORDS = {
@@ -34,17 +36,17 @@ export async function testConnection(db: Database): Promise<ConnectionReport> {
     link: db.link,
     roundTripMs,
     summary,
-    problem: await problemOf(db),
+    ...(await problemOf(db)),
   };
 }
 
-async function problemOf(db: Database): Promise<string | null> {
+async function problemOf(db: Database): Promise<Pick<ConnectionReport, 'problem' | 'remedy'>> {
   try {
     await checkSchema(db);
     await call(db, 'pulse');
-    return null;
+    return { problem: null };
   } catch (error) {
     if (!(error instanceof BelfryError) || error.kind === 'unreachable') throw error;
-    return error.message;
+    return { problem: error.reason, remedy: error.remedy };
   }
 }
