@@ -468,6 +468,13 @@ CREATE INDEX plans_next_at_task_id_idx ON plans USING btree (next_at, task_id) W
 CREATE INDEX plans_plan_at_idx ON plans USING btree (plan_at) WHERE NOT stale;
 CREATE UNIQUE INDEX plans_task_id_idx ON plans USING btree (task_id) WHERE closed_at IS NULL;
 
+create table removed_logins (
+  name name not null,
+  server text,
+  role_id bigint not null,
+  constraint removed_logins_pkey PRIMARY KEY (name)
+);
+
 create table revisions (
   id bigint not null generated always as identity,
   task_id bigint not null,

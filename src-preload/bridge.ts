@@ -19,6 +19,8 @@ export interface Connection {
   label: string;
   kind?: 'shared' | 'embedded';
   profile?: string;
+  /** The profile's address when it was opened. */
+  url?: string;
   /** Why it is not open. */
   message?: string;
 }
@@ -34,6 +36,7 @@ export interface Preferences {
 
 export interface DoerState {
   status: 'off' | 'running' | 'draining' | 'failed';
+  id?: number;
   name?: string;
   message?: string;
 }

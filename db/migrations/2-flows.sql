@@ -533,3 +533,10 @@ create index on lost_jobs (doer_id);
 -- Earlier parts of the Doer's journal may lack jobs that began.
 alter table doers add column first_whole_part integer not null default 0;
 alter table live_runs add column handed_back_by text;
+
+-- The logins that Belfry made and left on the server when their users were removed.
+create table removed_logins (
+  name name primary key,
+  server text,
+  role_id bigint not null
+);

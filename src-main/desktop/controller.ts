@@ -67,7 +67,7 @@ export class Controller extends EventEmitter<Events> {
     return this.inTurn(async () => {
       if (this.leaving || (this.state.connection.status === 'open' && !this.interrupted)) return;
       try {
-        const opening = await this.open(this.destination, this.toldMode);
+        const opening = await this.open(await this.asOpened(), this.toldMode);
         if (opening.status !== 'open') this.change({ connection: opening });
       } catch (error) {
         const message = messageOf(error);
@@ -109,8 +109,7 @@ export class Controller extends EventEmitter<Events> {
 
   setMode(mode: Mode): void {
     this.toldMode = mode;
-    const { status, label } = this.state.connection;
-    if (status === 'open') this.memory.keep({ modes: { ...this.memory.kept.modes, [label]: mode } });
+    this.rememberMode(mode);
     this.takeMode(mode);
   }
 
@@ -135,6 +134,7 @@ export class Controller extends EventEmitter<Events> {
     const opening = await this.worker.call('open', complete);
     if (opening.status !== 'open') return opening;
     clearTimeout(this.retry);
+    const isResumed = this.interrupted;
     this.interrupted = false;
     if (this.state.demo) await this.worker.call('stopDoer', 'force');
     const demo = destination.home === this.scratchHome;
@@ -143,7 +143,9 @@ export class Controller extends EventEmitter<Events> {
     if (!demo) this.own = this.destination;
     const mode =
       told ?? this.memory.kept.modes[opening.label] ?? (opening.kind === 'embedded' ? 'doer' : 'talker');
-    this.change({ connection: opening, demo, mode });
+    const url = opening.profile && (await chooseDatabase(destination.home, this.destination)).url;
+    this.change({ connection: { ...opening, url }, demo, mode });
+    if (told && !isResumed) this.rememberMode(told);
     if (!this.leaving) this.takeMode(mode);
     return opening;
   }
@@ -154,6 +156,23 @@ export class Controller extends EventEmitter<Events> {
     this.own = this.destination;
     const chosen = await chooseDatabase(this.destination.home, this.destination);
     if (savedPassword(this.memory, chosen) !== undefined) savePassword(this.memory, chosen, password);
+  }
+
+  /** A profile that has been changed since it was opened does not lead a restarted worker elsewhere. */
+  private async asOpened(): Promise<Destination> {
+    const { url } = this.state.connection;
+    if (!this.interrupted || !url) return this.destination;
+    const chosen = await chooseDatabase(this.destination.home, this.destination).catch(() => undefined);
+    return chosen?.url === url
+      ? this.destination
+      : { ...this.destination, profile: undefined, database: url };
+  }
+
+  private rememberMode(mode: Mode): void {
+    const { connection, demo } = this.state;
+    // The examples have the label of the person's own embedded database.
+    if (connection.status === 'open' && !demo)
+      this.memory.keep({ modes: { ...this.memory.kept.modes, [connection.label]: mode } });
   }
 
   private async withPassword(destination: Destination): Promise<Destination> {

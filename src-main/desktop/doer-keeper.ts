@@ -47,7 +47,7 @@ export class DoerKeeper {
         home,
         onEvent: ({ type, message }) => type === 'problem' && console.error(message),
       });
-      this.tell({ status: 'running', name: this.doer.name });
+      this.tell({ status: 'running', id: this.doer.id, name: this.doer.name });
       this.passOnStop();
       const { restart } = await this.doer.stopped;
       this.tell({ status: 'off' });
@@ -59,7 +59,7 @@ export class DoerKeeper {
 
   private passOnStop(): void {
     if (!this.doer || !this.stopping) return;
-    this.tell({ status: 'draining', name: this.doer.name });
+    this.tell({ status: 'draining', id: this.doer.id, name: this.doer.name });
     void this.doer[this.stopping]();
   }
 

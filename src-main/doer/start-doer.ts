@@ -39,6 +39,7 @@ export interface DoerOptions extends DoerChoices {
 }
 
 export interface Doer {
+  readonly id: number;
   readonly name: string;
   running(): number;
   /** Takes nothing new, and stops when its jobs have ended and their results are safe. */
@@ -280,5 +281,5 @@ export function startDoer({ db, home, onEvent = () => {}, jobs, metrics, ...choi
     return { restart: ending.restart };
   });
 
-  return { name, running: () => supervisor.running, drain: () => drain(false), force, stopped };
+  return { id, name, running: () => supervisor.running, drain: () => drain(false), force, stopped };
 }

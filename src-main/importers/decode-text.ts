@@ -12,9 +12,13 @@ export function decodeText(bytes: Uint8Array, fileName = 'The file'): string {
   }
 }
 
-/** A file that holds one value, such as a password: its text, less the line break that an editor or `echo` adds. */
-export function decodeValue(bytes: Uint8Array, fileName: string): string {
-  const text = decodeText(bytes, fileName);
+/** One value, such as a password, less the line break that an editor, `echo` or copying a line adds. */
+export function withoutAddedBreak(text: string): string {
   // A key of several lines is not valid without its last line break.
   return /^[^\r\n]*\r?\n$/.test(text) ? text.replace(/\r?\n$/, '') : text;
+}
+
+/** The one value that a file holds. */
+export function decodeValue(bytes: Uint8Array, fileName: string): string {
+  return withoutAddedBreak(decodeText(bytes, fileName));
 }

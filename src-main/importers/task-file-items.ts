@@ -15,6 +15,7 @@ import type { Task } from '../model/tasks/task.ts';
 import { checkAsSpelled, type SpellingAt } from './check-as-spelled.ts';
 import { itemSizeProblems } from './entry-limits.ts';
 import { inlineJobFiles } from './job-files.ts';
+import { type JsonAt, withJsonAsTyped } from './json-as-typed.ts';
 
 type Path = Problem['path'];
 
@@ -25,6 +26,7 @@ export interface FileSource {
   /** Where the files that jobs name are looked for. */
   folder: string;
   spellingAt: SpellingAt;
+  jsonAt: JsonAt;
 }
 
 /** The rows that one item of `tasks` or `flows` stands for. Paths start at the top of the file. */
@@ -102,7 +104,8 @@ async function checkTaskKeys(item: unknown, path: Path, source: FileSource): Pro
   const misplaced = 'A flow goes in the top-level list "flows", and flows do not nest.';
   if ('steps' in item) return { ok: false, problems: [{ path: ['steps'], message: misplaced }] };
   try {
-    const task = { ...item, job: await inlineJobFiles(item.job, source.folder) };
+    const job = withJsonAsTyped(item.job, (keys) => source.jsonAt([...path, 'job', ...keys]));
+    const task = { ...item, job: await inlineJobFiles(job, source.folder) };
     const checked = checkAsSpelled(writtenTaskSchema, task, (keys) => source.spellingAt([...path, ...keys]));
     return checked.ok && isFlow(checked.value)
       ? { ok: false, problems: [{ path: ['job'], message: misplaced }] }

@@ -8,6 +8,7 @@ import type { Task } from '../model/tasks/task.ts';
 import { type TaskFile, taskFileSchema } from '../model/tasks/task-file.ts';
 import { checkAsSpelled } from './check-as-spelled.ts';
 import { itemSizeProblems } from './entry-limits.ts';
+import { jsonReader } from './json-as-typed.ts';
 import { checkTaskCount, type SourceFile, textOf } from './source-file.ts';
 import { MOST_PROBLEMS, readFlowItem, readTaskItem, stepsWrittenIn } from './task-file-items.ts';
 import { readYaml } from './yaml-document.ts';
@@ -54,6 +55,8 @@ export async function readTaskFile(
     );
   };
 
+  const jsonAt = jsonReader(text, file.name);
+
   const tooLarge = itemSizeProblems({ ...top, tasks: undefined, flows: undefined });
   if (tooLarge.length > 0) throw locatedError(tooLarge, text, file.name);
   const outline = checkAsSpelled(outlineSchema, top, spellingAt);
@@ -67,7 +70,7 @@ export async function readTaskFile(
     for (const [index, item] of listed(section).entries()) {
       if (problems.length >= MOST_PROBLEMS) break;
       if (index % 1000 === 999) progress?.({ label: 'Reading tasks', done: tasks.length + 1, total });
-      const read = await readItem(item, [section, index], { folder, spellingAt });
+      const read = await readItem(item, [section, index], { folder, spellingAt, jsonAt });
       problems.push(...read.problems);
       for (const { task, path } of read.rows) {
         if (pathsByName.has(task.name)) {

@@ -9,6 +9,7 @@ import {
   mergeTag,
   nullCoreTag,
   parseEvents,
+  realMapTag,
   YAMLException,
 } from 'js-yaml';
 import { BelfryError } from '../model/errors.ts';
@@ -21,16 +22,44 @@ const VALUE_SIZE = 2;
 /** What begins a key, a list item or a document. A comma or brace and the colon after it begin one key. */
 const ENTRY_MARKS = /[,{](?:\s{0,200}[\w"']{1,200}:)?|\[|[-?:](?=\s)|^\.{3}/gm;
 
+const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?$/;
+
+/** A number with every digit that was typed, in JSON's spelling. */
+export class TypedNumber {
+  readonly text: string;
+
+  constructor(typed: string, value: number) {
+    const plain = typed.replace(/^\+/, '').replace(/^(-?)0*(?=\d)/, '$1');
+    this.text = JSON_NUMBER.test(plain) ? plain : String(value);
+  }
+}
+
+const typedNumberTags = [intCoreTag, floatCoreTag].map((tag) => ({
+  ...tag,
+  resolve(typed: string, isExplicit: boolean, name: string): unknown {
+    const value = tag.resolve(typed, isExplicit, name);
+    return typeof value === 'number' ? new TypedNumber(typed, value) : value;
+  },
+}));
+
 /**
  * Reads YAML 1.2 or JSON, in which dates and times are plain text. With `asSpelled`, so is every other
- * scalar: `007` stays "007".
+ * scalar: `007` stays "007". With `asTyped`, mappings are `Map`s and numbers are `TypedNumber`s.
  */
-export function readYaml(text: string, fileName: string, { asSpelled = false } = {}): unknown {
+export function readYaml(
+  text: string,
+  fileName: string,
+  { asSpelled = false, asTyped = false } = {},
+): unknown {
   const unresolved = [nullCoreTag, boolCoreTag, intCoreTag, floatCoreTag].map((tag) => ({
     ...tag,
     implicit: false,
   }));
-  const schema = CORE_SCHEMA.withTags(mergeTag, asSpelled ? unresolved : []);
+  const schema = CORE_SCHEMA.withTags(
+    mergeTag,
+    asSpelled ? unresolved : [],
+    asTyped ? [realMapTag, ...typedNumberTags] : [],
+  );
   checkCount(text, { marks: ENTRY_MARKS, most: MOST_ENTRIES, of: 'keys and list items' }, fileName);
   try {
     const events = parseEvents(text, { maxDepth: DEEPEST_NESTING });

@@ -3,7 +3,7 @@ import { escapeXml } from '../model/escape-xml.ts';
 /** Makes a value fit for the place where it lands. */
 export type Encode = (value: string) => string;
 
-const escapeJson: Encode = (value) => JSON.stringify(value).slice(1, -1);
+export const escapeJson: Encode = (value) => JSON.stringify(value).slice(1, -1);
 
 /** A value within a path stays one name: it cannot lead to another folder. */
 export const pathPart: Encode = (value) => {

@@ -19,14 +19,14 @@ export function withDaysEdited(
   const except = new Set(set.except);
   const standing = holidaysBeforeRemovals({ ...set, days: [] });
   const isStanding = (date: string): boolean => standing(partsOf(parseDay(date)).year).has(parseDay(date));
+  // A dated day can push a rule's observed day along, so a rule may close a date only with the others in place.
+  const withDated = holidaysBeforeRemovals(set);
   for (const date of remove) {
-    const wasAdded = days.delete(date);
-    // A dated day can push a rule's observed day along, so a rule may close this date only with the others in place.
-    const isRuled =
-      isStanding(date) ||
-      (!wasAdded && holidaysBeforeRemovals(set)(Number(date.slice(0, 4))).has(parseDay(date)));
-    if (isRuled) except.add(date);
-    else if (!wasAdded) throw new BelfryError('input', `${date} is not a holiday in ${setTitle(set.name)}.`);
+    const isHoliday =
+      days.delete(date) || isStanding(date) || withDated(Number(date.slice(0, 4))).has(parseDay(date));
+    if (!isHoliday) throw new BelfryError('input', `${date} is not a holiday in ${setTitle(set.name)}.`);
+    // Noted for a dated day too, so that importing its file again does not close it.
+    except.add(date);
   }
   for (const day of add) {
     const isRestored = except.delete(day.date) && (isStanding(day.date) || days.has(day.date));

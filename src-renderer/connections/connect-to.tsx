@@ -12,7 +12,7 @@ interface Login {
 }
 
 /** Switches this console to a profile, which then becomes the saved choice. */
-export async function connectTo(profile: string, login: Login = {}): Promise<void> {
+export async function connectTo(profile: string, login: Login & { setUp?: boolean } = {}): Promise<void> {
   await openDatabase({ profile, ...login });
   await api.profiles.use({ name: profile });
   toast(`Connected to ${profile}.`);

@@ -14,6 +14,7 @@ import { type Column, Table } from '../parts/table.tsx';
 import { toast } from '../parts/toast.tsx';
 import { PasswordDialog } from '../users/password-dialog.tsx';
 import { connectTo, LoginDialog } from './connect-to.tsx';
+import { maySwitchTo } from './open-database.ts';
 import { ProfileDialog } from './profile-dialog.tsx';
 
 type Profile = Result<typeof api.profiles.list>[number];
@@ -33,7 +34,7 @@ async function test({ name }: Profile): Promise<void> {
 }
 
 export function ConnectionsScreen(): ReactNode {
-  const { connection, demo, home, doer, canSavePassword } = useDesktop();
+  const { connection, demo, home, canSavePassword } = useDesktop();
   const login = useSession((state) => state.session?.login);
   const query = useQuery(() => api.profiles.list(), [connection.label]);
   const [open, setOpen] = useState<Open>();
@@ -44,16 +45,12 @@ export function ConnectionsScreen(): ReactNode {
   const isOpen = (profile: Profile): boolean =>
     connection.status === 'open' &&
     !demo &&
-    (isEmbedded(profile) ? connection.kind === 'embedded' : connection.profile === profile.name);
+    (isEmbedded(profile)
+      ? connection.kind === 'embedded'
+      : connection.profile === profile.name && connection.url === profile.url);
 
   async function connect({ name }: Profile): Promise<void> {
-    const body = `This console is a Doer for ${connection.label}. Its running jobs there will end, and it will start no more.`;
-    if (
-      doer.status === 'running' &&
-      !demo &&
-      !(await confirm({ title: `Switch to ${name}?`, body, action: 'Switch' }))
-    )
-      return;
+    if (!(await maySwitchTo(name))) return;
     try {
       await connectTo(name);
     } catch (error) {

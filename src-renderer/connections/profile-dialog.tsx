@@ -11,6 +11,7 @@ import { TextField } from '../parts/fields.tsx';
 import type { Tone } from '../parts/tone.ts';
 import { type Address, addressOf, NO_ADDRESS, urlOf } from './address.ts';
 import { connectTo, usePassword } from './connect-to.tsx';
+import { maySwitchTo, tryDatabase } from './open-database.ts';
 
 const TLS_CHOICES = [
   { value: '', label: 'Verified, unless the host is this machine' },
@@ -61,18 +62,27 @@ export function ProfileDialog({ profile, onClose }: { profile?: Profile; onClose
     setSaved(kept);
     return kept.name;
   }
+  async function saveAndConnect(): Promise<boolean> {
+    // Only a profile has a password in the keychain.
+    const target = saved?.url === url ? { profile: saved.name } : { database: url };
+    const setUp = await tryDatabase({ ...target, password: login.password });
+    if (!(await maySwitchTo(name.trim()))) return false;
+    await connectTo(await save(), { ...login, setUp });
+    return true;
+  }
 
   const incomplete = !name.trim() || !address.host.trim();
   const known = TLS_CHOICES.some(({ value }) => value === address.sslmode);
   return (
     <Dialog
+      isForm
       title={profile ? `Change ${profile.name}` : 'New connection'}
       width={540}
       onClose={onClose}
       submit={{
         label: 'Save and connect',
         disabled: incomplete,
-        run: async () => connectTo(await save(), login),
+        run: saveAndConnect,
       }}
       actions={
         <>

@@ -16,7 +16,7 @@ import { type Doer, DoerStatus, isAtWork } from './doer-status.tsx';
 
 const NOTABLE_SKEW_MS = 2000;
 
-async function stop({ name, running }: Doer, force: boolean): Promise<void> {
+async function stop({ id, name, running }: Doer, force: boolean): Promise<void> {
   const jobs = `its ${counted(running, 'running job')}`;
   const question = force
     ? {
@@ -30,21 +30,21 @@ async function stop({ name, running }: Doer, force: boolean): Promise<void> {
         body: `It takes nothing new, and exits after ${jobs}. It must be started again on its own machine.`,
         action: 'Drain',
       };
-  if (await confirm(question)) await api.doers.drain({ name, force });
+  if (await confirm(question)) await api.doers.drain({ id, force });
 }
 
 const showRuns = ({ name }: Doer): void => navigate({ screen: 'runs', doer: name });
 
 function Name({ doer }: { doer: Doer }): ReactNode {
-  const ownName = useDesktop((state) => state.doer.name);
-  const about = [doer.host, doer.os, ...doer.labels].join(' · ');
+  const ownId = useDesktop((state) => state.doer.id);
+  const about = [doer.host, doer.os, ...doer.labels, `process ${doer.pid}`].join(' · ');
   return (
     <div className="grow">
       <div className="row">
         <span className="truncate strong" title={doer.name}>
           {doer.name}
         </span>
-        {doer.name === ownName && isAtWork(doer) && <Badge>This console</Badge>}
+        {doer.id === ownId && isAtWork(doer) && <Badge>This console</Badge>}
         {!doer.hasKey && isAtWork(doer) && <Badge tone="warn">No key to secrets</Badge>}
       </div>
       <div className="truncate muted small" title={about}>

@@ -19,6 +19,8 @@ export type FieldType =
   | 'doer'
   | 'zone'
   | 'needs'
+  /** Kept under `json`, or as text under `jsonText`. */
+  | 'json-body'
   | 'limits';
 
 export interface Field {
@@ -86,5 +88,9 @@ export function specsFor(specs: Spec[], keys: readonly string[]): Spec[] {
 }
 
 export function keysOf(specs: Spec[]): string[] {
-  return [...new Set(keyedSpecs(specs).map(({ key }) => key))];
+  return [
+    ...new Set(
+      keyedSpecs(specs).flatMap(({ type, key }) => (type === 'json-body' ? [key, 'jsonText'] : key)),
+    ),
+  ];
 }

@@ -120,7 +120,10 @@ export const JOB_FORMS: Partial<Record<SingleKind, JobForm>> = {
         'Request body',
         way('No body'),
         way('Text', field('script', 'body', 'Body', mono())),
-        way('JSON', field('json', 'json', 'Body, as JSON', mono('{ "date": "${BELFRY_BUSINESS_DATE}" }'))),
+        way(
+          'JSON',
+          field('json-body', 'json', 'Body, as JSON', mono('{ "date": "${BELFRY_BUSINESS_DATE}" }')),
+        ),
         way('From a module', inside('bodyModule', ...moduleFields)),
       ),
       fold(

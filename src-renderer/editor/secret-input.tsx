@@ -5,7 +5,7 @@ import { api } from '../data/api.ts';
 import { useMay } from '../data/session.ts';
 import { useQuery } from '../data/use-query.ts';
 import { Button } from '../parts/button.tsx';
-import { type FieldProps, TextArea, TextField } from '../parts/fields.tsx';
+import { type FieldProps, GrowingField, TextArea } from '../parts/fields.tsx';
 import { Menu } from '../parts/menu.tsx';
 import { useForm } from './form.ts';
 import { asText } from './spellings.ts';
@@ -50,8 +50,8 @@ export function SecretInput({ hasLines, ...props }: FieldProps<string> & { hasLi
     hint: hint(),
   };
   return (
-    <div className={`secret-input masked ${props.hideLabel ? 'bare' : ''} ${name ? 'named' : ''}`}>
-      {hasLines ? <TextArea {...field} rows={1} /> : <TextField {...field} type="password" />}
+    <div className={`secret-input ${props.hideLabel ? 'bare' : ''} ${name ? 'named' : ''}`}>
+      {hasLines ? <TextArea {...field} rows={1} masked /> : <GrowingField {...field} type="password" />}
       <KeyRound aria-hidden />
       <Menu
         label="Secrets"

@@ -6,6 +6,7 @@ import { ListField, MapField } from './collection-fields.tsx';
 import { keyed, type Path } from './draft.ts';
 import type { Field } from './field-spec.ts';
 import { useSlot } from './form.ts';
+import { JsonBodyField } from './json-body-field.tsx';
 import { DoerInput } from './name-inputs.tsx';
 import { NeedsField } from './needs-field.tsx';
 import { SecretInput } from './secret-input.tsx';
@@ -43,6 +44,8 @@ export function SpecField({ spec, within }: { spec: Field; within: Path }): Reac
       );
     case 'list':
       return <ListField {...{ spec, path }} />;
+    case 'json-body':
+      return <JsonBodyField {...look} within={within} />;
     case 'needs':
       return <NeedsField {...{ spec, path }} />;
     case 'map':

@@ -1,4 +1,5 @@
 import { messageOf } from '../../src-main/model/errors.ts';
+import { roundingFault } from '../../src-main/model/jobs/json-text.ts';
 import { listOf } from '../../src-main/model/schedules/schedule.ts';
 import { Unreadable } from './draft.ts';
 import type { Spelling } from './form.ts';
@@ -50,7 +51,9 @@ function readTime(text: string): string {
 
 function readJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    const value = JSON.parse(text);
+    const fault = roundingFault(text);
+    return fault ? new Unreadable(fault) : value;
   } catch (error) {
     return new Unreadable(`This is not JSON. ${messageOf(error)}.`);
   }

@@ -1,9 +1,8 @@
 import type { ReactNode } from 'react';
 import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
-import { Button } from '../parts/button.tsx';
 import { Dialog } from '../parts/dialog.tsx';
-import { Difference } from '../parts/difference.tsx';
 import { Time } from '../parts/time.tsx';
+import { CombineDialog } from './combine-dialog.tsx';
 import { type Draft, mergeDrafts } from './draft.ts';
 import { draftOf } from './opening.ts';
 
@@ -17,7 +16,7 @@ interface StaleSaveProps {
   onClose(): void;
 }
 
-/** Someone else saved first. Nothing that was typed is lost unless the person says so. */
+/** The task was changed or deleted after it was opened. */
 export function StaleSave({ opened, theirs, mine, onContinue, onClose }: StaleSaveProps): ReactNode {
   if (!theirs) {
     return (
@@ -27,38 +26,23 @@ export function StaleSave({ opened, theirs, mine, onContinue, onClose }: StaleSa
         submit={{ label: 'Continue as a new task', run: () => onContinue(mine) }}
       >
         <p className="prose">
-          “{opened.name}” was deleted or renamed while you were editing. What you typed is kept, and nothing
-          was saved.
+          “{opened.name}” was deleted, or moved to a group that you cannot see, while you were editing. What
+          you typed is kept, and nothing was saved.
         </p>
       </Dialog>
     );
   }
   const [before, after] = [draftOf(opened), draftOf(theirs)];
-  const { merged, clashes } = mergeDrafts(before, mine, after);
   return (
-    <Dialog
+    <CombineDialog
       title="Someone else saved this task first"
-      width={620}
-      onClose={onClose}
-      submit={{ label: 'Combine with mine', run: () => onContinue(merged) }}
-      actions={<Button onPress={() => onContinue(after)}>Discard mine</Button>}
+      opened={before}
+      theirs={after}
+      combined={mergeDrafts(before, mine, after)}
+      {...{ onContinue, onClose }}
     >
-      <p className="prose">
-        <strong>{theirs.savedBy}</strong> saved revision {theirs.revision} at <Time at={theirs.savedAt} />,
-        with this change:
-      </p>
-      <Difference before={before} after={after} />
-      <p className="prose">
-        What you typed is kept, and nothing was saved.{' '}
-        {clashes.length > 0 ? (
-          <strong>
-            You both changed {clashes.map((key) => `“${key}”`).join(' and ')}: combining keeps yours there.{' '}
-          </strong>
-        ) : (
-          'You changed different things. '
-        )}
-        Combine the two, look them over, and save again.
-      </p>
-    </Dialog>
+      <strong>{theirs.savedBy}</strong> saved revision {theirs.revision} at <Time at={theirs.savedAt} />, with
+      this change:
+    </CombineDialog>
   );
 }

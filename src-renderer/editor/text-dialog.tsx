@@ -16,7 +16,13 @@ export function TextDialog({ draft, onChange, onClose }: TextDialogProps): React
   const [text, setText] = useState(() => dump(draft, { skipInvalid: true, lineWidth: -1 }));
   const run = async (): Promise<void> => onChange(await api.editing.readText({ text }));
   return (
-    <Dialog title="Edit as text" width={720} onClose={onClose} submit={{ label: 'Put in the form', run }}>
+    <Dialog
+      isForm
+      title="Edit as text"
+      width={720}
+      onClose={onClose}
+      submit={{ label: 'Put in the form', run }}
+    >
       <TextArea
         label="The task, in YAML"
         value={text}

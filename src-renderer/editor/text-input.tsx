@@ -4,7 +4,7 @@ import { LONGEST_JOB_TEXT } from '../../src-main/model/jobs/fields.ts';
 import { isSecretReference } from '../../src-main/model/secrets/secret.ts';
 import { api, desktop } from '../data/api.ts';
 import { Button } from '../parts/button.tsx';
-import { type FieldProps, TextArea, TextField } from '../parts/fields.tsx';
+import { type FieldProps, GrowingField, TextArea } from '../parts/fields.tsx';
 import { toast } from '../parts/toast.tsx';
 import type { Field } from './field-spec.ts';
 import { SecretInput } from './secret-input.tsx';
@@ -16,8 +16,6 @@ type TextInputProps = FieldProps<unknown> & Pick<Field, 'mono' | 'keepEmpty'> & 
 export function TextInput({ script, keepEmpty, ...props }: TextInputProps): ReactNode {
   const { label, value, onChange } = props;
   const [setAside, keep] = useState<unknown>(keepEmpty ? '' : undefined);
-  // A one-line field would drop the line breaks that a task file put in it.
-  const [hadLines] = useState(asText(value).includes('\n'));
   const isSecret = isSecretReference(value);
   const type = (text: string): void => onChange(text === '' && !keepEmpty ? undefined : text);
 
@@ -36,7 +34,7 @@ export function TextInput({ script, keepEmpty, ...props }: TextInputProps): Reac
     toast(`${file.name} was copied in. Later changes to the file do not reach the task.`);
   }
 
-  const Text = script || hadLines ? TextArea : TextField;
+  const Text = script ? TextArea : GrowingField;
   return (
     <div className={`text-input ${props.hideLabel ? 'bare' : ''} ${isSecret ? 'secret' : ''}`}>
       {isSecret ? (

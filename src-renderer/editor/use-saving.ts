@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
-import { BelfryError } from '../../src-main/model/errors.ts';
+import { BelfryError, isOfKind, messageOf } from '../../src-main/model/errors.ts';
 import type { TaskView } from '../../src-main/operations/tasks/task-view.ts';
 import { api } from '../data/api.ts';
 import { guardLeaving, replaceWith } from '../navigation/navigation.ts';
@@ -19,15 +19,6 @@ interface Saving {
   dismissStale(): void;
   /** Gives the task, if it was saved. */
   save(change?: Draft): Promise<TaskView | undefined>;
-}
-
-async function taskIfAny(name: string): Promise<TaskView | undefined> {
-  try {
-    return await api.tasks.get({ name });
-  } catch (error) {
-    if (error instanceof BelfryError && error.kind === 'not-found') return undefined;
-    throw error;
-  }
 }
 
 /** Saves `draft` in place of `base`, and asks before unsaved changes are left. */
@@ -51,9 +42,9 @@ export function useSaving(draft: Draft, base: TaskView | undefined, isChanged: b
     return stopGuarding.current;
   }, [isChanged]);
 
-  async function send(task: Draft): Promise<TaskView> {
+  async function send(task: Draft, yes = false): Promise<TaskView> {
     const saved = await saveWithTypedSecrets(task, asText(task.group).trim(), () =>
-      api.tasks.save({ task, base: base && { name: base.name, revision: base.revision } }),
+      api.tasks.save({ task, base: base && { id: base.id, revision: base.revision }, yes }),
     );
     const isSame = saved.revision === base?.revision && saved.status === base.status;
     toast(isSame ? 'Nothing had changed, so nothing was saved.' : `Saved ${saved.name}.`, {
@@ -72,11 +63,17 @@ export function useSaving(draft: Draft, base: TaskView | undefined, isChanged: b
     }
     busy.current = true;
     try {
-      return await send({ ...draft, ...change });
+      const task = { ...draft, ...change };
+      return await send(task).catch(async (error: unknown) => {
+        if (!isOfKind(error, 'question')) throw error;
+        const question = { title: 'Move other tasks too?', body: messageOf(error), action: 'Save and move' };
+        return (await confirm(question)) ? send(task, true) : undefined;
+      });
     } catch (error) {
       if (!(error instanceof BelfryError)) throw error;
-      const theirs = error.kind === 'conflict' && base ? await taskIfAny(base.name) : base;
-      if (theirs?.id !== base?.id || theirs?.revision !== base?.revision) {
+      const theirs =
+        error.kind === 'conflict' && base ? (await api.tasks.list({ ids: [base.id] })).rows[0] : base;
+      if (theirs?.revision !== base?.revision) {
         setStale({ theirs });
         return undefined;
       }

@@ -68,6 +68,7 @@ function MarkDialog({ action, occurrence, onClose }: MarkDialogProps): ReactNode
   }
   return (
     <Dialog
+      isForm
       title={`${verb} ${task} for ${occurrence.date ?? 'a date'}?`}
       onClose={onClose}
       submit={{

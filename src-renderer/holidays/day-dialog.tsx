@@ -18,7 +18,9 @@ interface DayProps {
 export const SOURCE_WORDS = { preset: 'From the preset', rule: 'From a rule', added: 'Added' };
 
 /** Closes one day, or opens it again. */
-export function DayDialog({ set, date: picked, holiday, onClose }: DayProps): ReactNode {
+export function DayDialog({ set, date: picked, holiday: live, onClose }: DayProps): ReactNode {
+  // As it was opened, or someone else's change would turn "Add" into "Remove" under the person's hand.
+  const [holiday] = useState(live);
   const [date, setDate] = useState(picked);
   const [name, setName] = useState('');
   const removes = holiday && !holiday.removed;
@@ -51,6 +53,7 @@ export function DayDialog({ set, date: picked, holiday, onClose }: DayProps): Re
   }
   return (
     <Dialog
+      isForm
       title="Add a holiday"
       onClose={onClose}
       submit={{ label: 'Add', ...MAY_CHANGE, disabled: !date.trim(), run: save }}

@@ -30,13 +30,19 @@ export function likelyKind({ name, directory }: OpenedFile): FileKind {
   return directory.endsWith('/cron.d') || (directory === '/etc' && name === 'crontab') ? 'system' : 'crontab';
 }
 
+interface How {
+  dryRun: boolean;
+  previewed?: string;
+  onProgress?(progress: OperationProgress): void;
+}
+
 export async function requestImport(
   opened: OpenedFile[],
   { kind, group, runOn, timezone, activate, withMicrosoft }: ImportChoices,
-  { dryRun, onProgress }: { dryRun: boolean; onProgress?(progress: OperationProgress): void },
+  { dryRun, previewed, onProgress }: How,
 ): Promise<FileReport> {
   const files = opened.map(({ name, bytes }) => ({ name, bytes }));
-  const common = { dryRun, nextRuns: dryRun ? NEXT_RUNS_SHOWN : 0 };
+  const common = { dryRun, previewed, nextRuns: dryRun ? NEXT_RUNS_SHOWN : 0 };
   if (kind === 'taskFile') {
     const [file, another] = files;
     if (!file || another) throw new Error('Task files are applied one at a time. Choose one.');

@@ -1,6 +1,7 @@
 import { FileInput, FolderOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { counted } from '../../src-main/model/counted.ts';
+import { isOfKind } from '../../src-main/model/errors.ts';
 import { MOST_FILE_BYTES } from '../../src-main/model/tasks/file-limits.ts';
 import type { OperationProgress } from '../../src-main/operations/operation.ts';
 import type { FileReport } from '../../src-main/operations/tasks/file-report.ts';
@@ -67,6 +68,7 @@ function ChosenFiles({ files, chooseAgain }: { files: OpenedFile[]; chooseAgain(
     kind: files[0] ? likelyKind(files[0]) : 'crontab',
   });
   const [progress, setProgress] = useState<OperationProgress>();
+  const [isOvertaken, setOvertaken] = useState(false);
   const settled = useDebounced(choices, 300);
   const preview = useQuery(() => requestImport(files, settled, { dryRun: true }), [settled], { live: false });
   const count = preview.data?.changes.filter(({ change }) => change !== 'none').length ?? 0;
@@ -75,9 +77,16 @@ function ChosenFiles({ files, chooseAgain }: { files: OpenedFile[]; chooseAgain(
   const isCurrent = settled === choices && !preview.loading;
 
   async function save(): Promise<void> {
-    await requestImport(files, settled, { dryRun: false, onProgress: setProgress }).finally(() =>
-      setProgress(undefined),
-    );
+    const previewed = preview.data?.fingerprint;
+    try {
+      await requestImport(files, settled, { dryRun: false, previewed, onProgress: setProgress });
+    } catch (error) {
+      if (!isOfKind(error, 'conflict')) throw error;
+      setOvertaken(true);
+      return preview.reload();
+    } finally {
+      setProgress(undefined);
+    }
     const reminder = choices.activate ? '' : ', suspended. Turn the old jobs off, then activate these';
     toast(isTaskFile ? `Applied ${toSave}.` : `Imported ${toSave}${reminder}.`, { tone: 'good' });
     navigate({ screen: 'tasks' });
@@ -102,6 +111,11 @@ function ChosenFiles({ files, chooseAgain }: { files: OpenedFile[]; chooseAgain(
         </>
       }
     >
+      {isOvertaken && (
+        <Banner tone="warn" title="Nothing was saved." flush>
+          Something changed after the preview. This is the new preview: look it over first.
+        </Banner>
+      )}
       <ImportOptions choices={choices} onChange={(changed) => setChoices({ ...choices, ...changed })} />
       {preview.error ? (
         <Body>

@@ -33,6 +33,7 @@ export function StartDialog({ onClose }: { onClose(): void }): ReactNode {
 
   return (
     <Dialog
+      isForm
       title="New maintenance window"
       onClose={onClose}
       submit={{

@@ -51,24 +51,24 @@ const REMEMBERED_STEPS = 50;
 
 export const useNavigation = create<Navigation>(() => ({ route: HOME, earlier: [], visit: 0 }));
 
-let mayLeave: (() => Promise<boolean>) | undefined;
+/** The innermost form first: a dialog, and then the screen beneath it. */
+let guards: (() => Promise<boolean>)[] = [];
 
 /** Lets a form with unsaved changes ask before it is left. Returns the function that ends this. */
 export function guardLeaving(ask: () => Promise<boolean>): () => void {
-  setGuard(ask);
-  return () => {
-    if (mayLeave === ask) setGuard(undefined);
-  };
+  setGuards([ask, ...guards]);
+  return () => setGuards(guards.filter((other) => other !== ask));
 }
 
-function setGuard(ask: typeof mayLeave): void {
-  mayLeave = ask;
-  void desktop.setUnsaved({ unsaved: ask !== undefined });
+function setGuards(changed: typeof guards): void {
+  guards = changed;
+  void desktop.setUnsaved({ unsaved: guards.length > 0 });
 }
 
 /** Asks the person, if a form has unsaved changes. */
 export async function mayDropForm(): Promise<boolean> {
-  return mayLeave?.() ?? true;
+  for (const ask of guards) if (!(await ask())) return false;
+  return true;
 }
 
 function move(route: Route, earlier: Route[]): void {
@@ -80,7 +80,7 @@ function move(route: Route, earlier: Route[]): void {
       route: screen === 'run' || screen === 'flow' ? route : { screen: screen === 'task' ? 'tasks' : screen },
     });
   };
-  if (mayLeave) void mayLeave().then((leave) => leave && arrive());
+  if (guards.length > 0) void mayDropForm().then((leave) => leave && arrive());
   else arrive();
 }
 

@@ -1,7 +1,8 @@
-import { type FormEvent, type ReactNode, useState } from 'react';
+import { type FormEvent, type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import * as Aria from 'react-aria-components';
 import { messageOf } from '../../src-main/model/errors.ts';
 import { refresh } from '../data/pulse.ts';
+import { guardLeaving } from '../navigation/navigation.ts';
 import { Banner } from './banner.tsx';
 import { Button, type ButtonProps } from './button.tsx';
 import { closeFailures } from './toast.tsx';
@@ -19,13 +20,28 @@ interface DialogProps {
   /** More buttons, on the left. */
   actions?: ReactNode;
   width?: number;
+  /** Once something is entered, only Cancel drops it unasked: Esc, leaving the screen and quitting ask first. */
+  isForm?: boolean;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered. */
-export function Dialog({ title, onClose, submit, actions, width = 460, children }: DialogProps): ReactNode {
+export function Dialog(props: DialogProps): ReactNode {
+  const { title, onClose, submit, actions, width = 460, isForm, children } = props;
   const [failure, setFailure] = useState<string>();
   const [pending, setPending] = useState(false);
+  const [isEntered, setEntered] = useState(false);
+  const [asking, setAsking] = useState<{ answer(discards: boolean): void }>();
+  const isGuarded = isForm && isEntered && !pending;
+
+  async function closeIfAgreed(): Promise<boolean> {
+    const discards = await new Promise<boolean>((answer) => setAsking({ answer }));
+    setAsking(undefined);
+    if (discards) onClose();
+    return discards;
+  }
+  const askToLeave = useEffectEvent(closeIfAgreed);
+  useEffect(() => (isGuarded ? guardLeaving(() => askToLeave()) : undefined), [isGuarded]);
 
   async function send(event: FormEvent): Promise<void> {
     event.preventDefault();
@@ -45,10 +61,10 @@ export function Dialog({ title, onClose, submit, actions, width = 460, children 
   }
 
   return (
-    <Aria.ModalOverlay className="scrim" isOpen onOpenChange={onClose}>
+    <Aria.ModalOverlay className="scrim" isOpen onOpenChange={isGuarded ? closeIfAgreed : onClose}>
       <Aria.Modal className="modal" style={{ width }}>
         <Aria.Dialog className="dialog">
-          <form onSubmit={send}>
+          <form onSubmit={send} onChange={() => setEntered(true)}>
             <Aria.Heading slot="title">{title}</Aria.Heading>
             <div className="dialog-body stack">
               {children}
@@ -74,6 +90,15 @@ export function Dialog({ title, onClose, submit, actions, width = 460, children 
           </form>
         </Aria.Dialog>
       </Aria.Modal>
+      {asking && (
+        <Dialog
+          title="Discard your changes?"
+          onClose={() => asking.answer(false)}
+          submit={{ label: 'Discard', danger: true, run: () => asking.answer(true) }}
+        >
+          <p className="prose">What you entered in “{title}” would be lost.</p>
+        </Dialog>
+      )}
     </Aria.ModalOverlay>
   );
 }

@@ -1,5 +1,5 @@
 import { Check, Minus, Search, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ClipboardEvent, type ReactNode, useState } from 'react';
 import * as Aria from 'react-aria-components';
 import './fields.css';
 
@@ -59,10 +59,15 @@ interface TextProps extends FieldProps<string> {
   onBlur?(): void;
 }
 
-export function TextField(props: TextProps & { type?: 'text' | 'password' }): ReactNode {
-  const { value, onChange, onBlur, type, placeholder, mono } = props;
+type LineProps = TextProps & {
+  type?: 'text' | 'password';
+  onPaste?(event: ClipboardEvent<HTMLInputElement>): void;
+};
+
+export function TextField(props: LineProps): ReactNode {
+  const { value, onChange, onBlur, onPaste, type, placeholder, mono } = props;
   return (
-    <Aria.TextField {...frameProps(props)} {...{ value, onChange, onBlur, type }}>
+    <Aria.TextField {...frameProps(props)} {...{ value, onChange, onBlur, onPaste, type }}>
       <FieldFrame {...props}>
         <Aria.Input className={mono ? 'input mono' : 'input'} placeholder={placeholder} spellCheck={false} />
       </FieldFrame>
@@ -70,19 +75,39 @@ export function TextField(props: TextProps & { type?: 'text' | 'password' }): Re
   );
 }
 
-export function TextArea(props: TextProps & { rows?: number }): ReactNode {
-  const { value, onChange, onBlur, placeholder, mono, rows = 3 } = props;
+export function TextArea(props: TextProps & { rows?: number; masked?: boolean }): ReactNode {
+  const { value, onChange, onBlur, placeholder, mono, masked, rows = 3 } = props;
   return (
     <Aria.TextField {...frameProps(props)} {...{ value, onChange, onBlur }}>
       <FieldFrame {...props}>
         <Aria.TextArea
           className={mono ? 'input mono' : 'input'}
+          data-masked={masked || undefined}
           {...{ placeholder, rows }}
           spellCheck={false}
         />
       </FieldFrame>
     </Aria.TextField>
   );
+}
+
+/** One line, until it is given several: a one-line field would join them with spaces. */
+export function GrowingField(props: LineProps): ReactNode {
+  const [grown, setGrown] = useState<'given' | 'pasted' | undefined>(
+    props.value.includes('\n') ? 'given' : undefined,
+  );
+
+  function keepLines(event: ClipboardEvent<HTMLInputElement>): void {
+    const pasted = event.clipboardData.getData('text').replaceAll(/\r\n?/g, '\n');
+    if (!/\n./.test(pasted)) return;
+    event.preventDefault();
+    const { value, selectionStart, selectionEnd } = event.currentTarget;
+    setGrown('pasted');
+    props.onChange(value.slice(0, selectionStart ?? 0) + pasted + value.slice(selectionEnd ?? 0));
+  }
+
+  if (!grown) return <TextField {...props} onPaste={keepLines} />;
+  return <TextArea {...props} masked={props.type === 'password'} autoFocus={grown === 'pasted'} />;
 }
 
 /** Empty is `undefined`. The value changes on leaving the field, on Enter and with the arrow keys. */

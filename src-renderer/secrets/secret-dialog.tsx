@@ -5,7 +5,7 @@ import { api, desktop, type Result } from '../data/api.ts';
 import { useSession } from '../data/session.ts';
 import { Button } from '../parts/button.tsx';
 import { Dialog } from '../parts/dialog.tsx';
-import { TextField } from '../parts/fields.tsx';
+import { GrowingField, TextField } from '../parts/fields.tsx';
 import { toast } from '../parts/toast.tsx';
 import { ScopeSelect } from '../users/scope-select.tsx';
 
@@ -24,6 +24,7 @@ export function SecretDialog({ secret, taken, onClose }: Props): ReactNode {
   const [group, setGroup] = useState(secret ? secret.group : scope?.all ? null : (scope?.groups[0] ?? null));
   const [value, setValue] = useState('');
   const [file, setFile] = useState<{ name: string; bytes: Uint8Array }>();
+  const isNew = !secret || secret.status === 'missing';
   const clash = !secret && taken.some((each) => each.name === name.trim() && each.status !== 'missing');
 
   async function chooseFile(): Promise<void> {
@@ -34,11 +35,18 @@ export function SecretDialog({ secret, taken, onClose }: Props): ReactNode {
     setFile(chosen && { name: chosen.name, bytes: chosen.bytes });
   }
   async function run(): Promise<void> {
-    const saved = await api.secrets.set({ name, group, value: file ?? value });
+    const saved = await api.secrets.set({
+      name,
+      value: file ?? value,
+      // Left out, it stays in the group that it has by now.
+      group: isNew || group !== secret.group ? group : undefined,
+      isNew,
+    });
     toast(`Sealed and saved ${saved.name}.`);
   }
   return (
     <Dialog
+      isForm
       title={secret ? `Set ${name}` : 'New secret'}
       onClose={onClose}
       submit={{
@@ -63,10 +71,10 @@ export function SecretDialog({ secret, taken, onClose }: Props): ReactNode {
           autoFocus
         />
       )}
-      <TextField
+      <GrowingField
         label="Value"
         type="password"
-        hint="Once it is saved, no console can show it. A key of several lines must come from a file."
+        hint="Once it is saved, no console can show it."
         placeholder={file && `The text of ${file.name}`}
         value={file ? '' : value}
         onChange={(typed) => {

@@ -1,10 +1,11 @@
-import { type ReactNode, useEffect, useState } from 'react';
-import { BelfryError, type Problem } from '../../src-main/model/errors.ts';
+import { Fragment, type ReactNode, useEffect, useState } from 'react';
+import { BelfryError, isOfKind, type Problem } from '../../src-main/model/errors.ts';
 import { checkInput, describeProblem } from '../../src-main/model/parse.ts';
 import { type Settings, settingsSchema } from '../../src-main/model/settings/settings.ts';
 import { api } from '../data/api.ts';
 import { useMay } from '../data/session.ts';
 import { useQuery } from '../data/use-query.ts';
+import { CombineDialog } from '../editor/combine-dialog.tsx';
 import { changeDraft, type Draft, isSame, type Path } from '../editor/draft.ts';
 import { FormContext } from '../editor/form.ts';
 import { saveWithTypedSecrets } from '../editor/typed-secrets.ts';
@@ -14,18 +15,21 @@ import { Button } from '../parts/button.tsx';
 import { confirm } from '../parts/confirm.tsx';
 import { Loaded } from '../parts/states.tsx';
 import { toast } from '../parts/toast.tsx';
+import { mergeSettings } from './merge-settings.ts';
 
 interface Props {
   children: ReactNode;
   /** Drawn beside the Save button. `save` says whether the form is now saved. */
   more?(save: () => Promise<boolean>): ReactNode;
   footer?: ReactNode;
+  /** Every login may read these settings. */
+  isPublic?: boolean;
 }
 
 /** Gives the task editor's fields the settings to work on, and saves the keys that they change. */
 export function SettingsForm(props: Props): ReactNode {
   const query = useQuery(() => api.settings.get(), [], { live: false });
-  if (!useMay('settings', null))
+  if (!useMay('settings', null) && !props.isPublic)
     return <Banner>These are shown only to a login with the right “settings”.</Banner>;
   return <Loaded query={query}>{(settings) => <Form {...props} opened={settings} />}</Loaded>;
 }
@@ -40,6 +44,9 @@ function Form({ opened, children, more, footer }: Props & { opened: Settings }):
   const [saved, setSaved] = useState<Draft>(opened);
   const [draft, setDraft] = useState<Draft>(opened);
   const [tried, setTried] = useState(false);
+  const [theirs, setTheirs] = useState<Draft>();
+  // Starting from another draft makes the fields afresh, since their choices were read from the first.
+  const [restarts, setRestarts] = useState(0);
   const changed = Object.keys({ ...saved, ...draft }).filter((key) => !isSame(saved[key], draft[key]));
   const checked = checkInput(settingsSchema, draft);
   const [refused, setRefused] = useState<{ draft: Draft; problems: Problem[] }>();
@@ -54,15 +61,18 @@ function Form({ opened, children, more, footer }: Props & { opened: Settings }):
     setTried(!checked.ok);
     if (!checked.ok || !isChanged) return checked.ok;
     if (!(await isWanted(checked.value))) return false;
+    const keys = Object.fromEntries(changed.map((key) => [key, draft[key] ?? null]));
     try {
       const stored = await saveWithTypedSecrets(draft, null, () =>
-        api.settings.save(Object.fromEntries(changed.map((key) => [key, draft[key] ?? null]))),
+        api.settings.save({ ...keys, base: saved }),
       );
       setSaved(stored);
       setDraft(stored);
     } catch (error) {
-      if (!(error instanceof BelfryError) || error.problems.length === 0) throw error;
-      setRefused({ draft, problems: error.problems });
+      if (isOfKind(error, 'conflict')) setTheirs(await api.settings.get());
+      else if (error instanceof BelfryError && error.problems.length > 0)
+        setRefused({ draft, problems: error.problems });
+      else throw error;
       return false;
     }
     toast('Saved.');
@@ -72,19 +82,36 @@ function Form({ opened, children, more, footer }: Props & { opened: Settings }):
   const change = (path: Path, value: unknown): void => setDraft((before) => changeDraft(before, path, value));
   return (
     <FormContext value={{ draft, change, problems, forSettings: true }}>
-      {children}
+      <Fragment key={restarts}>{children}</Fragment>
       {problems.length > 0 && (
         <Banner tone="bad" title="Not saved.">
           {problems.map(describeProblem).join('\n')}
         </Banner>
       )}
       <div className="row">
-        <Button variant="primary" disabled={!isChanged} onPress={save}>
+        <Button variant="primary" needs="settings" group={null} disabled={!isChanged} onPress={save}>
           Save
         </Button>
         {more?.(save)}
       </div>
       {footer}
+      {theirs && (
+        <CombineDialog
+          title="Someone else saved these settings first"
+          opened={saved}
+          theirs={theirs}
+          combined={mergeSettings(saved, draft, theirs)}
+          onContinue={(next) => {
+            setSaved(theirs);
+            setDraft(next);
+            setTheirs(undefined);
+            setRestarts(restarts + 1);
+          }}
+          onClose={() => setTheirs(undefined)}
+        >
+          This was changed after you opened them:
+        </CombineDialog>
+      )}
     </FormContext>
   );
 }

@@ -1,4 +1,4 @@
-import { Pause, Play, Trash2 } from 'lucide-react';
+import { FolderInput, Pause, Play, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { counted } from '../../src-main/model/counted.ts';
 import { api } from '../data/api.ts';
@@ -7,33 +7,12 @@ import { DateTicks } from '../parts/date-ticks.tsx';
 import type { MenuItem } from '../parts/menu.tsx';
 import { Time } from '../parts/time.tsx';
 import { toast } from '../parts/toast.tsx';
+import { moveTasks } from './move-dialog.tsx';
+import { type Chosen, Names, titleOf } from './task-names.tsx';
 import { TaskWarnings } from './task-warnings.tsx';
-import './tasks.css';
 
-export type Chosen = { names: string[] } | { group: string };
-
-const NAMES_SHOWN = 6;
-
-const titleOf = (names: string[]): string =>
-  names.length === 1 ? `${names[0]}` : counted(names.length, 'task');
 const isBulk = (chosen: Chosen): boolean => !('names' in chosen) || chosen.names.length > 1;
 const were = (count: number): string => counted(count, 'task is', 'tasks are');
-
-function Names({ rows }: { rows: { name: string; detail?: ReactNode }[] }): ReactNode {
-  return (
-    <ul className="task-names">
-      {rows.slice(0, NAMES_SHOWN).map(({ name, detail }) => (
-        <li key={name} className="row">
-          <span className="grow truncate">{name}</span>
-          {detail}
-        </li>
-      ))}
-      {rows.length > NAMES_SHOWN && (
-        <li className="muted">and {(rows.length - NAMES_SHOWN).toLocaleString('en')} more</li>
-      )}
-    </ul>
-  );
-}
 
 interface WaitingDatesProps {
   waiting: { task: string; dates: string[] }[];
@@ -66,7 +45,12 @@ function WaitingDates({ waiting, dates, onChange }: WaitingDatesProps): ReactNod
 // Each action asks what would happen, shows it, and then acts on exactly the tasks that it showed.
 
 export async function suspendTasks(chosen: Chosen): Promise<boolean> {
-  const { suspended: names, unchanged, awaitedBy } = await api.tasks.suspend({ ...chosen, dryRun: true });
+  const {
+    suspended: names,
+    ids,
+    unchanged,
+    awaitedBy,
+  } = await api.tasks.suspend({ ...chosen, dryRun: true });
   if (names.length === 0) {
     toast(`${were(unchanged)} suspended already.`, { tone: 'info' });
     return false;
@@ -97,13 +81,13 @@ export async function suspendTasks(chosen: Chosen): Promise<boolean> {
     typed: isBulk(chosen) ? `suspend ${names.length}` : undefined,
   });
   if (reason === undefined) return false;
-  await api.tasks.suspend({ names, reason: reason || undefined });
+  await api.tasks.suspend({ ids, reason: reason || undefined });
   toast(`Suspended ${titleOf(names)}.`);
   return true;
 }
 
 export async function activateTasks(chosen: Chosen): Promise<boolean> {
-  const { activated, inError, unchanged, waiting, warnings } = await api.tasks.activate({
+  const { activated, ids, inError, unchanged, waiting, warnings } = await api.tasks.activate({
     ...chosen,
     dryRun: true,
   });
@@ -154,7 +138,7 @@ export async function activateTasks(chosen: Chosen): Promise<boolean> {
   if (!agreed) return false;
   // With none left out, a date that has begun to wait meanwhile must not be skipped.
   const done = await api.tasks.activate({
-    names,
+    ids,
     dates: dates?.length === waitingDates.length ? 'all' : dates,
   });
   toast(`Activated ${titleOf(done.activated.map(({ name }) => name))}. ${leftOut}`);
@@ -162,7 +146,7 @@ export async function activateTasks(chosen: Chosen): Promise<boolean> {
 }
 
 export async function deleteTasks(chosen: Chosen): Promise<boolean> {
-  const { deleted: names } = await api.tasks.delete({ ...chosen, dryRun: true });
+  const { deleted: names, ids } = await api.tasks.delete({ ...chosen, dryRun: true });
   const agreed = await confirm({
     title: `Delete ${titleOf(names)}?`,
     body: (
@@ -176,7 +160,7 @@ export async function deleteTasks(chosen: Chosen): Promise<boolean> {
     danger: true,
   });
   if (!agreed) return false;
-  await api.tasks.delete({ names });
+  await api.tasks.delete({ ids });
   toast(`Deleted ${titleOf(names)}.`);
   return true;
 }
@@ -189,6 +173,7 @@ export function bulkActions(chosen: Chosen, group: MenuItem['group'], onDone?: (
   return [
     { label: 'Suspend', icon: Pause, needs: 'suspend', group, onAction: doing(suspendTasks) },
     { label: 'Activate', icon: Play, needs: 'suspend', group, onAction: doing(activateTasks) },
+    { label: 'Move', icon: FolderInput, needs: 'edit', group, onAction: doing(moveTasks) },
     { label: 'Delete', icon: Trash2, needs: 'delete', group, danger: true, onAction: doing(deleteTasks) },
   ];
 }

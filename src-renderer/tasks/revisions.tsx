@@ -16,9 +16,11 @@ type Revision = Result<typeof api.tasks.revisions>[number];
 
 const PAGE_SIZE = 20;
 
-async function revert(task: TaskView, { revision, definition }: Revision): Promise<void> {
+async function revert(task: TaskView, { revision }: Revision): Promise<void> {
   const { name } = task;
   const { suspended: _, ...present } = task.definition;
+  const request = { name, revision, base: { id: task.id, revision: task.revision } };
+  const { definition } = await api.tasks.revert({ ...request, dryRun: true });
   const agreed = await confirm({
     title: `Revert ${name} to revision ${revision}?`,
     body: (
@@ -27,13 +29,16 @@ async function revert(task: TaskView, { revision, definition }: Revision): Promi
           This change is saved as a new revision. The task keeps its name
           {task.suspension && ', and stays suspended'}.
         </p>
-        <Difference before={present} after={{ ...definition, name }} />
+        <Difference before={present} after={definition} />
+        {definition.group !== present.group && (
+          <p>Its members, and the tasks that it is a member of, change group with it.</p>
+        )}
       </>
     ),
     action: 'Revert',
   });
   if (!agreed) return;
-  const saved = await api.tasks.revert({ name, revision, expectedRevision: task.revision });
+  const saved = await api.tasks.revert({ ...request, yes: true });
   toast(
     saved.revision === task.revision
       ? `It is already as it was in revision ${revision}.`

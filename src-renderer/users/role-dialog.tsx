@@ -29,17 +29,18 @@ export function RoleDialog({
   copy?: boolean;
   onClose(): void;
 }): ReactNode {
-  const old = copy ? undefined : role;
+  const [old] = useState(copy ? undefined : role);
   const [name, setName] = useState(old?.name ?? '');
   const [rights, setRights] = useState<Right[]>(role?.rights ?? ['view']);
   const others = (right: Right): Right[] => rights.filter((each) => each !== right);
   const submit = {
     label: old ? 'Save' : 'Create role',
     disabled: !name.trim() || rights.length === 0,
-    run: () => api.roles[old ? 'change' : 'add']({ name, rights }),
+    run: () => (old ? api.roles.change({ name, rights, base: old }) : api.roles.add({ name, rights })),
   };
   return (
     <Dialog
+      isForm
       title={old ? `Rights of ${name}` : 'New role'}
       width={680}
       onClose={onClose}

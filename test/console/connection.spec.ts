@@ -118,8 +118,18 @@ test('database and mode switch without a restart, and a failed switch changes no
   expect(await window.call('connect', { database: empty.url })).toHaveProperty('failure');
   await expect(page.getByRole('region', { name: 'Doer health' })).toContainText('1 alive');
 
-  await window.call('connect', { database: shared.url });
-  await expect.poll(() => window.title()).toBe(`Belfry – ${shared.db.label} – Talker`);
+  await window.go('Connections');
+  await page.getByRole('button', { name: 'New connection' }).click();
+  await page.getByRole('textbox', { name: 'Name' }).fill('Shared');
+  await page.getByRole('textbox', { name: 'Host' }).fill(shared.url);
+  await page.getByRole('button', { name: 'Save and connect' }).click();
+  const question = page.getByRole('dialog', { name: 'Switch to Shared?' });
+  await expect(question).toBeVisible();
+  await question.getByRole('button', { name: 'Cancel' }).click();
+  expect(await api.profiles.list()).toHaveLength(1);
+  await page.getByRole('button', { name: 'Save and connect' }).click();
+  await question.getByRole('button', { name: 'Switch' }).click();
+  await expect.poll(() => window.title()).toBe('Belfry – Shared – Talker');
   await expect(page.getByText('Welcome to Belfry')).toBeVisible();
   await page.getByRole('button', { name: 'Run jobs here' }).click();
   await expect.poll(async () => (await api.doers.list()).map(({ status }) => status)).toEqual(['alive']);

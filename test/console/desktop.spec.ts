@@ -93,13 +93,15 @@ test('the Doer restarts under an open form, by a shutdown job or after a crash, 
   expect((await api.runs.get({ id })).status).toBe('killed');
 });
 
-test('a restart restores the window, screen, filters and selection, but no half-filled form', async ({
+test('a restart restores the window, mode, screen, filters and selection, but no half-filled form', async ({
   launch,
 }) => {
   const { url, home, api } = await arrange();
+  await saveTasks(api, { name: 'quick', runOn: 'elsewhere', job: { wait: '0s' } });
+  await saveTasks(api, { name: 'held', runOn: 'elsewhere', job: { wait: '0s' } });
   await api.runs.request({ task: 'quick' });
   await api.runs.request({ task: 'held' });
-  const before = await launch({ database: url, home });
+  const before = await launch({ database: url, home, args: ['--doer'] });
   const bounds = { x: 40, y: 60, width: 1100, height: 700 };
   await before.app.evaluate(
     ({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0].setBounds(to),
@@ -111,15 +113,19 @@ test('a restart restores the window, screen, filters and selection, but no half-
   await before.page.getByRole('tab', { name: 'Scheduling' }).click();
   await before.page.getByRole('textbox', { name: 'Heartbeat' }).fill('4s');
   await before.go('Runs');
+  await before.page.getByRole('button', { name: 'Discard changes' }).click();
   await before.page.getByRole('tab', { name: 'Active' }).click();
   await before.page.getByRole('combobox', { name: 'Task' }).fill('quick');
   await before.page.keyboard.press('Tab');
   await expect(before.page.getByRole('row')).toHaveCount(2);
   await before.page.getByRole('grid').press('ArrowDown');
   await closeWindow(before);
+  await before.page.getByText('Stop gracefully').click();
+  await before.page.getByRole('button', { name: 'Drain and quit' }).click();
   await before.exited;
 
   const after = await launch({ database: url, home });
+  await expect.poll(() => after.title()).toMatch(/Doer$/);
   await expect(after.page.getByRole('tab', { name: 'Active', selected: true })).toBeVisible();
   await expect(after.page.getByRole('combobox', { name: 'Task' })).toHaveValue('quick');
   await expect(after.page.getByRole('row', { selected: true })).toContainText('quick');
@@ -151,7 +157,9 @@ test('settings are checked in place and saved, and the palette leads anywhere by
   await page.getByRole('tab', { name: 'Scheduling' }).click();
   await page.getByRole('textbox', { name: 'Heartbeat' }).fill('1h');
   await page.getByRole('button', { name: 'Save' }).click();
-  await expect(page.getByText('"1h" must be from 100ms to 5s.')).toBeVisible();
+  await expect(page.getByRole('textbox', { name: 'Heartbeat' })).toHaveAccessibleDescription(
+    '"1h" must be from 100ms to 5s.',
+  );
   await page.getByRole('textbox', { name: 'Heartbeat' }).fill('1s');
   await page.getByRole('button', { name: 'Save' }).click();
   await expect.poll(() => api.settings.get()).toMatchObject({ heartbeat: '1s' });

@@ -144,6 +144,7 @@ test('a cron line opens on its plain tab, and an impossible one is an error in p
 test('members, a secret made on the spot, and a file that is copied in', async ({ launch }) => {
   const c = await launch(TALKER);
   const { page } = c;
+  const jsonText = '{ "id": 1234567890123456789, "a": 1 }';
   const script = join(c.home, 'close.sh');
   writeFileSync(script, Buffer.from('\ufeffecho Zürich\r\nexit 0\r\n', 'utf16le'));
   await c.api.tasks.save({ task: { name: 'taken', job: { wait: '0s' } } });
@@ -165,7 +166,7 @@ test('members, a secret made on the spot, and a file that is copied in', async (
   await button(c, 'Move member 2 up').click();
   await button(c, 'Save').click();
   await expect(page.getByRole('group', { name: 'Member 1' })).toContainText('This is not JSON');
-  await textbox(c, 'Body, as JSON').fill('{ "a": 1 }');
+  await textbox(c, 'Body, as JSON').fill(jsonText);
   await page.keyboard.press('ControlOrMeta+s');
   await expect(textbox(c, 'Name')).toHaveAccessibleDescription(/already a task named "taken"/);
   await c.expectAccessible();
@@ -175,7 +176,7 @@ test('members, a secret made on the spot, and a file that is copied in', async (
     name: 'close',
     job: {
       composite: [
-        { http: { url: { secret: expect.stringMatching(/^taken url \w{6}$/) }, json: { a: 1 } } },
+        { http: { url: { secret: expect.stringMatching(/^taken url \w{6}$/) }, jsonText } },
         { command: 'echo Zürich\nexit 0\n' },
       ],
     },
@@ -183,8 +184,13 @@ test('members, a secret made on the spot, and a file that is copied in', async (
   expect(await c.api.secrets.list()).toMatchObject([{ status: 'set', tasks: ['close'] }]);
 
   await button(c, 'Edit').click();
+  await expect(textbox(c, 'Body, as JSON')).toHaveValue(jsonText);
   await button(c, 'Edit as text').click();
   await textbox(c, 'The task, in YAML').fill('name: close\njob: { wait: 5s }\nafter: taken');
+  await page.keyboard.press('Escape');
+  await expect(page.getByRole('dialog', { name: 'Discard your changes?' })).toBeVisible();
+  await page.keyboard.press('Escape');
+  await expect(page.getByRole('dialog')).toHaveCount(1);
   await button(c, 'Put in the form').click();
   await expect(textbox(c, 'Wait for')).toHaveValue('5s');
   expect((await save(c, 'close')).definition).toEqual({
@@ -197,8 +203,11 @@ test('members, a secret made on the spot, and a file that is copied in', async (
 test("a stale save shows the other person's change and keeps what was typed; Revert undoes it", async ({
   launch,
 }) => {
-  const { url } = await createTestDatabase('shared');
-  const [one, other] = await Promise.all([launch({ database: url }), launch({ database: url })]);
+  const { url, createLogin } = await createTestDatabase('shared');
+  const second = await createLogin('admin');
+  const one = await launch({ database: url });
+  await one.api.users.add({ login: second.login, roles: [{ role: 'Admin' }] });
+  const other = await launch({ database: second.url });
   const { definition: first } = await one.api.tasks.save({
     task: { name: 'payroll', schedule: { daily: { at: '06:00' } }, job: { command: './pay.sh' } },
   });
@@ -240,10 +249,37 @@ test("a stale save shows the other person's change and keeps what was typed; Rev
 
   await edit(other, 'payroll');
   await textbox(other, 'Description').fill('Kept');
-  await one.api.tasks.delete({ names: ['payroll'] });
+  await one.api.tasks.rename({ name: 'payroll', to: 'wages' });
+  await button(other, 'Save').click();
+  await button(other, 'Combine with mine').click();
+  await expect(textbox(other, 'Name')).toHaveValue('wages');
+  await one.api.tasks.delete({ names: ['wages'] });
+  await one.api.tasks.save({ task: { name: 'wages', job: { wait: '0s' } } });
   await button(other, 'Save').click();
   await button(other, 'Continue as a new task').click();
+  await expect(other.page.getByRole('heading', { level: 1 })).toHaveText('New task');
+  await textbox(other, 'Name').fill('payroll');
   expect((await save(other, 'payroll')).definition).toEqual({ ...first, description: 'Kept' });
+  expect((await one.api.tasks.get({ name: 'wages' })).revision).toBe(1);
+
+  for (const [c, address] of [
+    [one, 'one@example.com'],
+    [other, 'other@example.com'],
+  ] as const) {
+    await c.go('Settings');
+    await c.page.getByRole('tab', { name: 'Mail server' }).click();
+    await button(c, 'Add administrator').click();
+    await textbox(c, 'Administrator 1').fill(address);
+  }
+  await button(one, 'Save').click();
+  await expect(one.page.getByText('Saved.', { exact: true })).toBeVisible();
+  await button(other, 'Save').click();
+  await expect(other.page.getByRole('dialog').locator('ins').last()).toContainText('one@example.com');
+  await button(other, 'Combine with mine').click();
+  await button(other, 'Save').click();
+  await expect
+    .poll(() => one.api.settings.get())
+    .toEqual({ alertTo: ['one@example.com', 'other@example.com'] });
 });
 
 test('a task whose stored definition cannot be used can be opened and mended', async ({ launch }) => {

@@ -46,6 +46,11 @@ test('a crontab is previewed with its notes and next runs and imported, then cha
   await talker.pickFiles(fileHolding('tasks.yaml', edited));
   await page.getByRole('button', { name: 'Choose files' }).click();
   await expect(details.getByRole('insertion')).toContainText(['/srv/backup2.sh']);
+  await api.tasks.delete({ names: ['backup-full'] });
+  await api.tasks.save({ task: { name: 'backup-full', job: { command: '/srv/theirs.sh' } } });
+  await page.getByRole('button', { name: 'Apply 1 change' }).click();
+  await expect(page.getByText('Something changed after the preview.')).toBeVisible();
+  await expect(details.getByRole('deletion')).toContainText(['/srv/theirs.sh']);
   await page.getByRole('button', { name: 'Apply 1 change' }).click();
   await expect.poll(async () => (await api.tasks.get({ name: 'backup-full' })).revision).toBe(2);
 });

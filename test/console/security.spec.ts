@@ -63,7 +63,9 @@ test('an Admin makes a role, adds a user, sets a secret, and finds it all in the
   await expect(page.getByText('has no key yet')).toBeHidden();
   await page.getByRole('button', { name: 'New secret' }).click();
   await page.getByRole('textbox', { name: 'Name' }).fill('ledger');
-  await page.getByRole('textbox', { name: 'Value' }).fill('correct horse');
+  await page.getByRole('textbox', { name: 'Value' }).focus();
+  await c.paste('correct horse\nbattery\n');
+  await expect(page.getByRole('textbox', { name: 'Value' })).toHaveValue('correct horse\nbattery\n');
   await choose(c, /For$/, 'Finance');
   await c.expectAccessible();
   await page.getByRole('button', { name: 'Seal and save' }).click();
@@ -120,6 +122,13 @@ test('an Operator connects by a profile, sees one group, and is told which right
   await c.go('Connections');
   await expect(page.getByRole('row', { name: 'Finance' })).toContainText(/Connected.*Opens at start/);
   await c.expectAccessible();
+  await page.getByRole('button', { name: 'Actions on Finance' }).click();
+  await page.getByRole('menuitem', { name: 'Change', exact: true }).click();
+  await page.getByRole('textbox', { name: 'Database' }).fill('no_such_database');
+  await page.getByLabel('Password').fill('open sesame');
+  await page.getByRole('button', { name: 'Save and connect' }).click();
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('no_such_database');
+  await page.getByRole('button', { name: 'Cancel' }).click();
   expect(JSON.parse(readFileSync(join(c.home, 'profiles.json'), 'utf8'))).toEqual({
     chosen: 'Finance',
     profiles: [{ name: 'Finance', url }],

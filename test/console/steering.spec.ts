@@ -112,6 +112,14 @@ test('another tab of the settings asks before it drops a change', async ({ launc
   await tab('Retention');
   await page.getByRole('button', { name: 'Discard changes' }).click();
   await expect(page.getByLabel('Keep runs for')).toBeVisible();
+
+  await tab('Scheduling');
+  await page.getByRole('textbox', { name: 'Heartbeat' }).fill('4s');
+  await page.getByRole('tab', { name: 'Scheduling' }).press('ArrowRight');
+  await expect(page.getByRole('dialog')).toBeVisible();
+  await page.keyboard.press('Escape');
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+  await expect(page.getByRole('textbox', { name: 'Heartbeat' })).toHaveValue('4s');
 });
 
 test('what a narrow window has no room for is in a tooltip', async ({ launch }) => {

@@ -56,6 +56,24 @@ test('bulk actions on a selection and on a group', async ({ launch }) => {
   await dialog.getByRole('button', { name: 'Delete 3 tasks' }).click();
   await expect.poll(statuses).toEqual({ backup: 'active', latecomer: 'inactive' });
 
+  const composite = { composite: [{ task: 'latecomer' }] };
+  await api.tasks.save({ task: { name: 'whole', group: 'Finance', job: composite } });
+  const groups = async () => (await api.tasks.list({ sort: 'name' })).rows.map(({ group }) => group);
+  for (const name of ['backup', 'whole']) await row(name).getByRole('checkbox').click();
+  await page.getByRole('region', { name: 'Selection' }).getByRole('button', { name: 'Move' }).click();
+  await dialog.getByRole('combobox', { name: 'Group' }).fill('Night');
+  await expect(dialog).toContainText('these move too:latecomer');
+  await dialog.getByRole('button', { name: 'Move 3 tasks' }).click();
+  await expect.poll(groups).toEqual(['Night', 'Night', 'Night']);
+
+  await page.getByRole('button', { name: 'Edit latecomer' }).click();
+  await page.getByRole('combobox', { name: 'Group' }).fill('Day');
+  await page.keyboard.press('ControlOrMeta+s');
+  await expect(dialog).toContainText('this also moves "whole"');
+  await dialog.getByRole('button', { name: 'Save and move' }).click();
+  await expect.poll(groups).toEqual(['Night', 'Day', 'Day']);
+
+  await c.go('Tasks');
   // Select-all reaches beyond the loaded rows, and an action that cannot be done whole says so.
   await saveTasks(api, ...Array.from({ length: 150 }, (_, n) => ({ name: `shop-${100 + n}`, job })));
   await page.getByRole('searchbox', { name: 'Search tasks' }).fill('shop');

@@ -15,6 +15,7 @@ const JOBS = [
   { http: { url, method: 'PUT', body: '', okStatus: [200, 304], ...login, ...web } },
   { http: { url: secret, json: { list: [1, null, { deep: secret }], text: '007' }, token: secret } },
   { http: { url, json: null } },
+  { http: { url, jsonText: ['{ "id": 1234567890123456789, "a": ', secret, ' }'] } },
   { http: { url, bodyModule: { path: 'body.mjs', export: 'make', arguments: 0, ...place } } },
   { soap: { url, wsdl: '<definitions/>', operation: 'Post', arguments: { a: 1 }, ...login, ...web } },
   { soap: { url, envelope: '<Envelope/>', action: '', version: '1.2', token: secret } },

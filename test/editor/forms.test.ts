@@ -10,6 +10,7 @@ import { scheduleToSave, tabOf } from '../../src-renderer/editor/schedule-tabs.t
 import { SPELLINGS } from '../../src-renderer/editor/spellings.ts';
 import { TASK_OPTIONS } from '../../src-renderer/editor/task-options.ts';
 import { layOut, linksNear, NODE } from '../../src-renderer/graph/graph-layout.ts';
+import { mergeSettings } from '../../src-renderer/settings/merge-settings.ts';
 import { EVERY_TASK } from './every-task.ts';
 
 const keysIn = (schema) => Object.keys((schema.in ?? schema).shape).sort();
@@ -77,6 +78,16 @@ test('half-written JSON is one problem, at its field', () => {
   expect(problemsOf({ name: 'a', job: { http: { url: 'http://127.0.0.1/', json } } })).toEqual([
     { path: ['job', 'http', 'json'], message: expect.stringContaining('This is not JSON') },
   ]);
+});
+
+test('two changes to the settings combine field by field, and lists item by item', () => {
+  const base = { mail: { host: 'a', port: 25 }, alertTo: ['old', 'kept'], lease: '15s' };
+  const mine = { mail: { host: 'b', port: 25 }, alertTo: ['kept', 'mine'], lease: '20s' };
+  const theirs = { mail: { host: 'a' }, alertTo: ['old', 'kept', 'theirs'], lease: '30s' };
+  expect(mergeSettings(base, mine, theirs)).toStrictEqual({
+    merged: { mail: { host: 'b' }, alertTo: ['kept', 'theirs', 'mine'], lease: '20s' },
+    clashes: ['lease'],
+  });
 });
 
 test('emptying the last field of an option removes it, but not a job', () => {

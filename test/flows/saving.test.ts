@@ -51,7 +51,9 @@ describeEachDatabase('saving flows', (kind) => {
     expect(await changesOf(shorter, { dryRun: true })).toEqual(['delete eod/tidy']);
     expect(await changesOf(shorter)).toEqual(['delete eod/tidy']);
     expect(await names()).toHaveLength(9);
-    expect(await changesOf({ tasks: [] }, { prune: true, pruneOnly: ['eod'] })).toHaveLength(8);
+    const stray = { name: 'eod/stray', group: 'EOD', job };
+    const pruned = await changesOf({ tasks: [stray] }, { prune: true });
+    expect(pruned.filter((change) => change.startsWith('delete'))).toHaveLength(8);
     expect(await names()).toEqual(['eod/stray']);
   });
 

@@ -73,6 +73,19 @@ describeShared('holidays and the forecast', () => {
     );
   });
 
+  test('a day that was removed stays open when its file is imported again', async () => {
+    const { holidays } = firm.belfry;
+    const [set, content] = ['Again', '2098-12-24,Eve\n2098-12-25,Christmas\n'];
+    const closed = async () =>
+      (await holidays.list({ set, from: '2098-12-01', until: '2098-12-31' })).map(({ date }) => date);
+    await holidays.importFile({ set, content });
+    await holidays.editDays({ set, remove: ['2098-12-24'] });
+    expect(await holidays.importFile({ set, content })).toMatchObject({ action: 'unchanged' });
+    expect(await closed()).toEqual(['2098-12-25']);
+    await holidays.editDays({ set, add: ['2098-12-24'] });
+    expect(await closed()).toEqual(['2098-12-24', '2098-12-25']);
+  });
+
   test('an import can be previewed and unticked, and its edits last', async () => {
     const file = 'Date;Name\n24.12.2098;Early close\n25.12.2098;Christmas\n26.12.2098;Boxing Day\n';
     const preview = await cli('import holidays - --set Desk --dry-run', file);

@@ -110,7 +110,7 @@ test('a set whose rules close every open day is refused', () => {
 test('removing and restoring a day leaves no trace', () => {
   const set = { rules: [{ month: 1, day: 1 }], days: [{ date: '2030-01-09' }] };
   const without = withDaysEdited(set, [], ['2030-01-01', '2030-01-09']);
-  expect(without).toEqual({ rules: set.rules, except: ['2030-01-01'] });
+  expect(without).toEqual({ rules: set.rules, except: ['2030-01-01', '2030-01-09'] });
   expect(withDaysEdited(without, [{ date: '2030-01-01' }, { date: '2030-01-09' }], [])).toEqual(set);
   expect(() => withDaysEdited(set, [], ['2030-01-02'])).toThrow(/not a holiday/);
 });

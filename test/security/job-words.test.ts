@@ -47,9 +47,9 @@ describeShared('what a login may not see', () => {
     for (const page of [auditor.belfry.runs.list(), auditor.belfry.alarms.list(), auditor.belfry.log.list()])
       expect(JSON.stringify(await page)).toContain('Exit code 3: hidden');
 
-    const { definition, revision } = await planner.belfry.tasks.get({ name: 'ledger' });
-    const task = { ...definition, alarmTo: ['me@example.com'] };
-    const refusal = await failureOf(planner.belfry.tasks.save({ task, base: { name: 'ledger', revision } }));
+    const base = await planner.belfry.tasks.get({ name: 'ledger' });
+    const task = { ...base.definition, alarmTo: ['me@example.com'] };
+    const refusal = await failureOf(planner.belfry.tasks.save({ task, base }));
     expect(refusal.message).toContain('"view-output"');
   });
 

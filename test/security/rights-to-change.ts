@@ -104,6 +104,13 @@ export const CHANGING: Record<string, Row> = {
       ],
     },
   },
+  'move a task to another group': {
+    needs: ['edit'],
+    whole: true,
+    audited: true,
+    arrange: task,
+    operations: { 'tasks.move': ({ name }) => ({ names: [name], to: 'Elsewhere' }) },
+  },
   'delete a task': {
     needs: ['delete'],
     audited: true,
@@ -225,7 +232,7 @@ export const CHANGING: Record<string, Row> = {
     },
     functions: {
       start_maintenance: () => [null, 'move', '2091-01-01', '2091-01-02'],
-      stop_doer: (name) => [name, false],
+      stop_doer: (name) => [{ name }, false],
     },
   },
   'stop a Doer at once': {
@@ -234,7 +241,7 @@ export const CHANGING: Record<string, Row> = {
     audited: true,
     arrange: doerAtWork,
     operations: { 'doers.drain': (name) => ({ name, force: true }) },
-    functions: { stop_doer: (name) => [name, true] },
+    functions: { stop_doer: (name) => [{ name }, true] },
   },
   'change holidays': {
     needs: ['holidays'],

@@ -252,9 +252,9 @@ describeShared('who may use a secret', () => {
   });
 
   test('a secret that someone else put in a job stays only while the job, its targets and its Doer do', async () => {
-    const { name, definition } = await team.add(naming('shared', { group: 'Finance' }));
+    const { id, name, definition } = await team.add(naming('shared', { group: 'Finance' }));
     const save = (changes) =>
-      finance.tasks.save({ task: { ...definition, ...changes }, base: { name, revision: 1 } });
+      finance.tasks.save({ task: { ...definition, ...changes }, base: { id, revision: 1 } });
     for (const changes of [
       { job: { ...definition.job, command: 'true' } },
       { forEach: { targets: ['a'] } },

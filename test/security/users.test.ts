@@ -56,6 +56,23 @@ describeShared('users', () => {
     await expect(logIn(team, login, 'second password')).rejects.toMatchObject(forbidden);
   });
 
+  test('a user who is removed and added again can be given a password, unless the login is another', async () => {
+    const [login, roles, { users }] = [unique('again'), [{ role: 'Operator' }], team.belfry];
+    await users.add({ login, roles, create: true });
+    await users.remove({ login });
+    await expect(users.add({ login, roles, create: true })).rejects.toThrow('Add it without creating it');
+    await users.add({ login, roles });
+    await users.setPassword({ login, password: 'back once more' });
+    await server.admin(`grant needs_password to "${login}"`);
+    await logIn(team, login, 'back once more');
+
+    await users.remove({ login });
+    await server.admin(`drop role "${login}"`);
+    await server.admin(`create role "${login}" login`);
+    await users.add({ login, roles });
+    await expect(users.setPassword({ login, password: 'taken over' })).rejects.toThrow('did not create');
+  });
+
   test('anyone changes their own password, and an Admin none of a login that Belfry did not make', async () => {
     const { login, belfry } = await team.user('Operator');
     await expect(team.belfry.users.setPassword({ login, password: 'taken over' })).rejects.toThrow(

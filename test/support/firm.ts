@@ -59,8 +59,8 @@ export async function createFirm(kind: DatabaseKind = 'shared', options = {}) {
     runWhen,
     add: (task) => belfry.tasks.save({ task }),
     async edit(name, changes) {
-      const { definition, revision } = await belfry.tasks.get({ name });
-      return belfry.tasks.save({ task: { ...definition, ...changes }, base: { name, revision } });
+      const { definition, id, revision } = await belfry.tasks.get({ name });
+      return belfry.tasks.save({ task: { ...definition, ...changes }, base: { id, revision } });
     },
     request: async (task, more = {}) => (await belfry.runs.request({ task, ...more })).run.id,
     started: (id) => runWhen(id, (run) => run.startedAt !== null),

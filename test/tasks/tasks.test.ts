@@ -34,11 +34,11 @@ describeEachDatabase('tasks', (kind) => {
   });
 
   test('a save over a stale revision is refused, and names who changed it', async () => {
-    await firm.add({ name: 'contested', job });
+    const base = await firm.add({ name: 'contested', job });
     const { savedBy } = await firm.edit('contested', { description: 'first' });
     const stale = firm.belfry.tasks.save({
       task: { name: 'contested', job, description: 'second' },
-      base: { name: 'contested', revision: 1 },
+      base,
     });
     await expect(stale).rejects.toMatchObject({
       kind: 'conflict',
@@ -49,6 +49,47 @@ describeEachDatabase('tasks', (kind) => {
       revision: 2,
       definition: { description: 'first' },
     });
+  });
+
+  test('a revert follows the tasks that it names through their renames', async () => {
+    await firm.add({ name: 'source', job });
+    await firm.add({ name: 'reverted', after: ['source'], job: { composite: [{ task: 'source' }] } });
+    await firm.edit('reverted', { after: undefined, job });
+    await firm.belfry.tasks.rename({ name: 'source', to: 'renamed source' });
+    await firm.add({ name: 'source', job });
+    expect((await firm.belfry.tasks.revert({ name: 'reverted', revision: 1 })).definition).toMatchObject({
+      after: ['renamed source'],
+      job: { composite: [{ task: 'renamed source' }] },
+    });
+  });
+
+  test('a composite, its members and their flows change group together, once that is agreed', async () => {
+    const { tasks, files } = firm.belfry;
+    const composite = { composite: [{ task: 'part' }] };
+    const content = {
+      tasks: [
+        { name: 'part', group: 'Old', job },
+        { name: 'whole', group: 'Old', job: composite },
+        { name: 'apart', group: 'Old', job, after: 'whole' },
+      ],
+      flows: [{ name: 'night', group: 'Old', steps: [{ name: 'step', job: composite }] }],
+    };
+    await files.apply({ file: { name: 'tasks.json', bytes: Buffer.from(JSON.stringify(content)) } });
+    const namesIn = async (group) => (await tasks.list({ group })).rows.map(({ name }) => name);
+    const together = ['night', 'night/step', 'part', 'whole'];
+
+    const base = await tasks.get({ name: 'part' });
+    const save = { task: { ...base.definition, group: 'New' }, base };
+    await expect(tasks.save(save)).rejects.toMatchObject({ kind: 'question' });
+    await tasks.save({ ...save, yes: true });
+    expect(await namesIn('New')).toEqual(together);
+
+    await expect(tasks.move({ names: ['night'], to: 'Old' })).rejects.toMatchObject({ kind: 'question' });
+    await tasks.move({ names: ['night'], to: 'Old', yes: true });
+    expect(await tasks.move({ group: 'Old', to: 'Last' })).toMatchObject({ tied: [] });
+    expect(await namesIn('Last')).toEqual(['apart', ...together]);
+    await firm.edit('whole', { group: undefined, job });
+    expect(await namesIn('Last')).toContain('part');
   });
 
   test('a rename keeps state and history, and carries the tasks that name it', async () => {

@@ -22,12 +22,20 @@ create function admit_login(login text, create_login boolean, verifier text) ret
 language plpgsql as $$
 declare
   login_id oid := (select oid from pg_roles where rolname = login);
+  -- The very login that Belfry made, and not a later one of its name.
+  was_made_here boolean := exists (
+    select from removed_logins
+    where name = login and role_id = login_id::bigint and server is not distinct from server_id());
 begin
   if octet_length(login) not between 1 and 63 then
     perform fail('input', 'A login has from 1 to 63 bytes.');
   end if;
   if create_login then
-    if login_id is not null then
+    if was_made_here then
+      perform fail('conflict', format(
+        'The login "%s" was kept when its user was removed. '
+        'Add it without creating it, and then set its password.', login));
+    elsif login_id is not null then
       perform fail('conflict', format('There is already a login named "%s" on this server.', login));
     end if;
     perform alter_login('create role %I login password %L', login, verifier);
@@ -42,8 +50,9 @@ begin
     perform fail('refused', format(
       '"%s" cannot log in. Roles are given to logins, and do not pass to members.', login));
   end if;
+  delete from removed_logins where name = login;
   insert into logins (name, made_here, server, role_id)
-  values (login, create_login, server_id(), login_id::bigint) on conflict do nothing;
+  values (login, create_login or was_made_here, server_id(), login_id::bigint) on conflict do nothing;
   if found then perform grant_access(login); end if;
 end $$;
 

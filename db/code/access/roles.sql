@@ -40,8 +40,9 @@ begin
     from roles order by not built_in, case when built_in then -cardinality(rights) end, roles.name));
 end $$;
 
-create function save_role(role_name text, new_rights text[], is_new boolean) returns void
-language plpgsql security definer as $$
+-- `base_rights`, if given, are the role's rights as they were read.
+create function save_role(role_name text, new_rights text[], is_new boolean, base_rights text[] default null)
+returns void language plpgsql security definer as $$
 declare
   old roles;
 begin
@@ -63,6 +64,10 @@ begin
   end if;
   perform require_each(new_rights || old.rights);
   if new_rights = old.rights then return; end if;
+  if not (base_rights @> old.rights and base_rights <@ old.rights) then
+    perform fail('conflict', format(
+      'The role "%s" was changed after you opened it. Nothing was saved.', old.name));
+  end if;
   insert into roles (name, rights) values (coalesce(old.name, role_name), new_rights)
   on conflict (name) do update set rights = excluded.rights;
   insert into audit (action, subject, before, after) values (

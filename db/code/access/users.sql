@@ -38,7 +38,7 @@ begin
   end if;
 end $$;
 
--- { login, add?: [{ role, group }], remove?: [{ role, group }], create?, verifier? }.
+-- { login, add?: [{ role, group }], remove?: [{ role, group }], create?, verifier?, mustExist? }.
 -- A null group is all groups.
 create function change_user(change jsonb) returns void language plpgsql security definer as $$
 declare
@@ -46,6 +46,9 @@ declare
   old_roles jsonb;
 begin
   perform begin_role_change();
+  if change @> '{"mustExist": true}' and not exists (select from logins where name = who) then
+    perform fail('not-found', format('There is no user named "%s".', who));
+  end if;
   old_roles := roles_of(who);
   if change ? 'add' then
     perform admit_login(who, coalesce((change -> 'create')::boolean, false), change ->> 'verifier');
@@ -68,7 +71,9 @@ begin
   if drop_login then perform require_made_here(login); end if;
   insert into audit (action, subject, before, after)
   values ('user.remove', login, roles_of(login), case when drop_login then '{"login": "dropped"}'::jsonb end);
-  delete from logins where name = login;
+  with removed as (delete from logins where name = login returning *)
+  insert into removed_logins (name, server, role_id)
+  select name, server, role_id from removed where made_here and not drop_login;
   perform revoke_access(login);
   if drop_login then perform alter_login('drop role %I', login); end if;
 end $$;

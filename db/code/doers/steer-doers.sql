@@ -1,22 +1,36 @@
--- Asks every running Doer of that name to stop. Returns how many there are.
-create function stop_doer(doer_name text, force boolean) returns integer
+-- Asks a running Doer to stop: { id } or { name, host?, all? }. Returns how many were asked.
+create function stop_doer(wanted jsonb, force boolean) returns integer
 language plpgsql security definer as $$
 declare
-  asked integer;
+  matched doers[];
 begin
   perform require('suspend');
   if force then perform require('kill'); end if;
+  matched := array(
+    select doer from doers doer
+    where (id = (wanted ->> 'id')::bigint or name = wanted ->> 'name')
+      and host = coalesce(wanted ->> 'host', host)
+      and only_request is null and status in ('alive', 'draining')
+      and last_seen > call_time() - (select lease from settings)
+    order by started_at);
+  if cardinality(matched) = 0 then
+    perform fail('not-found',
+      format('No Doer %s is running.', coalesce('named "' || (wanted ->> 'name') || '"', wanted ->> 'id')));
+  elsif cardinality(matched) > 1 and not wanted @> '{"all": true}' then
+    perform fail('refused', format(
+      'Several Doers are named "%s", so none was stopped. Choose one by its id: %s.', wanted ->> 'name',
+      (select string_agg(format('%s (process %s on %s)', id, pid, host), ', ') from unnest(matched))));
+  end if;
   update doers
   set stop_request = case when force or stop_request = 'force' then 'force' else 'drain' end,
     status = 'draining'
-  where name = doer_name and status in ('alive', 'draining')
-    and last_seen > call_time() - (select lease from settings);
-  get diagnostics asked = row_count;
-  if asked = 0 then perform fail('not-found', format('No Doer named "%s" is running.', doer_name)); end if;
-  insert into audit (action, subject)
-  values (case when force then 'doer.force' else 'doer.drain' end, doer_name);
+  where id in (select id from unnest(matched)) and status in ('alive', 'draining');
+  insert into audit (action, subject, before)
+  select case when force then 'doer.force' else 'doer.drain' end, name,
+    jsonb_build_object('host', host, 'process', pid)
+  from unnest(matched);
   perform changed(), wake_doers('work');
-  return asked;
+  return cardinality(matched);
 end $$;
 
 -- A Doer that has gone is listed until another takes its name.

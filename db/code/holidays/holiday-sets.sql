@@ -20,10 +20,13 @@ begin
         name_holiday_set(set_name), coalesce('changed by ' || old.saved_by, 'deleted')));
     end if;
     continue when old.definition = item -> 'definition';
-    insert into holiday_sets (name, definition) values (set_name, item -> 'definition')
+    -- Counted across all sets, so that a new set never has the version of a deleted one of its name.
+    insert into holiday_sets (name, definition, version)
+    values (
+      set_name, item -> 'definition', greatest(old.version, (select max(id) from calendar_versions), 0) + 1)
     on conflict (name) do update set
       definition = excluded.definition,
-      version = holiday_sets.version + 1,
+      version = excluded.version,
       saved_by = excluded.saved_by,
       saved_at = excluded.saved_at;
     insert into audit (action, subject, before, after) values (

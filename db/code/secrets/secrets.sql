@@ -5,7 +5,8 @@ begin
   lock table secrets in share row exclusive mode;
 end $$;
 
--- { name, sealed, sealedTo, group? }. Without `group`, a secret stays in the one it has. Returns its group.
+-- { name, sealed, sealedTo, group?, isNew? }. Without `group`, a secret stays in the one it has.
+-- Returns its group.
 create function set_secret(item jsonb) returns text language plpgsql security definer as $$
 declare
   secret_name text := item ->> 'name';
@@ -19,6 +20,9 @@ begin
     perform fail('forbidden', format(
       'There is already a secret named "%s", in a group where %s lacks the right "secrets".',
       old.name, session_user));
+  end if;
+  if old.name is not null and item @> '{"isNew": true}' then
+    perform fail('conflict', format('There is already a secret named "%s". Nothing was saved.', old.name));
   end if;
   new_group := case when item ? 'group' then item ->> 'group' else old.group_name end;
   perform require('secrets', new_group);

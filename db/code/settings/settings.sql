@@ -7,17 +7,25 @@ select version, case
   end as value
 from settings where is_member();
 
--- Sets the keys given, and removes those that are null.
-create function save_settings(patch jsonb) returns void language plpgsql as $$
+-- Sets the keys given, and removes those that are null. `base`, if given, is the settings as they were read.
+create function save_settings(patch jsonb, base jsonb) returns void language plpgsql as $$
 declare
   old jsonb;
   new jsonb;
+  stale_key text;
 begin
   perform require('settings');
   select value into old from settings for update;
   select coalesce(jsonb_object_agg(key, value), '{}') into new
   from jsonb_each(old || patch) where value <> 'null';
   if new = old then return; end if;
+  select min(key) into stale_key from jsonb_object_keys(patch) key
+  where base is not null and old -> key is distinct from base -> key
+    and old -> key is distinct from new -> key;
+  if stale_key is not null then
+    perform fail('conflict', format(
+      'The setting "%s" was changed after you opened it. Nothing was saved.', stale_key));
+  end if;
   perform require_secrets_in_settings(old, new);
   update settings set value = new, version = version + 1;
   insert into audit (action, subject, before, after) values ('settings.edit', 'settings', old, new);

@@ -5,7 +5,9 @@ declare
 begin
   if changes ? 'urls' then perform save_urls(changes -> 'urls'); end if;
   if changes ? 'tasks' then perform store_new_zones(changes -> 'tasks', changes -> 'zoneOffsets'); end if;
-  if changes ? 'settings' then perform save_settings(changes -> 'settings'); end if;
+  if changes ? 'settings' then
+    perform save_settings(changes -> 'settings', changes -> 'baseSettings');
+  end if;
   if changes ? 'holidaySets' or deleted_sets <> '{}' then
     perform save_holiday_sets(coalesce(changes -> 'holidaySets', '[]'), deleted_sets);
   end if;

@@ -1,4 +1,4 @@
--- { names?, group?, status?, search?, system? } as a condition on the tasks that this login may see.
+-- { names?, ids?, group?, status?, search?, system? } as a condition on the tasks that this login may see.
 create function task_filter_sql(filter jsonb) returns text language plpgsql stable as $$
 declare
   words text[] := string_to_array(lower(filter ->> 'search'), ' ');
@@ -7,7 +7,8 @@ begin
   return concat_ws(' and ',
     visible_groups_sql('view'),
     case when filter ? 'names' then format('name = any (%L::text[])', text_list(filter -> 'names')) end,
-    chosen_group_sql(filter, names_tasks => filter ? 'names'),
+    case when filter ? 'ids' then format('id = any (%L::bigint[])', text_list(filter -> 'ids')) end,
+    chosen_group_sql(filter, names_tasks => filter ?| '{names,ids}'),
     case when filter ? 'status' then format('status = %L', filter ->> 'status') end,
     -- Spelled as the index is. It finds candidates, and `strpos` then decides.
     case when pieces <> '{}' then
@@ -57,7 +58,7 @@ begin
 end $$;
 
 -- One page of tasks. A barrier view cannot pass an order and a limit down to an index; a function can.
--- { names?, group?, status?, search?, system?, sort: 'group' | 'name' | 'next', descending?, after?, limit }
+-- It takes a task filter, with { sort: 'group' | 'name' | 'next', descending?, after?, limit }.
 create function list_tasks(filter jsonb) returns table (task task_list, key jsonb)
 language plpgsql stable security definer set jit = off as $$
 begin

@@ -51,16 +51,17 @@ async function apply(path: string, options: ApplyOptions, command: Command): Pro
   const { dryRun = false, prune } = options;
   const input = { file: await readInputFile(path, MOST_FILE_BYTES), folder: resolve(dirname(path)), prune };
   await withClient(command, async (belfry) => {
-    let pruneOnly: string[] | undefined;
+    let previewed: string | undefined;
     if (prune && !dryRun && !options.yes) {
-      const { changes } = await belfry.files.apply({ ...input, dryRun: true });
-      pruneOnly = changes.filter(({ change }) => change === 'delete').map(({ title }) => title);
-      if (pruneOnly.length > 0) {
-        warn(pruneOnly.map((name) => `- ${name}`).join('\n'));
-        await confirm(`Delete ${counted(pruneOnly.length, 'task')} that the file leaves out?`, options);
+      const { changes, fingerprint } = await belfry.files.apply({ ...input, dryRun: true });
+      const pruned = changes.filter(({ change }) => change === 'delete').map(({ title }) => title);
+      previewed = fingerprint;
+      if (pruned.length > 0) {
+        warn(pruned.map((name) => `- ${name}`).join('\n'));
+        await confirm(`Delete ${counted(pruned.length, 'task')} that the file leaves out?`, options);
       }
     }
-    const report = await belfry.files.apply({ ...input, dryRun, pruneOnly });
+    const report = await belfry.files.apply({ ...input, dryRun, previewed });
     if (options.json) printJson(report);
     else await (await import('../print-changes.ts')).printChanges(report, dryRun);
   });

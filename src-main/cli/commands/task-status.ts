@@ -17,6 +17,9 @@ interface SelectionOptions extends JsonOption, YesOption {
   date?: string[];
 }
 
+/** After a question, it is the `ids` that were agreed to, even if the group has grown meanwhile. */
+type Selection = { names?: string[]; group?: string; ids?: number[] };
+
 const NAMES_IN_A_QUESTION = 10;
 
 export function addTaskStatusCommands(program: Command): void {
@@ -34,6 +37,10 @@ export function addTaskStatusCommands(program: Command): void {
       examples('activate payroll', 'activate --group Finance --yes', 'activate eod/pay --date 2030-01-31'),
     )
     .action(activate);
+  selecting(program, 'move', 'put tasks in another group')
+    .requiredOption('--to <group>', 'the group, or "" for none')
+    .addHelpText('after', examples('move payroll --to Finance', 'move --group Fnance --to Finance'))
+    .action(move);
   selecting(program, 'delete', 'delete tasks, keeping their history')
     .addHelpText('after', examples('delete old-report --yes'))
     .action(remove);
@@ -69,14 +76,18 @@ function andUnchanged(count: number, state: string): string {
 }
 
 function suspend(names: string[], options: SelectionOptions, command: Command): Promise<void> {
-  const input = { names, group: options.group, reason: options.reason };
   return withClient(command, async (belfry) => {
-    if (input.group !== undefined && !options.yes) {
-      const planned = await belfry.tasks.suspend({ ...input, dryRun: true });
-      if (planned.suspended.length > 0)
+    let selection: Selection = { names, group: options.group };
+    let leftAlone = 0;
+    if (options.group !== undefined && !options.yes) {
+      const planned = await belfry.tasks.suspend({ ...selection, dryRun: true });
+      if (planned.suspended.length > 0) {
         await confirm([question('Suspend', planned.suspended), ...whoWaits(planned)].join(' '), options);
+        [selection, leftAlone] = [{ ids: planned.ids }, planned.unchanged];
+      }
     }
-    const result = await belfry.tasks.suspend(input);
+    const done = await belfry.tasks.suspend({ ...selection, reason: options.reason });
+    const result = { ...done, unchanged: done.unchanged + leftAlone };
     if (options.json) printJson(result);
     else
       say(
@@ -150,14 +161,29 @@ function activate(
   });
 }
 
+function move(names: string[], options: SelectionOptions & { to: string }, command: Command): Promise<void> {
+  const { group, to, yes } = options;
+  return withClient(command, async (belfry) => {
+    let selection: Selection = { names, group };
+    const planned = yes ? undefined : await belfry.tasks.move({ ...selection, to, dryRun: true });
+    if (planned && planned.tied.length > 0) {
+      await confirm(`${someTasks(planned.tied)} must be in one group with these. Move them all?`, options);
+      selection = { ids: planned.ids };
+    }
+    const result = await belfry.tasks.move({ ...selection, to, yes });
+    if (options.json) printJson(result);
+    else say(`Moved ${counted(result.moved.length, 'task')} ${to ? `to "${to}"` : 'to no group'}.`);
+    for (const { text } of result.warnings) warn(text);
+  });
+}
+
 function remove(names: string[], options: SelectionOptions, command: Command): Promise<void> {
   return withClient(command, async (belfry) => {
-    let selection = { names, group: options.group };
+    let selection: Selection = { names, group: options.group };
     if (!options.yes) {
-      const { deleted } = await belfry.tasks.delete({ ...selection, dryRun: true });
+      const { deleted, ids } = await belfry.tasks.delete({ ...selection, dryRun: true });
       await confirm(question('Delete', deleted), options);
-      // Only what was agreed to, even if the group has grown meanwhile.
-      selection = { names: deleted, group: undefined };
+      selection = { ids };
     }
     const result = await belfry.tasks.delete(selection);
     if (options.json) printJson(result);

@@ -28,9 +28,10 @@ export function withEntries(
   entries: readonly HolidayEntry[],
 ): HolidaySetDefinition {
   const days = new Map(set.days?.map((day) => [day.date, day]));
+  const removed = new Set(set.except);
   const rules = [...(set.rules ?? [])];
   for (const { name, dates, rule } of entries) {
-    for (const date of dates) if (!days.has(date)) days.set(date, { date, name });
+    for (const date of dates) if (!days.has(date) && !removed.has(date)) days.set(date, { date, name });
     const isSame = (other: object): boolean =>
       Object.entries(rule ?? {}).every(([key, value]) => Reflect.get(other, key) === value);
     if (rule && !rules.some(isSame)) rules.push(rule);

@@ -1,6 +1,6 @@
 import { DEFAULT_HTTP_TIMEOUT, type HttpOptions, httpMethod } from '../../model/jobs/http.ts';
 import type { SingleJobs } from '../../model/jobs/job.ts';
-import { encodingFor, guessedMediaType, urlPart } from '../encodings.ts';
+import { encodingFor, escapeJson, guessedMediaType, urlPart } from '../encodings.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Outcome } from '../job-runner-types.ts';
 import { runRemote } from '../remote/run-remote.ts';
@@ -43,6 +43,14 @@ async function bodyOf(
       body: Buffer.from(JSON.stringify(values.data(job.json))),
       type: statedType ?? 'application/json',
     };
+  if (job.jsonText !== undefined) {
+    const parts = [job.jsonText]
+      .flat()
+      .map((part) =>
+        typeof part === 'string' ? values.text(part, escapeJson) : JSON.stringify(values.literal(part)),
+      );
+    return { body: Buffer.from(parts.join('')), type: statedType ?? 'application/json' };
+  }
   if (job.bodyModule) {
     const body = await moduleResult(job.bodyModule, context, signal);
     return { body, type: statedType ?? guessedMediaType(body.toString('utf8', 0, 100)) };

@@ -13,6 +13,7 @@ import {
   timeoutSchema,
   urlSchema,
 } from './fields.ts';
+import { jsonTextSchema, withStoredJson } from './json-text.ts';
 import { kindOfJob } from './kind.ts';
 import { moduleOptionsSchema } from './module.ts';
 
@@ -57,6 +58,7 @@ const httpOptionsSchema = z
       .optional(),
     body: bodySchema.optional(),
     json: dataSchema.optional(),
+    jsonText: jsonTextSchema.optional(),
     /** A function whose result is the body. */
     bodyModule: moduleOptionsSchema.optional(),
     okStatus: oneOrMany(z.int().min(100).max(599), 500)
@@ -64,12 +66,13 @@ const httpOptionsSchema = z
       .optional(),
     ...webFields,
   })
-  .superRefine(oneOfKeys(['body', 'json', 'bodyModule'], { required: false }))
-  .superRefine(oneOfKeys(['password', 'token'], { required: false }));
+  .superRefine(oneOfKeys(['body', 'json', 'jsonText', 'bodyModule'], { required: false }))
+  .superRefine(oneOfKeys(['password', 'token'], { required: false }))
+  .overwrite(withStoredJson);
 export type HttpOptions = z.output<typeof httpOptionsSchema>;
 
-export function httpMethod({ method, body, json, bodyModule }: HttpOptions): string {
-  return method ?? (body === undefined && json === undefined && !bodyModule ? 'GET' : 'POST');
+export function httpMethod({ method, body, json, jsonText, bodyModule }: HttpOptions): string {
+  return method ?? ([body, json, jsonText, bodyModule].some((given) => given !== undefined) ? 'POST' : 'GET');
 }
 
 export const http = kindOfJob({

@@ -20,11 +20,14 @@ export const add = operation(roleInput, async ({ db }, role) => {
   return role;
 });
 
-/** Replaces a role's rights, for everyone who holds it, at once. */
-export const change = operation(roleInput, async ({ db }, role) => {
-  await saveRole(db, role, { isNew: false });
-  return role;
-});
+/** Replaces a role's rights, for everyone who holds it, at once. `base` is the role as it was read. */
+export const change = operation(
+  roleInput.extend({ base: z.object({ rights: z.array(z.string()) }).optional() }),
+  async ({ db }, { base, ...role }) => {
+    await saveRole(db, role, { isNew: false, baseRights: base?.rights });
+    return role;
+  },
+);
 
 /** Refused while someone holds it. */
 const remove = operation(z.strictObject({ name: nameSchema }), async ({ db }, { name }) => {

@@ -58,7 +58,7 @@ export const change = operation(
   async ({ db }, input) => {
     requireLogins(db);
     await refuseMisspeltGroups(db, input.add?.map(({ group }) => group) ?? []);
-    await changeUser(db, input);
+    await changeUser(db, { ...input, mustExist: true });
     return { login: input.login };
   },
 );

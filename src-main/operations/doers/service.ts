@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { hostname } from 'node:os';
 import { dirname } from 'node:path';
 import { promisify } from 'node:util';
 import type * as z from 'zod';
@@ -55,7 +56,8 @@ export const uninstall = operation(whichService, async (context, which): Promise
   const service = installed(context.home, which);
   // It may well be stopped already, which launchd and the database both call an error.
   await drain(context, which).catch((error: BelfryError) => {
-    if (managerOf(which) === systemd) throw error;
+    const isAmbiguous = managerOf(which) === windows && error.kind === 'refused';
+    if (managerOf(which) === systemd || isAmbiguous) throw error;
   });
   await runSteps(managerOf(which).uninstall(service));
   await removeFiles(managerOf(which).files(service));
@@ -64,7 +66,7 @@ export const uninstall = operation(whichService, async (context, which): Promise
 async function drain({ db, home }: OperationContext, which: Which): Promise<void> {
   const steps = managerOf(which).stop(installed(home, which));
   if (steps.length > 0) await runSteps(steps);
-  else await stopDoer(db, doerName(which), { force: false });
+  else await stopDoer(db, { name: doerName(which), host: hostname() }, { force: false });
 }
 
 function managerOf({ manager }: Which): ServiceManager {

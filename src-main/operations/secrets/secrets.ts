@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { decodeValue } from '../../importers/decode-text.ts';
+import { decodeValue, withoutAddedBreak } from '../../importers/decode-text.ts';
 import { nameSchema } from '../../model/name.ts';
 import { parseInput } from '../../model/parse.ts';
 import { LARGEST_SECRET } from '../../model/secrets/secret.ts';
@@ -35,17 +35,19 @@ export const set = operation(
     name: nameSchema,
     value: z.union([z.string(), fileInput]),
     group: groupInput.nullable().optional(),
+    /** Refuses to replace a secret. */
+    isNew: z.boolean().optional(),
   }),
-  async ({ db, home }, { name, value: given, group }) => {
+  async ({ db, home }, { name, value: given, group, isNew }) => {
     const value = parseInput(
       valueInput,
-      typeof given === 'string' ? given : decodeValue(given.bytes, given.name),
+      typeof given === 'string' ? withoutAddedBreak(given) : decodeValue(given.bytes, given.name),
     );
     checkUrlSecret(name, value);
     await refuseMisspeltGroups(db, [group]);
     const sealedTo = await keysToSealTo(db, home);
     const sealed = await seal(name, value, sealedTo);
-    return { name, group: await saveSecret(db, { name, group, sealed, sealedTo }) };
+    return { name, group: await saveSecret(db, { name, group, isNew, sealed, sealedTo }) };
   },
 );
 

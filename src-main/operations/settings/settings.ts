@@ -13,17 +13,26 @@ export const get = operation(nothing, ({ db }) => readSettings(db));
 /** What would go wrong, as things stand, if these keys were saved. */
 export const warnings = operation(settingsSchema, ({ db }, settings) => metricsPortWarnings(db, settings));
 
-const settingName = z.enum(Object.keys(settingsSchema.shape) as [keyof Settings]);
+const settingKeys = Object.fromEntries(
+  Object.keys(settingsSchema.shape).map((key) => [key, z.unknown().optional()]),
+) as Record<keyof Settings, z.ZodOptional<z.ZodUnknown>>;
 
-/** Sets the keys given and keeps the others. Null puts one back to its default. */
-export const save = operation(z.partialRecord(settingName, z.unknown()), async (context, given) => {
-  const entries = Object.entries(given);
-  const set = parseInput(settingsSchema, Object.fromEntries(entries.filter(([, value]) => value !== null)));
-  await saveChanges(context, {
-    settings: { ...Object.fromEntries(entries.filter(([, value]) => value === null)), ...set },
-  }).catch((error: unknown) => {
-    if (!(error instanceof BelfryError) || error.problems.length === 0) throw error;
-    throw inputError(error.problems.map((problem) => ({ ...problem, path: problem.path.slice(1) })));
-  });
-  return readSettings(context.db);
-});
+/**
+ * Sets the keys given and keeps the others. Null puts one back to its default. With `base`, the settings as they
+ * were read, it refuses to replace a key that someone has changed since.
+ */
+export const save = operation(
+  z.strictObject({ ...settingKeys, base: z.record(z.string(), z.unknown()).optional() }),
+  async (context, { base, ...given }) => {
+    const entries = Object.entries(given);
+    const set = parseInput(settingsSchema, Object.fromEntries(entries.filter(([, value]) => value !== null)));
+    await saveChanges(context, {
+      settings: { ...Object.fromEntries(entries.filter(([, value]) => value === null)), ...set },
+      baseSettings: base,
+    }).catch((error: unknown) => {
+      if (!(error instanceof BelfryError) || error.problems.length === 0) throw error;
+      throw inputError(error.problems.map((problem) => ({ ...problem, path: problem.path.slice(1) })));
+    });
+    return readSettings(context.db);
+  },
+);

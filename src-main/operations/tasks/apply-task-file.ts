@@ -26,8 +26,8 @@ interface ApplyRequest {
   file: SourceFile;
   folder: string;
   prune: boolean;
-  pruneOnly?: string[];
   dryRun: boolean;
+  previewed?: string;
   nextRuns: number;
 }
 
@@ -56,7 +56,7 @@ async function save(
     before.calendars.sets.some((stored) => isDeepStrictEqual(stored, set));
   const moved = sets.every(isStored) ? undefined : await runMoves(context, before, after.calendars);
 
-  const pruned = request.prune ? await namesLeftOut(context, content, request.pruneOnly) : [];
+  const pruned = request.prune ? await namesLeftOut(context, content) : [];
   const ofGroups = await secondGroupWarnings(context.db, tasks);
   const ofPort = await metricsPortWarnings(context.db, settings ?? {});
   const saved = await saveChanges(context, {
@@ -65,6 +65,7 @@ async function save(
     tasks: tasks.map((task) => ({ task })),
     deleteTasks: [...new Set([...pruned, ...(await stepsLeftOut(context, content, pruned))])],
     dryRun: request.dryRun,
+    previewed: request.previewed,
   });
   const savedTasks = saved.tasks.flatMap((difference) => difference.after ?? []);
   const joinNotes = await unevenJoinNotes(context.db, savedTasks, after);
@@ -86,7 +87,7 @@ async function save(
     ...[...ofGroups, ...(await doerWarnings(context.db, started))].map(warningNote),
     ...ofPort.map((text) => ({ where: 'The settings', text })),
   ];
-  return { changes, notes, moved };
+  return { changes, notes, moved, fingerprint: saved.fingerprint };
 }
 
 async function usableSet(
@@ -119,17 +120,12 @@ async function stepsLeftOut(
   return (await readSteps(db, flows)).map(({ name }) => name).filter((name) => !kept.has(name));
 }
 
-async function namesLeftOut(
-  { db }: OperationContext,
-  { tasks }: ExpandedTaskFile,
-  only?: string[],
-): Promise<string[]> {
+async function namesLeftOut({ db }: OperationContext, { tasks }: ExpandedTaskFile): Promise<string[]> {
   const kept = new Set(tasks.map(({ name }) => name));
-  const agreed = only && new Set(only);
   const names: string[] = [];
   for await (const page of readAllTasks(db)) {
     const leftOut = page.filter(({ name, groupName }) => groupName !== SYSTEM_GROUP && !kept.has(name));
-    names.push(...leftOut.map(({ name }) => name).filter((name) => agreed?.has(name) ?? true));
+    names.push(...leftOut.map(({ name }) => name));
   }
   return names;
 }

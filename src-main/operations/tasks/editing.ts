@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { decodeText } from '../../importers/decode-text.ts';
 import { keptText } from '../../importers/job-files.ts';
+import { jsonReader, withJsonAsTyped } from '../../importers/json-as-typed.ts';
 import { readYaml } from '../../importers/yaml-document.ts';
 import { BelfryError } from '../../model/errors.ts';
 import { isKeyed, LONGEST_JOB_TEXT } from '../../model/jobs/fields.ts';
@@ -28,7 +29,9 @@ export const readText = operation(
   z.strictObject({ text: z.string().max(MOST_FILE_BYTES) }),
   async (_context, { text }): Promise<Record<string, unknown>> => {
     const task = readYaml(text, 'task');
-    if (isKeyed(task)) return task;
-    throw new BelfryError('input', 'Expected one task, with keys such as name, schedule and job.');
+    if (!isKeyed(task))
+      throw new BelfryError('input', 'Expected one task, with keys such as name, schedule and job.');
+    const jsonAt = jsonReader(text, 'task');
+    return { ...task, job: withJsonAsTyped(task.job, (keys) => jsonAt(['job', ...keys])) };
   },
 );

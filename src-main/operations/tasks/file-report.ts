@@ -27,6 +27,8 @@ export interface FileReport {
   notes: ImportNote[];
   /** The planned runs of present tasks that the file's holiday sets move. */
   moved?: RunMoves;
+  /** After a dry run. Pass it as `previewed` to save just what this shows. */
+  fingerprint?: string;
 }
 
 export function fileChange<Value extends object>(

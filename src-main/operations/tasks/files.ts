@@ -12,6 +12,8 @@ import { saveImport } from './save-import.ts';
 
 const previewFields = {
   dryRun: z.boolean().default(false),
+  /** The `fingerprint` of a dry run. If the changes would now be other than it showed, nothing is saved. */
+  previewed: z.string().optional(),
   /** How many of each task's next runs to report. */
   nextRuns: z.int().min(0).max(20).default(0),
 };
@@ -33,8 +35,6 @@ export const apply = operation(
     folder: z.string().default('.'),
     /** Also deletes the tasks that the file leaves out, except system tasks. */
     prune: z.boolean().default(false),
-    /** Limits pruning to the tasks that a person has agreed to. */
-    pruneOnly: z.array(z.string()).optional(),
     ...previewFields,
   }),
   (context, input) => applyTaskFile(context, input),

@@ -19,9 +19,10 @@ import { sealNewUrls } from '../../store/secrets/url-secrets.ts';
 import { readSettings } from '../../store/settings/settings.ts';
 import { applyChanges } from '../../store/tasks/change-tasks.ts';
 import type { TaskRow } from '../../store/tasks/tasks.ts';
-import { readTasksNamed } from '../../store/tasks/tasks.ts';
+import { readTasksNamed, readTasksWithIds } from '../../store/tasks/tasks.ts';
 import type { OperationContext } from '../operation.ts';
 import { exitCodeProblems } from './check-exit-codes.ts';
+import { checkPreview } from './fingerprint.ts';
 import { type Moment, nextPlannedTime, taskOf } from './task-view.ts';
 import { takeOutUrls } from './written-urls.ts';
 import { settleZoneKeys } from './zone-keys.ts';
@@ -29,7 +30,7 @@ import { settleZoneKeys } from './zone-keys.ts';
 export interface TaskToSave {
   task: Task;
   /** The task that this replaces, as it was read; null if it must be new. Left out, it replaces any task of its name. */
-  base?: { name: string; revision: number } | null;
+  base?: Pick<TaskRow, 'id' | 'revision'> | null;
 }
 
 export interface Changes {
@@ -40,7 +41,11 @@ export interface Changes {
   deleteHolidaySets?: string[];
   /** Keys left out are kept, and null removes one. */
   settings?: { [Key in keyof Settings]?: Settings[Key] | null };
+  /** The settings as they were read. If a key that is to change has another value by now, nothing is saved. */
+  baseSettings?: Record<string, unknown>;
   dryRun?: boolean;
+  /** The `fingerprint` of a dry run. If the changes would now be other than it showed, nothing is saved. */
+  previewed?: string;
 }
 
 export interface Difference<Value> {
@@ -55,6 +60,8 @@ export interface SavedChanges {
   tasks: (Difference<Task> & { nextAt?: string })[];
   holidaySets: Difference<HolidaySet>[];
   settings?: Difference<Settings>;
+  /** After a dry run. */
+  fingerprint?: string;
 }
 
 /** What `belfry.apply_changes` takes for tasks. */
@@ -79,11 +86,21 @@ export async function saveChanges(context: OperationContext, given: Changes): Pr
   const { db, home } = context;
   const { changes, urls: writtenUrls } = takeOutUrls(given);
   const { tasks = [], deleteTasks = [] } = changes;
-  const [calendar, rows] = await Promise.all([
+  const [calendar, rows, baseRows] = await Promise.all([
     readCalendar(db),
-    readTasksNamed(db, [...tasks.map(({ task, base }) => base?.name ?? task.name), ...deleteTasks]),
+    readTasksNamed(db, [
+      ...tasks.flatMap(({ task, base }) => (base === undefined ? task.name : [])),
+      ...deleteTasks,
+    ]),
+    readTasksWithIds(
+      db,
+      tasks.flatMap(({ base }) => base?.id ?? []),
+    ),
   ]);
+  const bases = new Map(baseRows.map((row) => [row.id, row]));
   const stored = new Map(rows.map((row) => [row.name, row]));
+  const rowOf = ({ task, base }: TaskToSave): TaskRow | undefined =>
+    base === undefined ? stored.get(task.name) : base ? bases.get(base.id) : undefined;
   const { sets, differences: holidaySets } = changeSets(calendar.calendars.sets, changes);
   const setsChange = holidaySets.some(({ action }) => action !== 'unchanged');
   const calendars = setsChange ? createCalendars(sets) : calendar.calendars;
@@ -99,14 +116,10 @@ export async function saveChanges(context: OperationContext, given: Changes): Pr
     holidaySets,
     settings: await settingsDifference(context, changes),
   };
-  const problems = addressProblems(given, stored, saved.settings?.before);
-  const saves = settleZoneKeys(
-    tasks.map(({ task, base }) => ({
-      task,
-      base,
-      row: base === null ? undefined : stored.get(base?.name ?? task.name),
-    })),
-  );
+  const problems = addressProblems(given, rowOf, saved.settings?.before);
+  const saves = settleZoneKeys(tasks.map((save) => ({ ...save, row: rowOf(save) })));
+  const deleted = deleteTasks.map((name) => stored.get(name));
+  saved.fingerprint = checkPreview(changes, { ...saved, saves, deleted });
   for (const [index, save] of saves.entries()) {
     if (index % 1000 === 999) context.progress({ label: 'Checking tasks', done: index, total: tasks.length });
     try {
@@ -141,6 +154,7 @@ export async function saveChanges(context: OperationContext, given: Changes): Pr
   const request = {
     ...Object.fromEntries(lists),
     settings,
+    baseSettings: changes.previewed ? saved.settings?.before : changes.baseSettings,
     urls,
     zoneOffsets: offsetsAt(
       calendar.now,
@@ -156,17 +170,16 @@ export async function saveChanges(context: OperationContext, given: Changes): Pr
 
 function addressProblems(
   { tasks = [], settings = {} }: Changes,
-  stored: Map<string, TaskRow>,
+  rowOf: (save: TaskToSave) => TaskRow | undefined,
   before: Settings = {},
 ): Problem[] {
   return [
     ...senderProblems(['settings', 'mail', 'from'], settings.mail?.from, before.mail?.from),
     ...recipientProblems(['settings', 'alertTo'], settings.alertTo, before.alertTo),
     ...recipientProblems(['settings', 'summaryTo'], settings.summaryTo, before.summaryTo),
-    ...tasks.flatMap(({ task, base }, index) => {
-      const earlier = stored.get(base?.name ?? task.name)?.definition.alarmTo;
-      return recipientProblems(['tasks', index, 'alarmTo'], task.alarmTo, earlier);
-    }),
+    ...tasks.flatMap((save, index) =>
+      recipientProblems(['tasks', index, 'alarmTo'], save.task.alarmTo, rowOf(save)?.definition.alarmTo),
+    ),
   ];
 }
 
@@ -175,12 +188,8 @@ function planTaskWrites(
   moment: Moment & { zone: string },
   writes: TaskWrites,
 ): SavedChanges['tasks'][number] {
-  if (base && !row) {
-    throw new BelfryError(
-      'conflict',
-      `"${base.name}" was deleted or renamed after you opened it. Nothing was saved.`,
-    );
-  }
+  if (base && !row)
+    throw new BelfryError('conflict', `"${task.name}" was deleted after you opened it. Nothing was saved.`);
   if ((task.group === SYSTEM_GROUP) !== (row?.groupName === SYSTEM_GROUP)) {
     throw inputError([
       {

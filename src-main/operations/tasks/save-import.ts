@@ -14,6 +14,7 @@ import { taskOf } from './task-view.ts';
 interface ImportRequest {
   activate: boolean;
   dryRun: boolean;
+  previewed?: string;
   nextRuns: number;
 }
 
@@ -40,7 +41,9 @@ export async function saveImport(
       added.filter(({ suspended }) => !suspended),
     )),
   ];
-  await saveChanges(context, { tasks: added.map((task) => ({ task, base: null })), dryRun: request.dryRun });
+  const tasks = added.map((task) => ({ task, base: null }));
+  const { dryRun, previewed } = request;
+  const { fingerprint } = await saveChanges(context, { tasks, dryRun, previewed });
 
   const moment = await readCalendar(context.db);
   const changes = named.map(({ task, where }) => {
@@ -52,5 +55,5 @@ export async function saveImport(
     } as const;
     return { ...taskChange(difference, request.nextRuns, moment), where };
   });
-  return { changes, notes: [...imported.notes, ...warnings.map(warningNote)] };
+  return { changes, notes: [...imported.notes, ...warnings.map(warningNote)], fingerprint };
 }

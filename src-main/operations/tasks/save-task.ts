@@ -8,35 +8,41 @@ import {
   stepProblems,
   withoutInherited,
 } from '../../model/flows/flow.ts';
+import { membersOf } from '../../model/jobs/job.ts';
 import { nameSchema } from '../../model/name.ts';
 import { checkInput, inputError } from '../../model/parse.ts';
 import { renameReferences } from '../../model/tasks/references.ts';
 import type { Task } from '../../model/tasks/task.ts';
 import type { Database } from '../../store/database.ts';
-import { readReferrers } from '../../store/tasks/links.ts';
+import { readReferrers, type TaskLink } from '../../store/tasks/links.ts';
 import { readSteps } from '../../store/tasks/steps.ts';
-import { readTasksNamed, type TaskRow } from '../../store/tasks/tasks.ts';
+import { readTasksNamed, readTasksWithIds, type TaskRow } from '../../store/tasks/tasks.ts';
 import type { OperationContext } from '../operation.ts';
+import { readTiedTasks } from './group-ties.ts';
 import { saveChanges, type TaskToSave } from './save-changes.ts';
 import { taskOf } from './task-view.ts';
 
 /**
- * Saves one task, with what follows from it: a flow's steps take its new name and what they inherit, and the
- * tasks that name a renamed one take its new name.
+ * Saves one task, with what follows from it: a flow's steps take its new name and what they inherit, the tasks
+ * that name a renamed one take its new name, and with `yes` those that are tied to it follow it to another group.
  */
-export async function saveTask(context: OperationContext, { task, base }: TaskToSave): Promise<void> {
+export async function saveTask(
+  context: OperationContext,
+  { task, base }: TaskToSave,
+  { yes = false } = {},
+): Promise<void> {
   const { db } = context;
-  const [row] = base ? await readTasksNamed(db, [base.name]) : [];
-  const saves = [
-    { task: await placedInFlow(db, task), base },
-    ...(row ? await stepsToSave(db, row, task) : []),
-  ];
+  const [row] = base ? await readTasksWithIds(db, [base.id]) : [];
+  const own = { task: await placedInFlow(db, task), base, oldName: row?.name };
+  // A stale save goes alone, to be refused before anything is asked about it.
+  const isCurrent = row && row.revision === base?.revision;
+  const steps = isCurrent ? await stepsToSave(db, row, task) : [];
+  const tied = isCurrent ? await tiedToSave(db, row, own.task, yes) : [];
+  const saves = [own, ...[...steps, ...tied].map((save) => ({ ...save, oldName: save.base.name }))];
   const newNames = new Map(
-    saves.flatMap((save) =>
-      save.base && save.base.name !== save.task.name ? [[save.base.name, save.task.name]] : [],
-    ),
+    saves.flatMap(({ oldName, task: { name } }) => (oldName && oldName !== name ? [[oldName, name]] : [])),
   );
-  const saved = new Set(saves.map((save) => save.base?.name));
+  const saved = new Set(saves.map(({ oldName }) => oldName));
   const referrers = (await readReferrers(db, [...newNames.keys()])).filter((name) => !saved.has(name));
   const tasks = [
     ...saves,
@@ -68,8 +74,35 @@ async function placedInFlow(db: Database, task: Task): Promise<Task> {
   return step;
 }
 
+interface FollowingSave {
+  task: Task;
+  base: TaskRow;
+}
+
+const NAMES_IN_A_QUESTION = 10;
+
+/** The tasks, other than its own steps, that change group when the task in `row` becomes `task`. */
+async function tiedToSave(db: Database, row: TaskRow, task: Task, yes: boolean): Promise<FollowingSave[]> {
+  if ((task.group ?? '') === row.groupName) return [];
+  const members = new Set(membersOf(task.job).flatMap((member) => ('task' in member ? member.task : [])));
+  const holds = (link: TaskLink): boolean =>
+    link.task !== row.name || (link.kind === 'member' && members.has(link.needs));
+  const tied = (await readTiedTasks(db, [row.name], holds)).filter(
+    (other) => other.definition.flow !== row.name,
+  );
+  if (tied.length > 0 && !yes) {
+    const names = tied.slice(0, NAMES_IN_A_QUESTION).map(({ name }) => `"${name}"`);
+    const more = tied.length > names.length ? ` and ${tied.length - names.length} more` : '';
+    throw new BelfryError(
+      'question',
+      `A task and its members must be in one group, so this also moves ${names.join(', ')}${more}.`,
+    );
+  }
+  return tied.map((base) => ({ task: { ...taskOf(base), group: task.group }, base }));
+}
+
 /** The steps that change when the task in `row` becomes `flow`. */
-async function stepsToSave(db: Database, row: TaskRow, flow: Task): Promise<TaskToSave[]> {
+async function stepsToSave(db: Database, row: TaskRow, flow: Task): Promise<FollowingSave[]> {
   const steps = isFlow(flow) ? await readSteps(db, [row]) : [];
   const flowBefore = taskOf(row);
   return steps.flatMap((base) => {

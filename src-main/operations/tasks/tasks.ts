@@ -8,7 +8,7 @@ import { dateSchema } from '../../model/time/time.ts';
 import type { Database } from '../../store/database.ts';
 import { activateTasks, applyChanges, suspendTasks } from '../../store/tasks/change-tasks.ts';
 import { readFollowersOf, readTaskLinks } from '../../store/tasks/links.ts';
-import { findDefinition, readTaskRevisions } from '../../store/tasks/revisions.ts';
+import { readTaskRevisions } from '../../store/tasks/revisions.ts';
 import { readSteps } from '../../store/tasks/steps.ts';
 import {
   countTasks,
@@ -22,9 +22,11 @@ import { groupInput, idInput, nothing, pageSizeInput, reasonInput } from '../inp
 import { operation } from '../operation.ts';
 import { explainTask } from './explain-task.ts';
 import { secondGroupWarnings } from './group-spelling.ts';
+import { moveTasks } from './move-tasks.ts';
+import { revertedTask } from './reverted-task.ts';
 import { failureWarnings, runWarnings } from './run-warnings.ts';
 import { saveTask } from './save-task.ts';
-import { selectionInput, selectTasks } from './task-selection.ts';
+import { idsOf, selectionInput, selectTasks } from './task-selection.ts';
 import { momentFor, type TaskView, taskOf, viewOfTask } from './task-view.ts';
 
 const named = z.strictObject({ name: nameSchema });
@@ -40,6 +42,7 @@ async function readView(db: Database, name: string): Promise<TaskView> {
 export const list = operation(
   z.strictObject({
     names: z.array(nameSchema).max(5000).optional(),
+    ids: z.array(idInput).max(5000).optional(),
     group: groupInput.optional(),
     status: z.enum(TASK_STATUSES).optional(),
     /** Words that must all be part of the name or group. */
@@ -95,18 +98,22 @@ export const groups = operation(nothing, async ({ db }) => {
   return [...counts.values()];
 });
 
-/** Creates a task, or with `base` replaces the one that was read. A save over a newer revision is refused. */
-export const save = operation(
-  z.strictObject({ task: z.unknown(), base: named.extend({ revision: idInput }).optional() }),
-  async (context, input) => {
-    const task = parseInput(taskSchema, input.task);
-    const ofGroup = await secondGroupWarnings(context.db, [task]);
-    await saveTask(context, { task, base: input.base ?? null });
-    const view = await readView(context.db, task.name);
-    const warnings = [...ofGroup, ...(view.suspension ? [] : await runWarnings(context.db, [task]))];
-    return { ...view, ...(warnings.length > 0 && { warnings }) };
-  },
-);
+const replacing = {
+  /** The task as it was read. A save over a newer revision, or over a later task of that name, is refused. */
+  base: z.object({ id: idInput, revision: idInput }).optional(),
+  /** Agrees that the tasks that are tied to this one change group with it. */
+  yes: z.boolean().optional(),
+};
+
+/** Creates a task, or with `base` replaces one. */
+export const save = operation(z.strictObject({ task: z.unknown(), ...replacing }), async (context, input) => {
+  const task = parseInput(taskSchema, input.task);
+  const ofGroup = await secondGroupWarnings(context.db, [task]);
+  await saveTask(context, { task, base: input.base ?? null }, input);
+  const view = await readView(context.db, task.name);
+  const warnings = [...ofGroup, ...(view.suspension ? [] : await runWarnings(context.db, [task]))];
+  return { ...view, ...(warnings.length > 0 && { warnings }) };
+});
 
 export const rename = operation(named.extend({ to: nameSchema }), async (context, { name, to }) => {
   const row = await readTask(context.db, name);
@@ -125,18 +132,25 @@ export const revisions = operation(
 
 /** Saves an earlier revision as the newest. The task keeps its present name, flow and state. */
 export const revert = operation(
-  named.extend({ revision: idInput, expectedRevision: idInput.optional() }),
-  async (context, { name, revision, expectedRevision }) => {
+  named.extend({ revision: idInput, ...replacing, dryRun: z.boolean().optional() }),
+  async (context, { name, revision, base, yes, dryRun }) => {
     const row = await readTask(context.db, name);
-    const earlier = await findDefinition(context.db, row.id, revision);
-    if (!earlier) throw new BelfryError('not-found', `"${name}" has no revision ${revision}.`);
-    const { flow, group } = row.definition;
-    await saveTask(context, {
-      task: parseInput(taskSchema, { ...earlier, name, flow, ...(flow !== undefined && { group }) }),
-      base: { name, revision: expectedRevision ?? row.revision },
-    });
-    return readView(context.db, name);
+    if (base && base.id !== row.id)
+      throw new BelfryError(
+        'conflict',
+        `"${name}" is no longer the task that you opened. Nothing was saved.`,
+      );
+    const task = await revertedTask(context.db, row, revision);
+    if (!dryRun) await saveTask(context, { task, base: base ?? row }, { yes });
+    const view = await readView(context.db, name);
+    return dryRun ? { ...view, definition: task } : view;
   },
+);
+
+/** Puts tasks in the group `to`, all or nothing. `tied` names those that must go with them, which takes `yes`. */
+export const move = operation(
+  selectionInput.extend({ to: z.union([nameSchema, z.literal('')]), yes: z.boolean().optional() }),
+  async (context, input) => moveTasks(context, await selectTasks(context.db, input), input),
 );
 
 /** `awaitedBy` names the other tasks that come after these, and so will wait. */
@@ -153,6 +167,7 @@ export const suspend = operation(
         );
     return {
       suspended,
+      ids: idsOf(rows, suspended),
       unchanged: rows.length - suspended.length,
       awaitedBy: await readFollowersOf(db, suspended),
     };
@@ -200,17 +215,22 @@ export const activate = operation(
       });
       await activateTasks(db, hints, moment.version);
     }
+    const ids = idsOf(
+      rows,
+      activated.map(({ name }) => name),
+    );
     const unchanged = rows.length - activated.length - inError.length;
-    return { activated, inError, waiting, warnings, unchanged };
+    return { activated, ids, inError, waiting, warnings, unchanged };
   },
 );
 
 /** A flow's steps go with it. Their history stays. */
 const remove = operation(selectionInput, async ({ db }, input) => {
   const rows = await selectTasks(db, input);
-  const deleted = [...new Set([...rows, ...(await readSteps(db, rows))].map((row) => row.name))];
+  const withSteps = [...rows, ...(await readSteps(db, rows))];
+  const deleted = [...new Set(withSteps.map((row) => row.name))];
   await applyChanges(db, { deleteTasks: deleted }, { dryRun: input.dryRun });
-  return { deleted };
+  return { deleted, ids: idsOf(withSteps, deleted) };
 });
 
 export { remove as delete };

@@ -9,9 +9,14 @@ export function readRoles(db: Database): Promise<Role[]> {
 export function saveRole(
   db: Database,
   { name, rights }: Pick<Role, 'name' | 'rights'>,
-  { isNew }: { isNew: boolean },
+  { isNew, baseRights }: { isNew: boolean; baseRights?: string[] },
 ): Promise<void> {
-  return call(db, 'save_role', { role_name: name, new_rights: rights, is_new: isNew });
+  return call(db, 'save_role', {
+    role_name: name,
+    new_rights: rights,
+    is_new: isNew,
+    base_rights: baseRights,
+  });
 }
 
 export function deleteRole(db: Database, name: string): Promise<void> {

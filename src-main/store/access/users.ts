@@ -9,6 +9,8 @@ export interface UserChange {
   /** Makes the login, with the password of this verifier. */
   create?: boolean;
   verifier?: string;
+  /** Refuses to let in a login that is not a user, or no longer one. */
+  mustExist?: boolean;
 }
 
 export function readUsers(db: Database): Promise<User[]> {

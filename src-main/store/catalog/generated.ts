@@ -769,6 +769,7 @@ export interface CatalogFunctions {
       role_name: string | null;
       new_rights: string[] | null;
       is_new: boolean | null;
+      base_rights?: string[] | null;
     };
     result: undefined;
   };
@@ -816,7 +817,7 @@ export interface CatalogFunctions {
   };
   stop_doer: {
     args: {
-      doer_name: string | null;
+      wanted: JsonText | null;
       force: boolean | null;
     };
     result: number | null;

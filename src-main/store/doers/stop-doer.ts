@@ -1,7 +1,15 @@
-import { call } from '../call.ts';
+import { call, json } from '../call.ts';
 import type { Database } from '../database.ts';
 
-/** Gives how many Doers of that name were told. */
-export function stopDoer(db: Database, name: string, { force }: { force: boolean }): Promise<number> {
-  return call(db, 'stop_doer', { doer_name: name, force });
+/** A name that several running Doers have is refused, unless `all` are meant. */
+export interface WantedDoer {
+  id?: number;
+  name?: string;
+  host?: string;
+  all?: boolean;
+}
+
+/** Gives how many Doers were told. */
+export function stopDoer(db: Database, wanted: WantedDoer, { force }: { force: boolean }): Promise<number> {
+  return call(db, 'stop_doer', { wanted: json(wanted), force });
 }

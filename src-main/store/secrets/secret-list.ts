@@ -7,6 +7,7 @@ export interface SecretToSave {
   name: string;
   /** Null lets the settings and every group use it. */
   group?: string | null;
+  isNew?: boolean;
   sealed: string;
   sealedTo: string[];
 }

@@ -52,3 +52,14 @@ export async function readFollowersOf(db: Database, names: string[]): Promise<st
   const own = new Set(names);
   return links.map((link) => link.task).filter((task) => !own.has(task));
 }
+
+/** The links that touch one of these tasks and keep both their ends in one group: of members, and of steps. */
+export function readGroupTies(db: Database, names: string[]): Promise<TaskLink[]> {
+  const ties = read(db)
+    .selectFrom('taskLinkList')
+    .select(['task', 'kind', 'needs'])
+    .where('kind', '!=', 'after');
+  const at = (end: 'task' | 'needs'): typeof ties =>
+    ties.where((where) => where(end, '=', where.fn.any(where.val(names))));
+  return at('task').union(at('needs')).execute();
+}

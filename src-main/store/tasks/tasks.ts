@@ -11,6 +11,7 @@ export type TaskRow = Views['taskList'];
 
 export interface TaskFilter {
   names?: string[];
+  ids?: number[];
   group?: string;
   status?: TaskStatus;
   search?: string;
@@ -77,14 +78,23 @@ export async function* readSchedules(db: Database, filter: ScheduleFilter): Asyn
   }
 }
 
-/** Those of the named tasks that exist and may be seen. */
-export async function readTasksNamed(db: Database, names: string[]): Promise<TaskRow[]> {
+async function readListed(db: Database, by: 'names' | 'ids', list: (string | number)[]): Promise<TaskRow[]> {
   const found: TaskRow[] = [];
-  for (let from = 0; from < names.length; from += ROWS_AT_A_TIME) {
-    const some = names.slice(from, from + ROWS_AT_A_TIME);
-    found.push(...(await readTaskPage(db, { names: some, limit: some.length })).rows);
+  for (let from = 0; from < list.length; from += ROWS_AT_A_TIME) {
+    const some = list.slice(from, from + ROWS_AT_A_TIME);
+    found.push(...(await readTaskPage(db, { [by]: some, limit: some.length })).rows);
   }
   return found;
+}
+
+/** Those of the named tasks that exist and may be seen. */
+export function readTasksNamed(db: Database, names: string[]): Promise<TaskRow[]> {
+  return readListed(db, 'names', names);
+}
+
+/** An id stays with a task through a rename, and no later task has it. */
+export function readTasksWithIds(db: Database, ids: number[]): Promise<TaskRow[]> {
+  return readListed(db, 'ids', ids);
 }
 
 export function noSuchTask(name: string): BelfryError {

@@ -60,6 +60,12 @@ export class Console {
     await this.page.getByRole('navigation', { name: 'Screens' }).getByRole('link', { name: title }).click();
   }
 
+  /** Pastes through the real clipboard, into the field that has the focus. */
+  async paste(text: string) {
+    await this.call('copy', { text });
+    await this.app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].webContents.paste());
+  }
+
   title() {
     return this.app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getTitle());
   }
