@@ -141,6 +141,7 @@ describeShared('a run that was claimed and never begun', () => {
         (journal) => rewrite(journal, (text) => text.replace(/"boot":"/, '$&0')),
         'doer-died',
       ],
+      ['without its lock', (journal) => rmSync(join(journal, 'lock')), 'silence'],
       ['damaged', (journal) => rewrite(journal, (text) => `${text}{"beg\n`), 'silence'],
     ])('stays lost if the journal is %s', async ([, spoil, cause]) => {
       const { firm, a, restart } = await createCase();

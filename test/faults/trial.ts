@@ -54,6 +54,10 @@ const NOTE_SET_ASIDE = `
   create trigger note_set_aside after insert on belfry.set_aside
     for each row execute function belfry.note_set_aside();`;
 
+const LIVE_RUNS = `
+  select state, hold, run_on, (select name from belfry.doers where id = doer_id) as doer, count(*),
+    (now() - min(planned_at))::text as oldest
+  from belfry.live_runs group by 1, 2, 3, 4`;
 const ABANDONED_LOCKS = `
   select r.id from belfry.held_locks l join belfry.runs r on r.id = l.run_id where r.ended_at < now() - interval '4 seconds'`;
 /** A named flow's run, and one that its step holds back, are left for the checks. */
@@ -171,17 +175,22 @@ export async function runTrial(options: TrialOptions) {
     const since = Date.now();
     const hasBegun = (label: string) =>
       evidence.starts().findLast((start) => start.task === `on-${label}-0` && start.nominalAt > since);
-    return until(() => labels.every(hasBegun));
+    return until(() => labels.every(hasBegun)).catch(giveUp);
+  }
+
+  async function giveUp(cause: unknown): Promise<never> {
+    const printed = machines.map(({ doer }) => doer.output()).join('');
+    const live = JSON.stringify(await firm.db.query(LIVE_RUNS).catch(String));
+    throw new Error(`The trial could not go on. Live runs: ${live}. Its Doers printed:\n${printed}`, {
+      cause,
+    });
   }
 
   await untilAllTakeNewWork();
   const troubled = Promise.all(machines.map(troubleMachine)).finally(() => {
     isOver = true;
   });
-  await Promise.all([troubled, troubleDatabase(), operateFlows()]).catch((cause) => {
-    const printed = machines.map(({ doer }) => doer.output()).join('');
-    throw new Error(`The trial could not go on. Its Doers printed:\n${printed}`, { cause });
-  });
+  await Promise.all([troubled, troubleDatabase(), operateFlows()]).catch(giveUp);
 
   await untilAllTakeNewWork();
   // An edit would have waiting steps judged again, and so hide any that was never woken.

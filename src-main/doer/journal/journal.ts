@@ -2,7 +2,6 @@ import { closeSync, fdatasync, fstatSync, mkdirSync, openSync, rmSync, writeFile
 import { open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { tryLock } from 'fs-native-extensions';
 import type { Attempt } from '../../store/doers/doer-calls.ts';
 import {
   attemptOf,
@@ -13,6 +12,7 @@ import {
   originOf,
   PART_SUFFIX,
 } from './journal-format.ts';
+import { takeLock } from './take-lock.ts';
 
 /** A part that has grown by this much is replaced by one with only what still matters. */
 const PART_GROWTH = 1_000_000;
@@ -33,6 +33,8 @@ export class Journal {
   readonly #begun = new Set<number>();
   readonly #results = new Map<number, KeptResult>();
   #lock: number | undefined;
+  /** Without a lock nobody can tell that this Doer has died, so its journal must prove nothing. */
+  #isLocked = false;
   /** None after a write has failed, since nothing may follow a torn line. */
   #part: Part | undefined;
   #replaced: Part[] = [];
@@ -154,7 +156,7 @@ export class Journal {
     try {
       const whole = originOf(fstatSync(lock, { bigint: true }), fstatSync(descriptor, { bigint: true }));
       const results = [...this.#results.values()].map((ended) => ({ ended }));
-      for (const line of [{ begun: [...this.#begun] }, ...results, { whole }])
+      for (const line of [{ begun: [...this.#begun] }, ...results, this.#isLocked ? { whole } : {}])
         writeFileSync(descriptor, textOf([line]));
     } catch (error) {
       closeSync(descriptor);
@@ -169,12 +171,12 @@ export class Journal {
     if (this.#lock !== undefined && !isDeleted(this.#lock)) return this.#lock;
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const lock = openSync(join(folder, LOCK_FILE), 'a', 0o600);
-    try {
-      if (!tryLock(lock)) throw new Error('Another Doer is reading it.');
-    } catch (error) {
+    const answer = takeLock(lock);
+    if (answer === 'held') {
       closeSync(lock);
-      throw error;
+      throw new Error('Another Doer is reading it.');
     }
+    this.#isLocked = answer === 'taken';
     if (this.#lock !== undefined) closeSync(this.#lock);
     this.#lock = lock;
     return lock;

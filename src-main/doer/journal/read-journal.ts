@@ -1,7 +1,6 @@
 import { closeSync, fstatSync, openSync } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { tryLock } from 'fs-native-extensions';
 import type { OrphanEnding } from '../../jobs/processes/orphans.ts';
 import type { RunChunk, RunResult } from '../../store/doers/doer-calls.ts';
 import { resultOf } from '../result-of.ts';
@@ -14,6 +13,7 @@ import {
   originOf,
   PART_SUFFIX,
 } from './journal-format.ts';
+import { takeLock } from './take-lock.ts';
 
 export interface JournalContents {
   results: KeptResult[];
@@ -37,9 +37,13 @@ export interface LeftJournal extends JournalContents {
 export async function readLeftJournal(folder: string, doerId: number): Promise<LeftJournal | undefined> {
   const lock = openLock(folder);
   try {
-    if (lock !== undefined && !tryLock(lock)) return undefined;
+    const answer = lock === undefined ? 'unsupported' : takeLock(lock);
+    if (answer === 'held') return undefined;
     const contents = await readJournal(folder, doerId);
-    return { ...contents, source: lock === undefined ? 'unknown' : await sourceOf(contents, lock) };
+    return {
+      ...contents,
+      source: lock !== undefined && answer === 'taken' ? await sourceOf(contents, lock) : 'unknown',
+    };
   } finally {
     if (lock !== undefined) closeSync(lock);
   }
@@ -49,7 +53,7 @@ export function isHeld(folder: string): boolean {
   const lock = openLock(folder);
   if (lock === undefined) return false;
   try {
-    return !tryLock(lock);
+    return takeLock(lock) === 'held';
   } finally {
     closeSync(lock);
   }

@@ -2,6 +2,7 @@ import { constants } from 'node:fs';
 import { access, statfs } from 'node:fs/promises';
 import { setTimeout as delay } from 'node:timers/promises';
 import { keyOf, spoolFolder } from '../../../doer/journal/journal-format.ts';
+import { readWaitingResults } from '../../../doer/journal/read-journal.ts';
 import { messageOf } from '../../../model/errors.ts';
 import { createMailTransport } from '../../../notify/mail-transport.ts';
 import { keyFolder } from '../../../store/secrets/key-files.ts';
@@ -62,8 +63,6 @@ export const key: Checkup = async (context) => {
 export const spool: Checkup = async (context) => {
   const { installationId } = await session.run(context, {});
   const folder = spoolFolder(context.home, installationId);
-  // It loads a native library, which no other checkup needs.
-  const { readWaitingResults } = await import('../../../doer/journal/read-journal.ts');
   const atFirst = new Set((await readWaitingResults(folder)).map(keyOf));
   // Every result passes through a journal, so only those that stay there count.
   if (atFirst.size > 0) await delay(RESULTS_PASS_MS);
