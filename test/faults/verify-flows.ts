@@ -49,7 +49,7 @@ export async function verifyFlows(world: World, history: HistoryRecord[]) {
   };
 }
 
-function countEach(names: string[]): Record<string, number> {
+export function countEach(names: string[]): Record<string, number> {
   const counts: Record<string, number> = {};
   for (const name of names.toSorted()) counts[name] = (counts[name] ?? 0) + 1;
   return counts;

@@ -4,7 +4,7 @@ import { keyOf } from '../../src-main/doer/journal/journal-format.ts';
 import { at, named, outputOf, type Start } from './evidence.ts';
 import type { World } from './faults.ts';
 import { type HistoryRecord, readHistory } from './history.ts';
-import { FLOW_CHECKS, verifyFlows } from './verify-flows.ts';
+import { countEach, FLOW_CHECKS, verifyFlows } from './verify-flows.ts';
 import { plannedTimes, type Subject } from './workload.ts';
 
 export const CHECKS = [
@@ -84,8 +84,9 @@ export async function verify(world: World) {
       jobsStarted: starts.length,
       claimedFromBatches: batched,
       history: Object.fromEntries(byStatus),
-      handedBack: countWhere(({ wasHandedBack }) => wasHandedBack),
-      handedBackAndRun: countWhere(({ wasHandedBack, status }) => wasHandedBack && status === 'done'),
+      handedBack: countEach(
+        history.filter(({ wasHandedBack }) => wasHandedBack).map(({ cause, status }) => cause ?? status),
+      ),
       lateResults: countWhere(
         ({ wasLost, wasHandedBack, status }) => wasLost && !wasHandedBack && status !== 'lost',
       ),
@@ -229,6 +230,14 @@ function checkUnbegun(
   );
   for (const { id, task, first, doer } of unbegun.filter((record) => !mayHaveBegun.has(keyOf(record))))
     violations.neverRun.push(`${at(task, first)} (run ${id}) is lost, though ${doer} never began it`);
+  // `run-latest` has a short `missedAfter`, and every other task the usual minute.
+  for (const { id, task, first, endedAt, status, wasHandedBack } of history)
+    if (
+      wasHandedBack &&
+      status === 'missed' &&
+      endedAt - first < (task.startsWith('run-latest') ? 1000 : 60_000)
+    )
+      violations.neverRun.push(`${at(task, first)} (run ${id}) was handed back in time, and is missed`);
   return unbegun.length;
 }
 
