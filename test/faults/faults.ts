@@ -3,6 +3,7 @@ import { readJournal } from '../../src-main/doer/journal/read-journal.ts';
 import type { Firm } from '../support/firm.ts';
 import type { PostgresServer } from '../support/postgres.ts';
 import { until } from '../support/until.ts';
+import type { Lead } from './clock-steps.ts';
 import type { Evidence } from './evidence.ts';
 import type { Flow } from './flow-workload.ts';
 import type { Machine } from './machine.ts';
@@ -30,6 +31,7 @@ export interface World {
   mayHaveBegun: Set<number>;
   /** By label: until when a machine may still hold, in memory only, results that its full disk refused. */
   unsettledUntil: Map<string, number>;
+  leads: Lead[];
   /** What each Doer that has gone printed. */
   logs: string[];
 }

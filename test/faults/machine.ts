@@ -56,7 +56,7 @@ export async function createMachine(
 }
 
 /** The `faketime` command would stand between the test's signals and the Doer, so only its library is used. */
-function fakedClock(file: string) {
+export function fakedClock(file: string) {
   const library = execFileSync('faketime', ['-m', '-f', '+0', 'printenv', 'LD_PRELOAD'], {
     encoding: 'utf8',
   });

@@ -34,6 +34,7 @@ describe.skipIf(!hasPostgres() || !canFakeTime())('the fault trial', { timeout: 
     expect(figures.steps.done).toBeGreaterThan(0);
     expect(figures.faults).toMatchObject({ 'kill -9': 1, 'full spool disk': 1 });
     expect(figures.faults['database crash']).toBeGreaterThan(0);
+    expect(figures.faults['database clock step']).toBeGreaterThan(0);
   });
 
   test('it fails if lost runs are queued again, skipped times go uncounted, or overlap is not judged', async () => {

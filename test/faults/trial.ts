@@ -2,6 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { createFirm } from '../support/firm.ts';
 import { startPostgres } from '../support/postgres.ts';
 import { until } from '../support/until.ts';
+import { makeClockSteppable, stepDatabaseClock } from './clock-steps.ts';
 import { collectEvidence } from './evidence.ts';
 import { CHANGES, crashDatabase, LEASE_MS, MACHINE_FAULTS, type World } from './faults.ts';
 import { definitionsOf, FLOW_GROUP, flowsOf } from './flow-workload.ts';
@@ -77,6 +78,7 @@ export async function runTrial(options: TrialOptions) {
   const { seed, doers, plainTasks, hasFlows, graceMs, atLeast, only, sabotage = '' } = options;
   // A crash of the server's processes loses nothing that it wrote, synced or not, and recovery is quicker so.
   const server = await startPostgres(['fsync = off']);
+  if (!only) await makeClockSteppable(server);
   const firm = await createFirm('shared', { server });
   await firm.belfry.settings.save({ heartbeat: '300ms', lease: `${LEASE_MS}ms` });
   await firm.db.transaction((transaction) =>
@@ -111,6 +113,7 @@ export async function runTrial(options: TrialOptions) {
     kills: new Map(),
     mayHaveBegun: new Set(),
     unsettledUntil: new Map(),
+    leads: [],
     logs: [],
   };
 
@@ -138,7 +141,7 @@ export async function runTrial(options: TrialOptions) {
     } while (wantsMore());
   }
 
-  /** Changes take turns with crashes, so that the test always knows whether one was made. */
+  /** Changes take turns with crashes and clock steps, so that the test always knows whether one was made. */
   async function troubleDatabase() {
     const { between, shuffled } = seeded(seed - 1);
     for (let round = 0; round === 0 || !isOver; round++) {
@@ -149,6 +152,10 @@ export async function runTrial(options: TrialOptions) {
         await CHANGES[name](shuffled(changeable)[0], world, between);
         tally(changes, name);
         await freeAbandonedLocks();
+      }
+      if (!only && round % 10 === 0) {
+        await stepDatabaseClock(world, between);
+        tally(faults, 'database clock step');
       }
       if (only || round % 5 !== 0 || (round > 0 && isOver)) continue;
       await crashDatabase(world, between);

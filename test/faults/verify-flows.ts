@@ -1,4 +1,5 @@
 import { LIVE_STATUSES } from '../../src-main/model/runs/run.ts';
+import { startedByLead } from './clock-steps.ts';
 import { named } from './evidence.ts';
 import type { World } from './faults.ts';
 import { FLOW_GROUP } from './flow-workload.ts';
@@ -13,7 +14,10 @@ export async function verifyFlows(world: World, history: HistoryRecord[]) {
   const passes = await readPasses(world, history);
   const placed = new Set(passes.flatMap((pass) => pass.starts));
   const tasks = new Set(world.flows.flatMap((flow) => flow.parts.map((part) => part.task)));
-  const strays = world.evidence.starts().filter((start) => tasks.has(start.task) && !placed.has(start));
+  // A handler that ran because the clock had jumped over its starter outlives that pass.
+  const strays = world.evidence
+    .starts()
+    .filter((start) => tasks.has(start.task) && !placed.has(start) && !startedByLead(start, world.leads));
   const dropped = world.operator.requests.filter(
     ({ flow, date }) => !passes.some((pass) => pass.flow === flow && pass.shown.businessDate === date),
   );

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { keyOf } from '../../src-main/doer/journal/journal-format.ts';
+import { type Lead, startedByLead } from './clock-steps.ts';
 import { at, named, outputOf, type Start } from './evidence.ts';
 import type { World } from './faults.ts';
 import { type HistoryRecord, readHistory } from './history.ts';
@@ -49,7 +50,7 @@ export async function verify(world: World) {
     const times = plannedTimes(subject);
     planned += [...times.values()].filter(Boolean).length;
     checkAccounts(subject.name, times, recordsOf.get(subject.name) ?? [], violations);
-    checkStarts(subject, times, startsOf.get(subject.name) ?? [], violations);
+    checkStarts(subject, times, startsOf.get(subject.name) ?? [], world.leads, violations);
     if (subject.options.overlap !== 'parallel') checkApart(startsOf.get(subject.name), isGivenUp, violations);
   }
   for (const flow of world.flows) {
@@ -143,6 +144,7 @@ function checkStarts(
   { edits }: Subject,
   times: Map<number, boolean>,
   starts: Start[],
+  leads: Lead[],
   violations: Violations,
 ) {
   const seen = new Set<string>();
@@ -150,8 +152,9 @@ function checkStarts(
     const key = `${start.nominalAt} ${start.attempt}`;
     if (seen.has(key)) violations.startedTwice.push(named(start));
     seen.add(key);
-    if (start.startedAt < start.nominalAt) violations.early.push(named(start));
     if (!times.has(start.nominalAt)) violations.unplanned.push(`${named(start)} started`);
+    if (startedByLead(start, leads)) continue;
+    if (start.startedAt < start.nominalAt) violations.early.push(named(start));
     if (edits.some((edit) => edit.acknowledged < start.nominalAt && edit.version > start.version))
       violations.unplanned.push(`${named(start)} ran the job as it was before an edit`);
   }

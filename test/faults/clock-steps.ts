@@ -1,0 +1,75 @@
+import { renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import type { PostgresServer } from '../support/postgres.ts';
+import { until } from '../support/until.ts';
+import type { Start } from './evidence.ts';
+import type { Between, World } from './faults.ts';
+import { fakedClock } from './machine.ts';
+
+/** A stretch of real time in which the database's clock was ahead. */
+export interface Lead {
+  from: number;
+  until: number;
+  aheadMs: number;
+}
+
+const STEPS =
+  'select steps, (select count(*) from belfry.tasks_to_rewind) as waiting from belfry.clock_watch';
+const MISSED_AHEAD = `
+  select id from belfry.runs where status = 'missed' and coalesce(last_planned_at, planned_at) > now()`;
+
+const clockFile = ({ folder }: PostgresServer) => join(folder, 'clock');
+
+function setOffset(server: PostgresServer, seconds: number) {
+  writeFileSync(`${clockFile(server)}.new`, `+${seconds}\n`);
+  renameSync(`${clockFile(server)}.new`, clockFile(server));
+}
+
+/** Restarts the server under libfaketime. With no cache, all its processes see a step at once. */
+export async function makeClockSteppable(server: PostgresServer) {
+  setOffset(server, 0);
+  await server.stop();
+  await server.start({ ...fakedClock(clockFile(server)), FAKETIME_NO_CACHE: '1' });
+}
+
+/**
+ * Sets the database's clock ahead, and corrects it. The lead is short, so that the trial lives through those
+ * times again, and finds any that repeats or is never planned.
+ */
+export async function stepDatabaseClock(world: World, between: Between) {
+  const { server, firm, subjects, flows, leads } = world;
+  const readSteps = async () => (await firm.db.query<{ steps: number; waiting: number }>(STEPS))[0];
+  const untilRecorded = async (seconds: number) => {
+    const before = await readSteps();
+    setOffset(server, seconds);
+    await until(async () => {
+      const { steps, waiting } = await readSteps();
+      return steps > before.steps && waiting === 0;
+    });
+  };
+
+  const [from, seconds] = [Date.now(), between(10, 15)];
+  await untilRecorded(seconds);
+  await pause(between(1500, 2500));
+  await untilRecorded(0);
+  const lead = { from, until: Date.now(), aheadMs: seconds * 1000 };
+  leads.push(lead);
+  const lingering = await firm.db.query<{ id: number }>(MISSED_AHEAD);
+  if (lingering.length > 0)
+    throw new Error(`Times still to come are missed, in runs ${lingering.map(({ id }) => id)}.`);
+
+  // A time that ran early is in history, even if a later change takes it out of the schedule.
+  const reach = { sent: from, acknowledged: lead.until + lead.aheadMs };
+  for (const { periods } of [...subjects, ...flows]) {
+    const current = periods.at(-1);
+    if (current && !current.until) periods.unshift({ ...current, from: reach, until: reach });
+  }
+}
+
+/** Whether a job started before its time because the database's clock said that it had come. */
+export function startedByLead({ startedAt, nominalAt }: Start, leads: Lead[]) {
+  return leads.some(
+    ({ from, until, aheadMs }) => startedAt >= from && startedAt < nominalAt && nominalAt <= until + aheadMs,
+  );
+}
