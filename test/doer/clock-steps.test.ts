@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { newIdentity } from '../../src-main/doer/identity.ts';
-import { registerDoer, reportClockStep } from '../../src-main/store/doers/doer-calls.ts';
+import { registerDoer, reportClockStep, retireDoer } from '../../src-main/store/doers/doer-calls.ts';
 import { advanceClock, readClock, stepClock } from '../support/clock.ts';
 import { describeEachDatabase, describeShared } from '../support/each-database.ts';
 import { createFirm } from '../support/firm.ts';
@@ -148,5 +148,16 @@ describeShared("the database's clock", () => {
       false,
     );
     expect(await firm.db.query('select steps from belfry.clock_watch')).toEqual([{ steps: 0 }]);
+  });
+
+  test('has stepped even if another Doer stops before it has noticed', async () => {
+    const firm = await createFirm();
+    const [witness, leaving] = [newIdentity({ name: 'witness' }), newIdentity({ name: 'leaving' })];
+    for (const identity of [witness, leaving]) await registerDoer(firm.db, identity);
+    await stepClock(firm.db, HOUR);
+    await retireDoer(firm.db, leaving.id);
+    expect(await reportClockStep(firm.db, witness.id, { steps: 0, sizeMs: HOUR, elapsedMs: 2000 })).toBe(
+      true,
+    );
   });
 });

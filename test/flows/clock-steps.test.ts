@@ -77,6 +77,21 @@ describeShared('after a clock that was ahead is corrected', () => {
     expect((await night.alarms()).sort()).toEqual(['clock', `kept missed ${MON}`, `stopped missed ${MON}`]);
   });
 
+  test('a handler does not run again for a night that was really missed, which can still be rerun', async () => {
+    const night = await nightWith([
+      { name: 'load', schedule: daily('22:00') },
+      { name: 'post', after: 'load' },
+      { name: 'page', after: { task: 'load', on: 'failed' } },
+    ]);
+    await night.stepTo(at(WED, '12:00'));
+    await night.stepTo(at(TUE, '12:00'));
+    expect(night.datesOf('page')).toEqual([MON, TUE]);
+    await night.act(night.belfry.runs.rerun({ id: (await night.lastRun('load')).id, beneath: 'only' }));
+    await night.until(at(WED, '00:00'));
+    expect(night.datesOf('post')).toEqual([MON, TUE]);
+    expect(night.datesOf('page')).toEqual([MON, TUE]);
+  });
+
   test('a task that was saved meanwhile runs, and a failure of then is ended by a success', async () => {
     const night = await nightWith([{ name: 'poll', schedule: every('1h') }]);
     night.play = () => 'error';

@@ -27,14 +27,26 @@ begin
     select id from steps where id = any (waiters) and status in ('waiting', 'blocked')));
 end $$;
 
+create function has_ever_begun(step steps) returns boolean language sql stable
+return step.was_done or has_begun(step.id)
+  or exists (select from step_runs where step_id = step.id and outcome in ('error', 'lost', 'killed'));
+
+-- Whether a starter's time has really passed, and a step has acted on that, which must not happen again.
+create function was_acted_on(start_id bigint, now timestamptz) returns boolean language sql stable
+return (select planned_at <= now from steps where id = start_id) and exists (
+  select from flow_steps own, steps_in(own.flow_run_id) s
+  where own.step_id = start_id and s.id <> start_id and has_ever_begun(s));
+
 -- Deletes the flow runs of scheduled runs that never started.
 -- Of their steps, those stay that began, or that a person asked for, or that another flow run shares.
-create function forget_passes(run_ids bigint[]) returns void language plpgsql as $$
+create function forget_passes(run_ids bigint[], now timestamptz) returns void language plpgsql as $$
 declare
   step_ids bigint[];
   flow_run_ids bigint[];
 begin
-  with unlinked as (delete from step_runs where run_id = any (run_ids) returning step_id)
+  with unlinked as (
+    delete from step_runs where run_id = any (run_ids) and not was_acted_on(step_id, now) returning step_id
+  )
   select array_agg(step_id) into step_ids from (
     select step_id from unlinked
     union select step_id from live_runs where id = any (run_ids) and step_id is not null) touched;
@@ -56,8 +68,6 @@ begin
   perform judge_soon(step_ids);
   perform forget_steps(array(
     select id from steps s
-    where id = any (step_ids) and not is_asked and not was_done and not has_begun(id)
-      and not exists (select from flow_steps where step_id = s.id)
-      and not exists (
-        select from step_runs where step_id = s.id and outcome in ('error', 'lost', 'killed'))));
+    where id = any (step_ids) and not is_asked and not has_ever_begun(s)
+      and not exists (select from flow_steps where step_id = s.id)));
 end $$;

@@ -116,7 +116,7 @@ begin
     where task_id = of_task and trigger = 'schedule' and planned_at > now
       and not has_time_started(of_task, nominal_at)
   ) unstarted (id, span);
-  if ids <> '{}' then perform forget_passes(ids), forget_runs(ids); end if;
+  if ids <> '{}' then perform forget_passes(ids, now), forget_runs(ids); end if;
   perform reopen_plans(of_task, reopened, now);
 end $$;
 

@@ -51,7 +51,8 @@ begin
   -- Another Doer lived through the time that this one lacks, so this one's machine was paused.
   if size_ms > 0 and exists (
     select from doers
-    where id <> doer and last_seen - greatest(steady_since, last_reading_at) > elapsed + interval '2 seconds')
+    where id <> doer and status <> 'stopped'
+      and last_seen - greatest(steady_since, last_reading_at) > elapsed + interval '2 seconds')
   then
     return false;
   end if;
