@@ -155,7 +155,7 @@ describeShared("the database's clock", () => {
     const [witness, leaving] = [newIdentity({ name: 'witness' }), newIdentity({ name: 'leaving' })];
     for (const identity of [witness, leaving]) await registerDoer(firm.db, identity);
     await stepClock(firm.db, HOUR);
-    await retireDoer(firm.db, leaving.id);
+    await retireDoer(firm.db, leaving.id, []);
     expect(await reportClockStep(firm.db, witness.id, { steps: 0, sizeMs: HOUR, elapsedMs: 2000 })).toBe(
       true,
     );

@@ -33,26 +33,30 @@ export async function makeClockSteppable(server: PostgresServer) {
   await server.start({ ...fakedClock(clockFile(server)), FAKETIME_NO_CACHE: '1' });
 }
 
+export async function stepDatabaseClock(world: World, between: Between) {
+  // With every Doer struck at once, nobody may be there to see a step before the clock has caught up.
+  for (let tries = 0; tries < 3; tries++) if (await leadAndCorrect(world, between)) return;
+  throw new Error("No Doer noticed that the database's clock was set back.");
+}
+
 /**
  * Sets the database's clock ahead, and corrects it. The lead is short, so that the trial lives through those
- * times again, and finds any that repeats or is never planned.
+ * times again, and finds any that repeats or is never planned. Gives whether the correction was recorded.
  */
-export async function stepDatabaseClock(world: World, between: Between) {
-  const { server, firm, subjects, flows, leads } = world;
-  const readSteps = async () => (await firm.db.query<{ steps: number; waiting: number }>(STEPS))[0];
-  const untilRecorded = async (seconds: number) => {
-    const before = await readSteps();
-    setOffset(server, seconds);
-    await until(async () => {
-      const { steps, waiting } = await readSteps();
-      return steps > before.steps && waiting === 0;
-    });
-  };
-
+async function leadAndCorrect({ server, firm, subjects, flows, leads }: World, between: Between) {
   const [from, seconds] = [Date.now(), between(10, 15)];
-  await untilRecorded(seconds);
+  const readSteps = async () => (await firm.db.query<{ steps: number; waiting: number }>(STEPS))[0];
+  async function stepTo(offset: number) {
+    const before = await readSteps();
+    setOffset(server, offset);
+    const isRecorded = async () => (await readSteps()).steps > before.steps;
+    return until(isRecorded, { timeoutMs: seconds * 1000 }).catch(() => false);
+  }
+
+  await stepTo(seconds);
   await pause(between(1500, 2500));
-  await untilRecorded(0);
+  const wasRecorded = await stepTo(0);
+  await until(async () => (await readSteps()).waiting === 0);
   const lead = { from, until: Date.now(), aheadMs: seconds * 1000 };
   leads.push(lead);
   const lingering = await firm.db.query<{ id: number }>(MISSED_AHEAD);
@@ -65,6 +69,7 @@ export async function stepDatabaseClock(world: World, between: Between) {
     const current = periods.at(-1);
     if (current && !current.until) periods.unshift({ ...current, from: reach, until: reach });
   }
+  return wasRecorded;
 }
 
 /** Whether a job started before its time because the database's clock said that it had come. */

@@ -58,10 +58,12 @@ describeShared('after a clock that was ahead is corrected', () => {
     expect(night.datesOf('post')).toEqual([WED, MON, TUE, THU]);
   });
 
-  test('a time that ran early is not counted as missed in a later absence', async () => {
+  test('a time that ran early is not counted as missed in a later absence, even after a suspension', async () => {
     const night = await nightWith([{ name: 'load', schedule: daily('22:00'), missed: 'run-latest' }]);
     await night.stepTo(at(WED, '12:00'));
     await night.stepTo(at(MON, '00:01'));
+    await night.act(night.belfry.tasks.suspend({ names: ['load'] }));
+    await night.act(night.belfry.tasks.activate({ names: ['load'] }));
     await night.returnAt(at(FRI, '12:00'));
     expect(night.datesOf('load')).toEqual([TUE, THU]);
     expect(timesIn(await night.runs('load', { status: 'missed' }))).toBe(2);
@@ -86,6 +88,8 @@ describeShared('after a clock that was ahead is corrected', () => {
     await night.stepTo(at(WED, '12:00'));
     await night.stepTo(at(TUE, '12:00'));
     expect(night.datesOf('page')).toEqual([MON, TUE]);
+    expect(await night.runs('load')).toMatchObject([{ status: 'missed', count: 1, businessDate: MON }]);
+    expect((await night.alarms()).sort()).toEqual(['clock', `load missed ${MON}`]);
     await night.act(night.belfry.runs.rerun({ id: (await night.lastRun('load')).id, beneath: 'only' }));
     await night.until(at(WED, '00:00'));
     expect(night.datesOf('post')).toEqual([MON, TUE]);
@@ -103,6 +107,22 @@ describeShared('after a clock that was ahead is corrected', () => {
     await night.until(at(MON, '01:30'));
     expect(night.datesOf('new')).toEqual([MON]);
     expect(await night.alarms()).toEqual(['clock']);
+  });
+
+  test('a run that was claimed meanwhile and never begun starts at once, and holds up no other', async () => {
+    const night = await nightWith([{ name: 'load', schedule: daily('22:00') }]);
+    night.play = () => 'hang';
+    await night.stepTo(at(FRI, '22:00'));
+    await night.stepTo(at(MON, '00:01'));
+    night.play = () => 'done';
+    await night.act(
+      night.db.query('select belfry.doer_report_death($1, \'{"part": 0, "begun": []}\')', [night.doerId]),
+    );
+    await night.db.query("update belfry.doers set status = 'alive', stop_request = null");
+    await night.until(at(TUE, '00:00'));
+    expect(await night.runs('load')).toMatchObject(
+      [MON, FRI].map((businessDate) => ({ businessDate, status: 'done' })),
+    );
   });
 
   test('retention still reaches the log of the days that follow', async () => {
@@ -142,6 +162,8 @@ describeShared('after a step back', () => {
     await night.db.query('select belfry.doer_prune_runs(0)');
     expect([(await night.runs('idle')).length, (await night.runs('capped')).length]).toEqual([1, 10]);
     await night.stepTo(at(MON, '00:15'));
+    await night.act(night.belfry.tasks.suspend({ names: ['idle'] }));
+    await night.act(night.belfry.tasks.activate({ names: ['idle'] }));
     await night.until(at(MON, '02:45'));
     const times = Array.from({ length: 16 }, (_, index) => Date.parse(at(MON, '00:10')) + index * 600_000);
     for (const name of ['idle', 'capped'])

@@ -34,8 +34,6 @@ begin
   end if;
   lock table watch_turn in exclusive mode;
   now := precise_clock();
-  -- So that a step back is found, however briefly the clock was ahead for what follows.
-  perform note_clock_reading();
   more := watch_deadlines(me, now);
   perform watch_suspensions(me, now);
   perform watch_waiting_runs(me, now);
@@ -51,6 +49,9 @@ begin
     perform take_turn();
     more := fold_alarm_events(100) or more;
   end if;
+  -- So that a step back is found, however briefly the clock was ahead for the work above.
+  -- It comes last, since whoever has the turn may wait for its row.
+  perform note_clock_reading();
   return json_build_object(
     'more', more,
     'now', to_ms(now),

@@ -48,10 +48,12 @@ begin
     claimed_until = after_step(claimed_until, size, '1 minute')
   where id = any (array(select id from deliveries where sent_at is null for update skip locked));
   update log_queue set claimed_until = after_step(claimed_until, size, '1 minute')
-  where claimed_until is not null;
+  where (agent, id) in (
+    select agent, id from log_queue where claimed_until is not null for update skip locked);
 end $$;
 
 -- Moves what counts a length of time along with the clock. What names a time of day stays.
+-- It holds the turn, so it waits for no row.
 create function keep_durations(size interval) returns void language plpgsql as $$
 begin
   -- As after an outage, nobody was there for the times in between, and nobody is judged for a lease.
@@ -59,11 +61,14 @@ begin
     last_seen = no_older_after_step(last_seen, size),
     steady_since = clock(),
     started_at = least(started_at, clock())
-  where status in ('alive', 'draining') or last_seen > clock();
+  where id = any (array(
+    select id from doers where status in ('alive', 'draining') or last_seen > clock()
+    for update skip locked));
   perform keep_durations_of_runs(size), keep_durations_of_notices(size);
   update lost_jobs set counts_until = counts_until + size
   where id = any (array(select id from lost_jobs for update skip locked));
-  update set_aside set retry_at = after_step(retry_at, size, '5 minutes');
+  update set_aside set retry_at = after_step(retry_at, size, '5 minutes')
+  where (phase, item_id) in (select phase, item_id from set_aside for update skip locked);
   if not try_flow_turn() then return; end if;
   update steps set alarm_at = after_step(alarm_at, size, longest_quiet_wait())
   where alarm_at is not null and not is_alarmed and alarm_at + size <= clock() + longest_quiet_wait();

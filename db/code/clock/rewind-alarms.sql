@@ -20,9 +20,10 @@ create function withdraw_alarms(task_ids bigint[], now timestamptz) returns void
 begin
   perform resolve_alarm(a, 'The database''s clock was set back, and its times are planned again.', true)
   from alarms a
-  where task_id = any (task_ids) and resolved_at is null and raised_at > now and case topic
-    when 'deadline' then true
+  where task_id = any (task_ids) and resolved_at is null and last_at > now and case topic
+    when 'deadline' then raised_at > now
     when 'not-run' then not exists (select from alarm_runs where alarm_id = a.id)
+      and (run_id is not null or planned_at > now)
     when 'waiting' then not exists (select from alarm_runs where alarm_id = a.id)
       and not has_alarmed_step(task_id) end;
   -- An older streak goes on, without what was deleted.

@@ -31,22 +31,42 @@ create function has_ever_begun(step steps) returns boolean language sql stable
 return step.was_done or has_begun(step.id)
   or exists (select from step_runs where step_id = step.id and outcome in ('error', 'lost', 'killed'));
 
--- Whether a starter's time has really passed, and a step has acted on that, which must not happen again.
-create function was_acted_on(start_id bigint, now timestamptz) returns boolean language sql stable
-return (select planned_at <= now from steps where id = start_id) and exists (
-  select from flow_steps own, steps_in(own.flow_run_id) s
-  where own.step_id = start_id and s.id <> start_id and has_ever_begun(s));
+-- Whether a step has acted on a time of this record that has really passed, and so must not do so again.
+create function was_acted_on(of_run bigint, now timestamptz) returns boolean language sql stable
+return exists (
+  select from step_runs r join flow_steps own on own.step_id = r.step_id, steps_in(own.flow_run_id) s
+  where r.run_id = of_run and (select planned_at <= now from steps where id = r.step_id)
+    and s.id <> r.step_id and has_ever_begun(s));
+
+-- Cuts a counted record down to its first time, so that its past flow runs keep it. The rest becomes a
+-- record of its own, to be reopened. What of that has passed is then counted back into the first.
+create function split_record(whole runs, now timestamptz) returns void language plpgsql as $$
+declare
+  rest runs := whole;
+begin
+  rest.id := nextval('run_ids');
+  rest.planned_at := whole.planned_at + interval '1 ms';
+  rest.nominal_at := whole.nominal_at + interval '1 ms';
+  rest.count := whole.count - 1;
+  insert into runs select rest.*;
+  update step_runs set run_id = rest.id
+  where run_id = whole.id and (select planned_at > now from steps where id = step_id);
+  update runs set count = 1, last_planned_at = null, last_nominal_at = null, last_business_date = null
+  where id = whole.id returning * into whole;
+  -- Its alarm tells of dates to come, so a new one takes its place.
+  delete from alarm_runs where run_id = whole.id;
+  delete from alarm_events where task_id = whole.task_id and run_id = whole.id;
+  perform note_endings(array[whole]);
+end $$;
 
 -- Deletes the flow runs of scheduled runs that never started.
 -- Of their steps, those stay that began, or that a person asked for, or that another flow run shares.
-create function forget_passes(run_ids bigint[], now timestamptz) returns void language plpgsql as $$
+create function forget_passes(run_ids bigint[]) returns void language plpgsql as $$
 declare
   step_ids bigint[];
   flow_run_ids bigint[];
 begin
-  with unlinked as (
-    delete from step_runs where run_id = any (run_ids) and not was_acted_on(step_id, now) returning step_id
-  )
+  with unlinked as (delete from step_runs where run_id = any (run_ids) returning step_id)
   select array_agg(step_id) into step_ids from (
     select step_id from unlinked
     union select step_id from live_runs where id = any (run_ids) and step_id is not null) touched;

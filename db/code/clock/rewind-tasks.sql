@@ -18,17 +18,21 @@ return exists (
       and (state = 'started' or batch_id is not null or attempt > 1 or trigger <> 'schedule'))
   or exists (select from runs r where task_id = of_task and nominal_at = nominal and not is_passed_record(r));
 
+-- A counted record that reaches beyond an instant is among these, if it began before.
+create function latest_records(of_task bigint, instant timestamptz) returns setof runs language sql stable
+begin atomic
+  select * from runs where task_id = of_task and planned_at <= instant order by planned_at desc limit 20;
+end;
+
 -- The records to undo: those of times to come, and those that called a time missed by the later clock.
 create function records_to_reopen(of_task bigint, now timestamptz) returns setof runs language sql stable
 begin atomic
   select * from runs r where id = any (array(
     select id from runs where task_id = of_task and planned_at > now
     union all
-    select id from (
-      select * from runs where task_id = of_task and planned_at <= now order by planned_at desc limit 20
-    ) latest
+    select id from latest_records(of_task, now) latest
     where ended_at > now and status <> 'expired' and cause is distinct from 'overlap' and (
-      last_planned_at > now or status = 'missed' and exists (
+      last_planned_at > now or status = 'missed' and not was_acted_on(id, now) and exists (
         select from plans where task_id = of_task and closed_at is null and opened_at < latest.planned_at))))
     and is_passed_record(r) and (count > 1 or not has_time_started(of_task, nominal_at));
 end;
@@ -44,6 +48,27 @@ begin
   delete from alarm_runs where run_id = any (ids);
   delete from alarm_events where run_id in (select unnest(ids));
   delete from flow_events where run_id in (select unnest(ids));
+end $$;
+
+-- The planned times after `since` that have a run. Unless the clock was set back, none is still to come.
+create function times_with_runs(of_task bigint, since timestamptz) returns int8multirange
+language plpgsql stable as $$
+begin
+  return (
+    select range_agg(span) from (
+      select time_span(planned_at, last_planned_at) from runs
+      where task_id = of_task and trigger = 'schedule' and planned_at > since
+      union all
+      select time_span(since, last_planned_at) from latest_records(of_task, since)
+      where trigger = 'schedule' and last_planned_at > since
+      union all
+      select time_span(nominal_at, null) from runs
+      where task_id = of_task and trigger = 'rerun' and nominal_at > since
+      union all
+      select time_span(case trigger when 'schedule' then planned_at else nominal_at end, null) from live_runs
+      where task_id = of_task and trigger in ('schedule', 'rerun')
+        and greatest(planned_at, nominal_at) > since
+    ) taken (span));
 end $$;
 
 -- Of the times that a plan had dealt with, those that are not reopened. History alone cannot say,
@@ -64,14 +89,7 @@ begin
         where task_id = plan.task_id and trigger = 'schedule' and planned_at < from_ms(upper(span))
         order by planned_at desc limit 1)
       union all
-      select time_span(planned_at, last_planned_at) from runs
-      where task_id = plan.task_id and trigger = 'schedule' and planned_at > since
-      union all
-      select time_span(nominal_at, null) from runs
-      where task_id = plan.task_id and trigger = 'rerun' and nominal_at > since
-      union all
-      select time_span(case trigger when 'schedule' then planned_at else nominal_at end, null) from live_runs
-      where task_id = plan.task_id and trigger in ('schedule', 'rerun')
+      select unnest(times_with_runs(plan.task_id, since))
     ) taken (span));
 end $$;
 
@@ -101,6 +119,8 @@ declare
   ids bigint[];
   reopened int8multirange;
 begin
+  perform split_record(r, now) from records_to_reopen(of_task, now) r
+  where planned_at <= now and was_acted_on(id, now);
   -- If the plan that counted a record has ended, another counts the part that has really passed.
   insert into plans (task_id, revision_id, opened_at, through, closed_at, calendar_version, stale)
   select of_task, revision_id, planned_at - interval '1 ms', planned_at - interval '1 ms', now,
@@ -116,7 +136,7 @@ begin
     where task_id = of_task and trigger = 'schedule' and planned_at > now
       and not has_time_started(of_task, nominal_at)
   ) unstarted (id, span);
-  if ids <> '{}' then perform forget_passes(ids, now), forget_runs(ids); end if;
+  if ids <> '{}' then perform forget_passes(ids), forget_runs(ids); end if;
   perform reopen_plans(of_task, reopened, now);
 end $$;
 

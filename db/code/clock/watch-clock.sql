@@ -13,7 +13,7 @@ declare
   now timestamptz := clock();
 begin
   update clock_watch set steps = steps + 1, seen_ms = least(seen_ms, server_clock_ms());
-  perform keep_durations(size);
+  perform note_clock_reading(), keep_durations(size);
   if size_ms < 0 then
     -- The next call settles them. Their runs are then judged one by one, or withdrawn.
     update batches set due_at = now - interval '2 seconds' where due_at > now;

@@ -92,7 +92,9 @@ begin
     handed_back_by = (select name from doers where id = doer_id),
     revision_id = revision.id, group_name = revision.group_name, run_on = revision.run_on,
     lock_name = revision.lock_name, needs_key = needs_key(revision),
-    expires_at = case when attempt = 1 then due_at + revision.start_within end
+    -- It may have been claimed while the clock was ahead.
+    due_at = least(due_at, clock()),
+    expires_at = case when attempt = 1 then least(due_at, clock()) + revision.start_within end
   where id = run.id returning * into run;
 
   instead := find_ending_instead(run, task, revision, dropped_at);

@@ -52,9 +52,11 @@ begin
   -- Waits for a holiday change in progress, which cannot see these plans to stamp them.
   lock table holiday_sets in row share mode;
   select max(id) into calendar from calendar_versions;
-  insert into plans (task_id, revision_id, opened_at, through, calendar_version, next_at, plan_at, stale)
+  insert into plans (
+    task_id, revision_id, opened_at, through, calendar_version, next_at, plan_at, stale, taken_times)
   select t.id, t.revision_id, now, now, calendar, h.next_at, h.next_at - interval '5 seconds',
-    h.calendar_version is distinct from calendar
+    h.calendar_version is distinct from calendar,
+    case when (select steps > 0 from clock_watch) then times_with_runs(t.id, now) end
   from unnest(hints) h join tasks t on t.id = h.task_id join revisions r on r.id = t.revision_id
   where r.scheduled and t.status in ('active', 'inactive')
   on conflict (task_id) where closed_at is null do nothing;
