@@ -125,6 +125,16 @@ describeShared('after a clock that was ahead is corrected', () => {
     );
   });
 
+  test('times that were missed before a change of schedule are counted once, as are those after', async () => {
+    const night = await nightWith([{ name: 'poll', schedule: every('10m') }]);
+    await setClock(night.db, at(MON, '00:25'), { stopped: true });
+    await night.edit('poll', { schedule: every('7m') });
+    await night.returnAt(at(MON, '00:25'));
+    await night.stepTo(at(MON, '01:15'));
+    await night.stepTo(at(MON, '00:40'));
+    expect(timesIn(await night.runs('poll', { status: 'missed' }))).toBe(4);
+  });
+
   test('retention still reaches the log of the days that follow', async () => {
     const night = await nightWith([{ name: 'load', schedule: daily('22:00') }]);
     await night.stepTo('2032-01-01T22:00:00Z');

@@ -49,7 +49,7 @@ begin
   -- `pg_sleep` goes by the clock, so a step back would make it last as long as the step.
   if instant - to_ms(precise_clock()) between 0 and 250 then
     -- The turns are counted, since the clock may be set back or stopped meanwhile.
-    for turn in 1..10000 loop
+    for turn in 1..100000 loop
       exit when to_ms(precise_clock()) > instant;
     end loop;
   end if;

@@ -29,6 +29,11 @@ begin
         and (
           latest.status <> 'done' and latest.trigger = 'schedule'
           or latest.business_date = s.last_business_date)
+        -- A record stays within one plan, so that it can be counted again after a step back.
+        and (latest.status = 'done' or (
+          select true from plans
+          where task_id = latest.task_id and closed_at is null
+            and opened_at >= latest.planned_at and opened_at < (s.first).planned_at) is null)
         and (
           select true from runs
           where id = latest.id and status = latest.status and cause is not distinct from latest.cause
