@@ -37,8 +37,8 @@ export function jsonReader(text: string, fileName: string): JsonAt {
 }
 
 /**
- * A job as written, with its JSON bodies as they were typed. Throws an `input` error, whose problem has a path
- * within the job, for `arguments` that cannot be passed as typed.
+ * A job as written, with its JSON bodies as they were typed. Throws an `input` error, with a path within the
+ * job, for `arguments` that cannot be passed as typed.
  */
 export function withJsonAsTyped(job: unknown, jsonAt: JsonAt, path: Path = []): unknown {
   if (!isKeyed(job)) return job;

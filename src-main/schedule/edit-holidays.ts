@@ -19,7 +19,7 @@ export function withDaysEdited(
   const except = new Set(set.except);
   const standing = holidaysBeforeRemovals({ ...set, days: [] });
   const isStanding = (date: string): boolean => standing(partsOf(parseDay(date)).year).has(parseDay(date));
-  // A dated day can push a rule's observed day along, so a rule may close a date only with the others in place.
+  // A dated day can push a rule's observed day along, so a rule may close a date only beside the others.
   const withDated = holidaysBeforeRemovals(set);
   for (const date of remove) {
     const isHoliday =

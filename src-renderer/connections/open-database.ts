@@ -4,7 +4,7 @@ import { desktop } from '../data/api.ts';
 import { useDesktop } from '../data/desktop-state.ts';
 import { confirm } from '../parts/confirm.tsx';
 
-/** Throws `error`, unless it says that the database has never held Belfry and the person agrees to set it up. */
+/** Throws `error`, unless it says that the database is not set up and the person agrees to set it up. */
 async function agreeToSetUp(error: unknown): Promise<true> {
   const isNew = error instanceof BelfryError && error.problems[0]?.path[0] === 'setUp';
   const body = 'Belfry adds a schema named belfry, and touches nothing else. This login becomes its Admin.';
@@ -29,6 +29,6 @@ export function tryDatabase(target: Target): Promise<boolean> {
 export async function maySwitchTo(name: string): Promise<boolean> {
   const { connection, doer, demo } = useDesktop.getState();
   if (doer.status !== 'running' || demo) return true;
-  const body = `This console is a Doer for ${connection.label}. It lets its running jobs there end, and starts no more.`;
+  const body = `This console is a Doer for ${connection.label}. It will start no more jobs there.`;
   return confirm({ title: `Switch to ${name}?`, body, action: 'Switch' });
 }

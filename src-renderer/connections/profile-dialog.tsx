@@ -75,7 +75,7 @@ export function ProfileDialog({ profile, onClose }: { profile?: Profile; onClose
   const known = TLS_CHOICES.some(({ value }) => value === address.sslmode);
   return (
     <Dialog
-      isForm
+      entered={[name, url]}
       title={profile ? `Change ${profile.name}` : 'New connection'}
       width={540}
       onClose={onClose}

@@ -17,7 +17,7 @@ export function TextDialog({ draft, onChange, onClose }: TextDialogProps): React
   const run = async (): Promise<void> => onChange(await api.editing.readText({ text }));
   return (
     <Dialog
-      isForm
+      entered={text}
       title="Edit as text"
       width={720}
       onClose={onClose}

@@ -68,7 +68,7 @@ function MarkDialog({ action, occurrence, onClose }: MarkDialogProps): ReactNode
   }
   return (
     <Dialog
-      isForm
+      entered={[date, at, reason]}
       title={`${verb} ${task} for ${occurrence.date ?? 'a date'}?`}
       onClose={onClose}
       submit={{

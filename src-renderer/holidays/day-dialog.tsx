@@ -53,7 +53,7 @@ export function DayDialog({ set, date: picked, holiday: live, onClose }: DayProp
   }
   return (
     <Dialog
-      isForm
+      entered={[date, name]}
       title="Add a holiday"
       onClose={onClose}
       submit={{ label: 'Add', ...MAY_CHANGE, disabled: !date.trim(), run: save }}

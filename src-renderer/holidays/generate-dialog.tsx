@@ -53,7 +53,7 @@ export function GenerateDialog({ set, year, days, onClose }: GenerateProps): Rea
   const disabled = add.length + remove.length === 0 && !typed.date.trim();
   return (
     <Dialog
-      isForm
+      entered={[ticks, extra, typed]}
       title={`Holidays in ${year}`}
       width={600}
       onClose={onClose}

@@ -67,7 +67,13 @@ export function ImportDialog({
 
   const submit = { label: `Import ${label}`, ...MAY_CHANGE, disabled: count === 0 || loading, run: save };
   return (
-    <Dialog isForm title={`Import ${file.name}`} width={720} onClose={onClose} submit={submit}>
+    <Dialog
+      entered={[...unticked]}
+      title={`Import ${file.name}`}
+      width={720}
+      onClose={onClose}
+      submit={submit}
+    >
       {error && <Banner tone={needsOrder ? 'warn' : 'bad'}>{error.message}</Banner>}
       {(needsOrder || dateOrder) && (
         <Select<DateOrder>

@@ -85,7 +85,7 @@ export function RuleDialog({
   );
   return (
     <Dialog
-      isForm
+      entered={[form, draft]}
       title={existing ? 'Edit rule' : 'Add a rule'}
       onClose={onClose}
       actions={existing && <Button onPress={remove}>Delete rule</Button>}

@@ -33,7 +33,7 @@ export function StartDialog({ onClose }: { onClose(): void }): ReactNode {
 
   return (
     <Dialog
-      isForm
+      entered={form}
       title="New maintenance window"
       onClose={onClose}
       submit={{

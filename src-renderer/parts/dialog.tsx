@@ -20,19 +20,19 @@ interface DialogProps {
   /** More buttons, on the left. */
   actions?: ReactNode;
   width?: number;
-  /** Once something is entered, only Cancel drops it unasked: Esc, leaving the screen and quitting ask first. */
-  isForm?: boolean;
+  /** A form's values. Once they change, Esc, leaving the screen and quitting ask first. Cancel does not. */
+  entered?: unknown;
   children: ReactNode;
 }
 
 /** Open for as long as it is rendered. */
 export function Dialog(props: DialogProps): ReactNode {
-  const { title, onClose, submit, actions, width = 460, isForm, children } = props;
+  const { title, onClose, submit, actions, width = 460, entered, children } = props;
   const [failure, setFailure] = useState<string>();
   const [pending, setPending] = useState(false);
-  const [isEntered, setEntered] = useState(false);
+  const [opened] = useState(() => JSON.stringify(entered));
   const [asking, setAsking] = useState<{ answer(discards: boolean): void }>();
-  const isGuarded = isForm && isEntered && !pending;
+  const isGuarded = JSON.stringify(entered) !== opened && !pending;
 
   async function closeIfAgreed(): Promise<boolean> {
     const discards = await new Promise<boolean>((answer) => setAsking({ answer }));
@@ -64,7 +64,7 @@ export function Dialog(props: DialogProps): ReactNode {
     <Aria.ModalOverlay className="scrim" isOpen onOpenChange={isGuarded ? closeIfAgreed : onClose}>
       <Aria.Modal className="modal" style={{ width }}>
         <Aria.Dialog className="dialog">
-          <form onSubmit={send} onChange={() => setEntered(true)}>
+          <form onSubmit={send}>
             <Aria.Heading slot="title">{title}</Aria.Heading>
             <div className="dialog-body stack">
               {children}

@@ -17,7 +17,7 @@ function MarkDoneDialog({ run, dates, onClose }: { run: Run; dates: string[]; on
   const [reason, setReason] = useState('');
   return (
     <Dialog
-      isForm
+      entered={[chosen, reason]}
       title={`Mark ${titleOf(run)} done?`}
       onClose={onClose}
       submit={{

@@ -46,7 +46,7 @@ export function SecretDialog({ secret, taken, onClose }: Props): ReactNode {
   }
   return (
     <Dialog
-      isForm
+      entered={[name, group, value, file?.name]}
       title={secret ? `Set ${name}` : 'New secret'}
       onClose={onClose}
       submit={{

@@ -4,8 +4,8 @@ import { type Draft, isSame, keyed } from '../editor/draft.ts';
 const has = (list: unknown[], item: unknown): boolean => list.some((other) => isSame(other, item));
 
 /**
- * Two people's changes to the settings, field by field. A list keeps what either added, less what either removed.
- * Where both changed one field, `mine` wins and the field is a clash.
+ * Two people's changes to the settings, field by field. A list keeps what either added, less what either
+ * removed. Where both changed one field, `mine` wins and the field is a clash.
  */
 export function mergeSettings(base: Draft, mine: Draft, theirs: Draft): { merged: Draft; clashes: string[] } {
   const clashes: string[] = [];

@@ -40,7 +40,7 @@ export function RoleDialog({
   };
   return (
     <Dialog
-      isForm
+      entered={[name, rights]}
       title={old ? `Rights of ${name}` : 'New role'}
       width={680}
       onClose={onClose}

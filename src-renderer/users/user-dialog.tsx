@@ -40,7 +40,7 @@ export function UserDialog({
   const disabled = !login.trim() || (!user && held.length === 0) || (create && !password);
   return (
     <Dialog
-      isForm
+      entered={[login, create, held]}
       title={user ? `Roles of ${login}` : 'Add a user'}
       width={520}
       onClose={onClose}

@@ -117,8 +117,11 @@ describeShared('the command line', () => {
     });
   });
 
-  test('a rename keeps the suspension and its reason', async () => {
+  test('a move and a rename keep the suspension and its reason', async () => {
     await belfry('suspend', 'many-1', '--reason', 'Bank is down');
+    expect((await belfry('move', 'many-1', '--to', 'Elsewhere')).stdout).toBe(
+      'Moved 1 task to "Elsewhere".\n',
+    );
     await belfry('rename', 'many-1', 'renamed');
     expect((await belfry('show', 'renamed')).stdout).toMatch(/Status +suspended\n.*\nReason +Bank is down/);
   });

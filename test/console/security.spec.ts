@@ -34,8 +34,11 @@ test('an Admin makes a role, adds a user, sets a secret, and finds it all in the
   await c.go('Users and roles');
   await page.getByRole('tab', { name: 'Roles' }).click();
   await page.getByRole('button', { name: 'New role' }).click();
-  await page.getByRole('textbox', { name: 'Name' }).fill('Starter');
   await page.getByRole('dialog').getByText('Run, rerun').click();
+  await page.keyboard.press('Escape');
+  const discarding = page.getByRole('dialog', { name: 'Discard your changes?' });
+  await discarding.getByRole('button', { name: 'Cancel' }).click();
+  await page.getByRole('textbox', { name: 'Name' }).fill('Starter');
   await c.expectAccessible();
   await page.getByRole('button', { name: 'Create role' }).click();
   await expect(page.getByRole('row', { name: 'Starter' })).toContainText('view, run');

@@ -56,7 +56,7 @@ describeShared('users', () => {
     await expect(logIn(team, login, 'second password')).rejects.toMatchObject(forbidden);
   });
 
-  test('a user who is removed and added again can be given a password, unless the login is another', async () => {
+  test('a user who is added again can be given a password, unless the login is another', async () => {
     const [login, roles, { users }] = [unique('again'), [{ role: 'Operator' }], team.belfry];
     await users.add({ login, roles, create: true });
     await users.remove({ login });

@@ -18,8 +18,8 @@ const settingKeys = Object.fromEntries(
 ) as Record<keyof Settings, z.ZodOptional<z.ZodUnknown>>;
 
 /**
- * Sets the keys given and keeps the others. Null puts one back to its default. With `base`, the settings as they
- * were read, it refuses to replace a key that someone has changed since.
+ * Sets the keys given and keeps the others. Null puts one back to its default. With `base`, the settings as
+ * they were read, it refuses to replace a key that someone has changed since.
  */
 export const save = operation(
   z.strictObject({ ...settingKeys, base: z.record(z.string(), z.unknown()).optional() }),

@@ -3,8 +3,8 @@ import { readGroupTies, type TaskLink } from '../../store/tasks/links.ts';
 import { readTasksNamed, type TaskRow } from '../../store/tasks/tasks.ts';
 
 /**
- * The other tasks that must be in one group with these: a composite and its members, a flow and its steps, and so
- * on from those. `holds` can leave out a link that is about to go.
+ * The other tasks that must be in one group with these: a composite and its members, a flow and its steps,
+ * and so on from those. `holds` can leave out a link that is about to go.
  */
 export async function readTiedTasks(
   db: Database,

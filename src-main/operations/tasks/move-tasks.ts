@@ -32,9 +32,10 @@ export async function moveTasks(
   if (broken)
     throw new BelfryError('refused', `"${broken.name}" cannot be moved until it is mended and saved.`);
   if (tied.length > 0 && !yes && !dryRun) {
+    const others = counted(tied.length, 'task');
     throw new BelfryError(
       'question',
-      `This also moves ${counted(tied.length, 'task')} that must be in one group with these, such as "${tied[0]?.name}".`,
+      `This also moves ${others} that must stay with these, such as "${tied[0]?.name}".`,
     );
   }
   const tasks = rows.map((base) => ({ task: { ...taskOf(base), group: to || undefined }, base }));

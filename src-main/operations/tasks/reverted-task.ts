@@ -6,7 +6,7 @@ import type { Database } from '../../store/database.ts';
 import { findDefinition, readPresentNames } from '../../store/tasks/revisions.ts';
 import type { TaskRow } from '../../store/tasks/tasks.ts';
 
-/** A task as an earlier revision had it, but with its present name and flow, and naming others as they are now. */
+/** A task as an earlier revision had it, but with its present flow and everyone's present names. */
 export async function revertedTask(db: Database, row: TaskRow, revision: number): Promise<Task> {
   const earlier = await findDefinition(db, row.id, revision);
   if (!earlier) throw new BelfryError('not-found', `"${row.name}" has no revision ${revision}.`);

@@ -41,7 +41,7 @@ export interface Changes {
   deleteHolidaySets?: string[];
   /** Keys left out are kept, and null removes one. */
   settings?: { [Key in keyof Settings]?: Settings[Key] | null };
-  /** The settings as they were read. If a key that is to change has another value by now, nothing is saved. */
+  /** The settings as they were read. If a key to be saved has changed since, nothing is saved. */
   baseSettings?: Record<string, unknown>;
   dryRun?: boolean;
   /** The `fingerprint` of a dry run. If the changes would now be other than it showed, nothing is saved. */

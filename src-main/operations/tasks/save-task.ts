@@ -23,8 +23,8 @@ import { saveChanges, type TaskToSave } from './save-changes.ts';
 import { taskOf } from './task-view.ts';
 
 /**
- * Saves one task, with what follows from it: a flow's steps take its new name and what they inherit, the tasks
- * that name a renamed one take its new name, and with `yes` those that are tied to it follow it to another group.
+ * Saves one task, with what follows from it: a flow's steps take its new name and what they inherit, the
+ * tasks that name a renamed one take its new name, and with `yes` those tied to it change group with it.
  */
 export async function saveTask(
   context: OperationContext,

@@ -10,7 +10,7 @@ import { groupInput, idInput } from '../inputs.ts';
 /** Tasks by name, or a whole group. With `dryRun`, the operation only says what it would do. */
 export const selectionInput = z.strictObject({
   names: z.array(nameSchema).optional(),
-  /** The `ids` that a dry run gave, so as to reach no task that has taken a name or joined the group since. */
+  /** A dry run's `ids`, which reach no task that has taken a name or joined the group since. */
   ids: z.array(idInput).min(1).optional(),
   group: groupInput.optional(),
   dryRun: z.boolean().optional(),

@@ -147,7 +147,7 @@ export const revert = operation(
   },
 );
 
-/** Puts tasks in the group `to`, all or nothing. `tied` names those that must go with them, which takes `yes`. */
+/** Puts tasks in the group `to`, all or nothing. `tied` must go with them, which takes `yes`. */
 export const move = operation(
   selectionInput.extend({ to: z.union([nameSchema, z.literal('')]), yes: z.boolean().optional() }),
   async (context, input) => moveTasks(context, await selectTasks(context.db, input), input),
