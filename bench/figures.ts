@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
 
 export function percentile(values: number[], share: number): number {
   const sorted = [...values].sort((one, other) => one - other);
@@ -22,4 +23,14 @@ export function printTable(head: string[], rows: string[][]): void {
 /** A process's resident memory, in MB. */
 export function memoryOf(pid: number | undefined): number {
   return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)], { encoding: 'utf8' })) / 1024;
+}
+
+/** The processor time that these processes have used, on Linux. */
+export function processorSecondsOf(pids: (number | undefined)[]): number {
+  const ticksASecond = 100;
+  return pids
+    .map((pid) => `/proc/${pid}/stat`)
+    .filter((path) => existsSync(path))
+    .flatMap((path) => readFileSync(path, 'utf8').split(') ')[1]?.split(' ').slice(11, 13) ?? [])
+    .reduce((seconds, ticks) => seconds + Number(ticks) / ticksASecond, 0);
 }
