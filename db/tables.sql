@@ -447,6 +447,15 @@ create table notices (
 CREATE INDEX notices_alarm_id_idx ON notices USING btree (alarm_id);
 CREATE INDEX notices_delivery_id_id_idx ON notices USING btree (delivery_id, id);
 
+create table overload (
+  only_row boolean not null default true,
+  period interval not null,
+  checked_at timestamp with time zone not null,
+  pressed_at timestamp with time zone not null,
+  constraint overload_pkey PRIMARY KEY (only_row),
+  constraint overload_only_row_check CHECK (only_row)
+) with (fillfactor=10);
+
 create table plans (
   id bigint not null generated always as identity,
   task_id bigint not null,

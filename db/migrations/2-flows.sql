@@ -540,3 +540,13 @@ create table removed_logins (
   server text,
   role_id bigint not null
 );
+
+-- It has a row while more runs fall due than Doers can start.
+create table overload (
+  only_row boolean primary key default true check (only_row),
+  -- Tasks whose times are this close, or closer, are paced.
+  period interval not null,
+  checked_at timestamptz not null,
+  -- When they were last found not to keep up.
+  pressed_at timestamptz not null
+) with (fillfactor = 10);

@@ -107,18 +107,9 @@ export class BatchClaimer {
     this.#unread.splice(0, wanted.length);
     for (const batch of wanted) {
       const runs: ReadBatch['runs'] = new Array(batch.size).fill(undefined);
-      for (const { position, id, revisionId, nominalAt, businessDate } of members.get(batch.id) ?? []) {
-        const claim = {
-          id,
-          attempt: 1,
-          revisionId,
-          plannedAt: batch.dueAt,
-          nominalAt,
-          businessDate,
-          target: '',
-          fromMember: null,
-        };
-        runs[position] = this.#supervisor.prepare(claim, definitionOf(revisionId));
+      for (const { position, ...member } of members.get(batch.id) ?? []) {
+        const claim = { ...member, attempt: 1, target: '', fromMember: null };
+        runs[position] = this.#supervisor.prepare(claim, definitionOf(claim.revisionId));
       }
       this.#batches.push({ ...batch, runs, taken: 0 });
       if (!this.#doer.draining) this.#supervisor.expect(runs.filter((run) => run !== undefined));

@@ -1,5 +1,5 @@
 import { lastOfEachDate, MOST_DATES } from '../schedule/business-dates.ts';
-import type { Occurrence, Times } from '../schedule/timetable.ts';
+import type { Occurrence, Summary, Times } from '../schedule/timetable.ts';
 import type { DuePlan, Lateness, PlanStep } from '../store/doers/doer-calls.ts';
 
 /** Longer than a heartbeat, so that every Doer learns of a run before its instant, even with no NOTIFY. */
@@ -29,6 +29,7 @@ export function planTimes(plan: DuePlan, times: Times, now: number): PlannedTime
       behind && next.at <= (closedAt ?? now) ? passedStretch(next, behind, closedAt, times, now) : undefined;
     const lead = runs.length === 0 ? LONGEST_LEAD_MS + SHORTEST_LEAD_MS : 2 * SHORTEST_LEAD_MS;
     if (!stretch && (closedAt !== null || next.at > now + lead)) break;
+    if (!stretch && behind?.pace && (next.at > now || runs.length === behind.pace.mostRuns)) break;
     if (!stretch && runs.length + (behind?.backlog ?? 0) >= MOST_STAGED) {
       return { through, nextAt: next.at, planAt: now + CATCH_UP_PAUSE_MS, runs, passed };
     }
@@ -56,7 +57,7 @@ export function planTimes(plan: DuePlan, times: Times, now: number): PlannedTime
 /** Counts the past times, from `first` on, that the database says get no run. */
 function passedStretch(
   first: Occurrence,
-  { missedThrough, windows: allWindows }: Lateness,
+  { missedThrough, windows: allWindows, pace }: Lateness,
   closedAt: number | null,
   times: Times,
   now: number,
@@ -67,12 +68,16 @@ function passedStretch(
     const skipped = times.summarize(first.at - 1, Math.min(covering.endsAt - 1, closedAt ?? now));
     return skipped && { ...skipped, windowId: covering.id };
   }
-  if (missedThrough === null) return undefined;
-  const missed = times.summarize(
-    first.at - 1,
-    Math.min(missedThrough, ...windows.map((window) => window.startsAt - 1)),
-  );
-  if (!missed || closedAt !== null || (times.next(missed.last.at)?.at ?? Infinity) <= now) return missed;
-  // The latest is staged like any other. Whether it still runs is decided when a Doer that may run it takes note.
-  return times.summarize(first.at - 1, missed.last.at - 1);
+  const countThrough = (end: number): Summary | undefined => {
+    const all = times.summarize(first.at - 1, Math.min(end, ...windows.map((window) => window.startsAt - 1)));
+    if (!all || closedAt !== null || (times.next(all.last.at)?.at ?? Infinity) <= now) return all;
+    // The latest is staged like any other. Whether it still runs is decided when a Doer that may run it takes note.
+    return times.summarize(first.at - 1, all.last.at - 1);
+  };
+  if (first.at >= (pace?.latestOnlyFrom ?? Infinity)) {
+    const skipped = countThrough(now);
+    return skipped && { ...skipped, overload: 'skipped' };
+  }
+  const missed = missedThrough === null ? undefined : countThrough(missedThrough);
+  return missed && first.at >= (pace?.presentSince ?? Infinity) ? { ...missed, overload: 'missed' } : missed;
 }

@@ -178,6 +178,8 @@ export async function takeOver(firm, start) {
       while (nextAt < end) await moveTo(nextAt, true);
       await moveTo(end, true);
     },
+    /** The Doer is there all along, but gets round to nothing until then. */
+    jumpTo: (instant) => moveTo(new Date(instant).getTime(), true),
     /** The Doer is away until then. */
     returnAt: (instant) => moveTo(new Date(instant).getTime(), false),
     /** Someone sets the server's clock, and the Doer reports that. */

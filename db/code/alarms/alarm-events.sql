@@ -8,6 +8,7 @@ return case
   else kind end;
 
 -- What a person did on purpose raises no alarm, and nor does a system task's time that passed with no Doer.
+-- An overload has one alert for all that it passes over.
 create function is_alarming(run runs) returns boolean language sql immutable
 return coalesce(case run.status
   -- A flow's failure is its step's, which has the alarm.
@@ -15,7 +16,7 @@ return coalesce(case run.status
   when 'expired' then true
   when 'killed' then run.cause in ('time-limit', 'doer-died')
   when 'lost' then run.cause in ('silence', 'doer-died')
-  when 'missed' then run.group_name <> system_group()
+  when 'missed' then run.group_name <> system_group() and run.cause is distinct from 'overload'
   when 'skipped' then run.cause = 'overlap' and run.group_name <> system_group() end, false);
 
 -- Raises an alert unless it is open, or clears it if it is.
@@ -66,8 +67,13 @@ begin
       case when r.cause = 'marked' then r.message end
     from unnest(ended) r
     -- With `exists`, the planner may read both tables whole. This probes their indexes for each run.
-    where (select true from alarms where task_id = r.task_id and resolved_at is null
-           union all select true from alarm_events where task_id = r.task_id limit 1);
+    -- Only what may end an alarm is an event, or a frequent task would make them faster than they are folded.
+    where (
+      select true from alarms
+      where task_id = r.task_id and resolved_at is null and well_since is null
+        and (r.status = 'done' or topic in ('overdue', 'waiting'))
+      union all
+      select true from alarm_events where task_id = r.task_id and action = 'raise' limit 1);
   end if;
 end $$;
 

@@ -180,7 +180,9 @@ begin
 
   is_taking := me.status = 'alive' and not request ? 'draining';
   has_changed := admit_and_advance(me, is_taking) or has_changed;
-  if is_taking then claimed := fill_slots(me, least((request -> 'free')::integer, 500)); end if;
+  if is_taking then
+    claimed := fill_slots(me, least((request -> 'free')::integer, 500), paced_period());
+  end if;
   if is_taking and is_review_due then claimed := claimed || claim_system_runs(me, precise_clock()); end if;
   if claimed <> '{}' then select * into claims, definitions from describe_claims(claimed); end if;
   if exists (select from alarm_events) then perform fold_a_few_alarm_events(); end if;

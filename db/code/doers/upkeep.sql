@@ -13,6 +13,7 @@ begin
   end if;
   perform lose_runs_of_absent_doers(), renew_lost_jobs(me, now);
   if me.only_request is not null then return; end if;
+  perform watch_overload();
   -- Runs that no Doer present may run, which so never get admitted.
   perform run_phase('pass-over', me, array(
     -- `offset 0` keeps this a lookup for each run, whatever the statistics say.
@@ -20,7 +21,9 @@ begin
     cross join lateral (select * from revisions where id = l.revision_id offset 0) r
     where l.state = 'staged' and l.batch_id is null and l.planned_at <= now
       and (
-        is_missed(l, r, null, now)
+        is_missed(l, r, null, now) and not (
+          is_paced(period_of_run(l), (select paced_period()))
+          and is_noted_at_turn(r, l.planned_at, find_present_since(r), now))
         or heeds_maintenance(l.trigger) and exists (select from maintenance_at(l.group_name, l.planned_at)))
       and l.id <> all ((select resting_items('pass-over'))::bigint[])));
   if resting_items('fold-counts') = '{}' then perform run_phase('fold-counts', me, '{0}'); end if;

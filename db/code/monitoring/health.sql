@@ -11,6 +11,7 @@ begin
   return json_build_object(
     'paused', (select paused_since is not null from installation),
     'clockStep', describe_clock_step(),
+    'overload', describe_overload(),
     'doersAlive', (select count(*) from ready_doers where only_request is null),
     'doersLost', array(
       select name from doer_list where status = 'lost' and last_seen > day_ago order by name),

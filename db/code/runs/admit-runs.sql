@@ -1,13 +1,20 @@
 -- A Doer takes note of the due runs that it may run, whether or not it has a slot for them.
 
-create function runs_to_admit(me doers, now timestamptz) returns bigint[] language plpgsql as $$
+create function runs_to_admit(me doers, now timestamptz, of_paced boolean default false) returns bigint[]
+language plpgsql as $$
+declare
+  paced interval := paced_period();
+  due bigint[];
 begin
-  return array(
-    select id from live_runs
+  due := array(
+    select id from live_runs l
     where state = 'staged' and batch_id is null and planned_at <= now
       and may_run(me, run_on, needs_key, request_id)
       and id <> all ((select resting_items('admit'))::bigint[])
-    order by planned_at, id limit 1000);
+      and is_paced(period_of_run(l), paced) = of_paced
+    -- A few of the paced at a time, so that a call stays short.
+    order by planned_at, id limit case when of_paced then 200 else 1000 end);
+  return case when paced is null or of_paced then due else due || runs_to_admit(me, now, true) end;
 end $$;
 
 -- `startWithin` counts from now, plus the run's place among its targets.
@@ -71,6 +78,7 @@ end $$;
 create function admit_runs(me doers, ids bigint[]) returns void language plpgsql as $$
 declare
   now timestamptz := precise_clock();
+  paced interval := paced_period();
   sorted record;
   run live_runs;
 begin
@@ -78,12 +86,15 @@ begin
     array_agg(id) filter (where way = 'passed') as passed,
     array_agg(id) filter (where way = 'flow') as of_flows,
     array_agg(id) filter (where way = 'alone') as alone,
+    array_agg(id) filter (where way = 'crowded out') as crowded_out,
     array_agg(id) filter (where way = 'company') as in_company,
     array_agg(task_id) filter (where way = 'company' and overlap <> 'parallel') as crowded_tasks
   into sorted from (
     select l.id, l.task_id, r.overlap, case
       when heeds_maintenance(l.trigger) and exists (select from maintenance_at(l.group_name, l.planned_at))
-        or is_missed(l, r, me.steady_since, now) then 'passed'
+        or is_missed(l, r, me.steady_since, now)
+          and not (is_paced(period_of_run(l), paced) and is_noted_at_turn(r, l.planned_at, me.steady_since, now))
+      then 'passed'
       when l.has_step and l.step_id is null then 'flow'
       when (r.missed <> 'run-all' or l.trigger <> 'schedule') and (r.overlap = 'parallel' or (
         select true from live_runs o where o.task_id = l.task_id and o.target = l.target and o.id <> l.id
@@ -93,6 +104,8 @@ begin
         limit 1
       ) is null)
       then 'alone'
+      when is_paced(period_of_run(l), paced) and r.overlap = 'skip' and l.following_at <= now
+        and not l.has_step and r.missed <> 'run-all' then 'crowded out'
       else 'company' end as way
     -- `offset 0` keeps this a lookup for each run, whatever the statistics say.
     from live_runs l cross join lateral (select * from revisions where id = l.revision_id offset 0) r
@@ -102,6 +115,9 @@ begin
   if sorted.passed is not null then perform pass_over(sorted.passed); end if;
   if sorted.of_flows is not null then perform hand_to_flows(sorted.of_flows, me.steady_since, now); end if;
   if sorted.alone is not null then perform let_runs_wait(sorted.alone, now); end if;
+  if sorted.crowded_out is not null then
+    perform end_runs(array(select overload_ending(id, 'skipped') from unnest(sorted.crowded_out) id));
+  end if;
   if sorted.in_company is not null then
     perform unbatch_runs(sorted.crowded_tasks, wait_for_rows => false);
     for run in

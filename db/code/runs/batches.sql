@@ -27,7 +27,7 @@ begin
   return query
   select batch_id, json_agg(json_build_object(
     'position', batch_position, 'id', id, 'revisionId', revision_id,
-    'nominalAt', to_ms(nominal_at), 'businessDate', business_date))
+    'plannedAt', to_ms(planned_at), 'nominalAt', to_ms(nominal_at), 'businessDate', business_date))
   from live_runs where batch_id = any (ids) group by batch_id;
 end $$;
 

@@ -1,10 +1,12 @@
 -- Up to `most` waiting runs that this Doer could start, oldest first.
--- A Doer passes over a row that a person holds.
-create function runs_to_claim(me doers, most integer, now timestamptz) returns bigint[] language plpgsql as $$
+-- A Doer passes over a row that a person holds, and the runs that are paced by `paced`.
+create function runs_to_claim(me doers, most integer, paced interval, now timestamptz) returns bigint[]
+language plpgsql as $$
 begin
   return array(
     select id from live_runs l
     where state = 'waiting' and hold is null and due_at <= now and may_run(me, run_on, needs_key, request_id)
+      and (lock_name is not null or not is_paced(period_of_run(l), paced))
       and (expires_at is null or expires_at > now)
       and (lock_name is null or (select true from held_locks where name = l.lock_name) is null)
       and (
@@ -48,14 +50,16 @@ begin
   return claimed;
 end $$;
 
-create function fill_slots(me doers, free integer) returns bigint[] language plpgsql as $$
+-- Paced runs get the slots that others leave.
+create function fill_slots(me doers, free integer, paced interval) returns bigint[]
+language plpgsql as $$
 declare
   wanted bigint[];
   started bigint[];
   claimed bigint[] := '{}';
 begin
   while free > 0 loop
-    wanted := runs_to_claim(me, free, precise_clock());
+    wanted := runs_to_claim(me, free, paced, precise_clock());
     exit when wanted = '{}';
     started := run_phase('claim', me, wanted);
     claimed := claimed || started;
@@ -63,7 +67,7 @@ begin
     -- Runs that want one lock crowd out others, so a claim that left some out is followed by another.
     exit when cardinality(started) in (0, cardinality(wanted));
   end loop;
-  return claimed;
+  return case when paced is null then claimed else claimed || fill_slots(me, free, null) end;
 end $$;
 
 -- System tasks need no slot, since they must tell of the very jobs that hold them all.

@@ -1,7 +1,9 @@
 -- What SQL has decided about the past times of a plan that is behind.
 -- TypeScript only counts the times that this covers.
-create function describe_lateness(plan plans, present_since timestamptz, now timestamptz) returns json
-language plpgsql as $$
+create function describe_lateness(plan plans, present_since timestamptz, paced interval, now timestamptz)
+returns json language plpgsql as $$
+declare
+  has_steps boolean := coalesce((select steps_since is not null from tasks where id = plan.task_id), false);
 begin
   return (
     select json_build_object(
@@ -12,7 +14,9 @@ begin
       'backlog', (
         select count(distinct nominal_at) from live_runs
         where task_id = plan.task_id and hold is distinct from 'step'),
-      'hasSteps', coalesce((select steps_since is not null from tasks where id = plan.task_id), false))
+      'hasSteps', has_steps,
+      'pace', case when is_paced(period_of_plan(plan), paced) and plan.closed_at is null
+        then describe_pace(r, has_steps, present_since_for(r, present_since), now) end)
     from revisions r where id = plan.revision_id);
 end $$;
 
@@ -22,6 +26,7 @@ declare
   now timestamptz := clock();
   present_since timestamptz;
   resting bigint[];
+  paced interval := paced_period();
   due plans[];
 begin
   perform require('doer');
@@ -29,10 +34,21 @@ begin
   resting := resting_items('plan');
   due := array(
     select p from plans p where not stale and plan_at <= now + interval '100 ms' and id <> all (resting)
+      and not is_paced(period_of_plan(p), paced)
     order by plan_at limit most);
   due := due || array(
     select p from plans p where stale and id <> all (resting)
     order by next_at nulls first limit most - cardinality(due));
+  if paced is not null and has_room_for_paced(now) then
+    due := due || array(
+      -- `offset 0` keeps the look at live runs to the plans that the page needs.
+      select plan from (
+        select p as plan from plans p
+        where closed_at is null and next_at <= now and not stale and id <> all (resting)
+          and is_paced(period_of_plan(p), paced)
+        order by next_at offset 0) oldest_first
+      where not awaits_its_runs(plan) limit most - cardinality(due));
+  end if;
   return json_build_object(
     'now', to_ms(now),
     'calendarVersion', (select max(id) from calendar_versions),
@@ -43,16 +59,25 @@ begin
         'revisionId', revision_id,
         'cursor', cursor_json(p),
         'closedAt', to_ms(closed_at),
-        'behind', case when stale or next_at <= now then describe_lateness(p, present_since, now) end)), '[]')
+        'behind', case when stale or next_at <= now
+          then describe_lateness(p, present_since, paced, now) end)), '[]')
       from unnest(due) p where (select paused_since is null from installation)));
 end $$;
 
 -- Stages runs, putting in batches those that nothing can hold up.
+-- A paced task's runs are late, and go in a batch that is due now, unless they might count as missed.
 create function stage_runs(wanted new_run[]) returns void language plpgsql as $$
+declare
+  now timestamptz := precise_clock();
+  paced interval := paced_period();
+  present_since timestamptz := (select min(steady_since) from ready_doers where only_request is null);
 begin
   with fresh as materialized (
-    select n.*, r.run_on, needs_key(r) as needs_key,
-      r.targets is null and r.lock_name is null and not n.has_step and n.planned_at > (select precise_clock())
+    select n.*, r.run_on, needs_key(r) as needs_key, greatest(n.planned_at, now) as due_at,
+      r.targets is null and r.lock_name is null and not n.has_step
+      and (n.planned_at > now or is_paced(n.following_at - n.planned_at, paced)
+        and is_noted_at_turn(r, n.planned_at, present_since_for(r, present_since), now)
+        and (select true from maintenance_at(r.group_name, n.planned_at) limit 1) is null)
       and (r.overlap = 'parallel' or n.planned_at = min(n.planned_at) over (partition by n.task_id)
         and (select true from live_runs where task_id = n.task_id
              union all select true from lost_jobs where task_id = n.task_id and counts_until > call_time()
@@ -67,15 +92,16 @@ begin
            where task_id = n.task_id and nominal_at = n.nominal_at and request_id = 0
            limit 1) is null
   ), placed as materialized (
-    select *, dense_rank() over (order by is_clear, planned_at, run_on, needs_key) as batch_number,
-      row_number() over (partition by is_clear, planned_at, run_on, needs_key)::integer - 1 as place
+    select *, dense_rank() over (order by is_clear, due_at, run_on, needs_key) as batch_number,
+      row_number() over (partition by is_clear, due_at, run_on, needs_key order by planned_at)::integer - 1
+        as place
     from fresh
   ), numbered as materialized (
-    select batch_number, nextval('batches_id_seq') as id, planned_at, run_on, needs_key, count(*) as size
-    from placed where is_clear group by batch_number, planned_at, run_on, needs_key
+    select batch_number, nextval('batches_id_seq') as id, due_at, run_on, needs_key, count(*) as size
+    from placed where is_clear group by batch_number, due_at, run_on, needs_key
   ), made as (
     insert into batches (id, due_at, run_on, needs_key, size)
-    select id, planned_at, run_on, needs_key, size from numbered
+    select id, due_at, run_on, needs_key, size from numbered
   )
   select array_agg(new_run(
     task_id => task_id,
@@ -93,43 +119,56 @@ begin
   perform create_runs(wanted);
 end $$;
 
--- `stretches` lists { count, first, last, windowId?, moved?, dates? }.
--- With steps, each of `dates` gets a flow run.
-create function record_passed_times(of_task bigint, of_revision bigint, stretches jsonb) returns void
+-- `stretch` is { count, first, last, windowId?, moved?, overload?, dates? }.
+create function passed_record(of_task bigint, of_revision bigint, stretch jsonb) returns runs
 language plpgsql as $$
 declare
-  stretch record;
-  passed run_ending;
-  counted runs;
+  passed run_ending := case
+    when stretch ? 'overload' then overload_ending(nextval('run_ids'), stretch ->> 'overload')
+    else passed_ending(nextval('run_ids'), (stretch ->> 'windowId')::bigint, stretch ? 'moved') end;
 begin
-  for stretch in
-    select * from jsonb_to_recordset(stretches) s (
-      count bigint, first jsonb, last jsonb, "windowId" bigint, moved boolean, dates jsonb)
+  return jsonb_populate_record(null::runs, to_jsonb(passed) || jsonb_build_object(
+    'task_id', of_task,
+    'revision_id', of_revision,
+    'group_name', (select group_name from revisions where id = of_revision),
+    'trigger', 'schedule',
+    'request_id', 0,
+    'target', '',
+    'attempt', 1,
+    'count', stretch -> 'count',
+    'nominal_at', from_ms((stretch #> '{first,nominalAt}')::double precision),
+    'planned_at', from_ms((stretch #> '{first,at}')::double precision),
+    'business_date', stretch #> '{first,businessDate}',
+    'last_nominal_at', from_ms((stretch #> '{last,nominalAt}')::double precision),
+    'last_planned_at', from_ms((stretch #> '{last,at}')::double precision),
+    'last_business_date', stretch #> '{last,businessDate}'));
+end $$;
+
+-- `passed` lists { task, revision, stretches }. With steps, each of a stretch's `dates` gets a flow run.
+create function record_passed_times(passed jsonb) returns void language plpgsql as $$
+declare
+  round record;
+begin
+  -- A task's stretches are recorded in order, so a round has one of each task.
+  for round in
+    select array_agg(passed_record(task, revision, stretch)) as records, array_agg(stretch -> 'dates') as dates
+    from (
+      select task, revision, stretch, row_number() over (partition by task order by plan, place) as turn
+      from rows from (jsonb_to_recordset(passed) as (task bigint, revision bigint, stretches jsonb))
+        with ordinality p (task, revision, stretches, plan),
+        jsonb_array_elements(stretches) with ordinality s (stretch, place)) numbered
+    group by turn order by turn
   loop
-    passed := passed_ending(nextval('run_ids'), stretch."windowId", coalesce(stretch.moved, false));
-    counted := jsonb_populate_record(null::runs, to_jsonb(passed) || jsonb_build_object(
-      'task_id', of_task,
-      'revision_id', of_revision,
-      'group_name', (select group_name from revisions where id = of_revision),
-      'trigger', 'schedule',
-      'request_id', 0,
-      'target', '',
-      'attempt', 1,
-      'count', stretch.count,
-      'nominal_at', from_ms((stretch.first -> 'nominalAt')::double precision),
-      'planned_at', from_ms((stretch.first -> 'at')::double precision),
-      'business_date', stretch.first -> 'businessDate',
-      'last_nominal_at', from_ms((stretch.last -> 'nominalAt')::double precision),
-      'last_planned_at', from_ms((stretch.last -> 'at')::double precision),
-      'last_business_date', stretch.last -> 'businessDate'));
-    perform count_planned_times(array[counted]);
-    continue when stretch.dates is null;
+    perform count_planned_times(round.records);
     insert into flow_events (
       kind, task_id, business_date, run_id, trigger, request_id, nominal_at, planned_at, target, outcome)
-    select 'run', of_task, d."businessDate", (select record_holding(counted)), 'schedule', 0,
+    select 'run', (counted).task_id, d."businessDate", holder, 'schedule', 0,
       from_ms(d."nominalAt"), from_ms(d.at), '', outcome_of(counted)
-    from jsonb_to_recordset(stretch.dates) d (
-      at double precision, "nominalAt" double precision, "businessDate" date);
+    from (
+      select counted, dates, record_holding(counted) as holder
+      from (select unnest(round.records) as counted, unnest(round.dates) as dates) paired
+      where dates is not null) dated,
+      jsonb_to_recordset(dates) d (at double precision, "nominalAt" double precision, "businessDate" date);
   end loop;
   perform changed();
 end $$;
@@ -193,8 +232,10 @@ begin
 
   if advanced.finished <> '{}' then delete from plans where id = any (advanced.finished); end if;
   if advanced.passed is not null then
-    perform record_passed_times(task, revision, stretches)
-    from jsonb_to_recordset(advanced.passed) p (task bigint, revision bigint, stretches jsonb);
+    perform record_passed_times(advanced.passed);
+    -- A plan that gives times up looks as if it kept up.
+    update overload set pressed_at = precise_clock()
+    where jsonb_array_length(jsonb_path_query_array(advanced.passed, '$[*].stretches[*].overload')) >= 50;
   end if;
   if cardinality(advanced.wanted) > 0 then perform stage_runs(advanced.wanted), wake_doers('work'); end if;
   return advanced.ids;
@@ -202,7 +243,18 @@ end $$;
 
 -- Returns how many plans it advanced.
 create function doer_advance_plans(steps jsonb) returns integer language plpgsql security definer as $$
+declare
+  now timestamptz;
 begin
   perform take_turn();
+  now := precise_clock();
+  -- Heartbeats watch too, but a flood does harm in less time than lies between them.
+  if (steps #> '{0,runs,0,at}')::double precision < to_ms(now) or exists (
+    select from live_runs
+    where state = 'waiting' and hold is null and following_at < now
+      and due_at between now - interval '1500 ms' and now - interval '1 second')
+  then
+    perform watch_overload();
+  end if;
   return cardinality(run_phase('plan', null, ids_in(steps), steps));
 end $$;

@@ -115,6 +115,12 @@ const WORDS: Record<Alarm['kind'], Words> = {
     recovered: (needed) => `No task lacks a Doer any more: ${needed}`,
     advice: () => 'Start a Doer that may run them, or change their runOn. Until then their runs are missed.',
   },
+  overload: {
+    raised: () => 'The Doers are overloaded',
+    recovered: () => 'The overload is over',
+    advice: () =>
+      'Suspend the most frequent tasks, or run them less often. Add slots or Doers if all are full.',
+  },
   backlog: {
     raised: () => 'The backlog of waiting runs is growing',
     recovered: () => 'The backlog has cleared',

@@ -21,6 +21,7 @@ export type AlertKind =
   | 'doer-lost'
   | 'no-doer'
   | 'backlog'
+  | 'overload'
   | 'holidays'
   | 'delivery'
   | 'system-paused'

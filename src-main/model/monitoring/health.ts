@@ -6,6 +6,8 @@ export interface Health {
   paused: boolean;
   /** The latest step of the database's clock, in words, until its alert is acknowledged or resolved. */
   clockStep: string | null;
+  /** In words, while more runs fall due than Doers can start. */
+  overload: string | null;
   doersAlive: number;
   /** Those lost in the last 24 hours. */
   doersLost: string[];

@@ -11,6 +11,7 @@ export type RunCause =
   | 'marked'
   | 'person'
   | 'overlap'
+  | 'overload'
   | 'time-limit'
   | 'shutdown'
   | 'silence'

@@ -25,6 +25,7 @@ export const check = operation(nothing, async ({ db }) => {
   const critical = [
     health.doersAlive === 0 && 'No Doer is alive, so no task will start.',
     health.paused && 'Scheduling is paused after a restore or copy.',
+    health.doersAlive > 0 && !health.paused && (health.overload ?? false),
     isBehind && `Doers are ${health.planningLagSeconds} seconds behind the schedule.`,
     health.runs.stalled > 0 &&
       `${counted(health.runs.stalled, 'run is', 'runs are')} stuck waiting for a Doer with a free slot.`,

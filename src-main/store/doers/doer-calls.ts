@@ -172,7 +172,7 @@ export interface BatchAnswer {
   now: number;
 }
 
-export type BatchMember = Pick<Claim, 'id' | 'revisionId' | 'nominalAt' | 'businessDate'> & {
+export type BatchMember = Pick<Claim, 'id' | 'revisionId' | 'plannedAt' | 'nominalAt' | 'businessDate'> & {
   position: number;
 };
 
@@ -196,6 +196,17 @@ export interface Lateness {
   backlog: number;
   /** Each business date that gets no run needs a flow run to say so. */
   hasSteps: boolean;
+  /** Set while an overload makes it take turns. */
+  pace: Pace | null;
+}
+
+export interface Pace {
+  /** How many runs one turn gives it. */
+  mostRuns: number;
+  /** Since when a Doer that may run it has been there. */
+  presentSince: number | null;
+  /** Of the past times from this on, only the latest runs. Null if they all do. */
+  latestOnlyFrom: number | null;
 }
 
 export interface DuePlans {
@@ -213,8 +224,13 @@ export interface PlanStep {
   nextAt?: number;
   planAt?: number;
   runs: (Pick<Occurrence, 'at' | 'nominalAt' | 'businessDate'> & { followingAt?: number })[];
-  /** Times that get no run: missed, unless a maintenance window passed them over. */
-  passed: (Summary & { windowId?: number; moved?: boolean; dates?: Occurrence[] })[];
+  /** Times that get no run: missed, unless a maintenance window or an overload passed them over. */
+  passed: (Summary & {
+    windowId?: number;
+    moved?: true;
+    overload?: 'missed' | 'skipped';
+    dates?: Occurrence[];
+  })[];
   error?: string;
 }
 
