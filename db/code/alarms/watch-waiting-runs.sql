@@ -18,7 +18,8 @@ create function runs_left_behind(now timestamptz) returns setof live_runs langua
   where not (l.catching_up and l.hold is not null) and (
     l.following_at <= now and l.attempt = 1 and not l.catching_up
       -- An overload has one alert for these, and takes a moment to be found.
-      and l.planned_at <= now - interval '3 seconds' and not is_paced(period_of_run(l), (select paced_period()))
+      and l.planned_at <= now - interval '3 seconds'
+      and not is_paced(period_of_run(l), (select paced_period()))
     -- A step that holds its run back is watched itself.
     or l.hold is distinct from 'step' and l.due_at <= now - (select longest_quiet_wait()))
 $$;

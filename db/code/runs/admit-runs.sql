@@ -92,8 +92,8 @@ begin
   into sorted from (
     select l.id, l.task_id, r.overlap, case
       when heeds_maintenance(l.trigger) and exists (select from maintenance_at(l.group_name, l.planned_at))
-        or is_missed(l, r, me.steady_since, now)
-          and not (is_paced(period_of_run(l), paced) and is_noted_at_turn(r, l.planned_at, me.steady_since, now))
+        or is_missed(l, r, me.steady_since, now) and not (
+          is_paced(period_of_run(l), paced) and is_noted_at_turn(r, l.planned_at, me.steady_since, now))
       then 'passed'
       when l.has_step and l.step_id is null then 'flow'
       when (r.missed <> 'run-all' or l.trigger <> 'schedule') and (r.overlap = 'parallel' or (

@@ -151,7 +151,8 @@ declare
 begin
   -- A task's stretches are recorded in order, so a round has one of each task.
   for round in
-    select array_agg(passed_record(task, revision, stretch)) as records, array_agg(stretch -> 'dates') as dates
+    select array_agg(passed_record(task, revision, stretch)) as records,
+      array_agg(stretch -> 'dates') as dates
     from (
       select task, revision, stretch, row_number() over (partition by task order by plan, place) as turn
       from rows from (jsonb_to_recordset(passed) as (task bigint, revision bigint, stretches jsonb))

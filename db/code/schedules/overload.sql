@@ -28,7 +28,8 @@ language sql stable
 return case when revision.run_on is null and not needs_key(revision) then any_since
   else find_present_since(revision) end;
 
--- A paced time is noted at its turn. It may be on the edge of `missedAfter` then, so it has a while to be admitted.
+-- A paced time is noted at its turn. It may be on the edge of `missedAfter` then,
+-- so it has a while to be admitted.
 create function is_noted_at_turn(
   revision revisions,
   planned_at timestamptz,
@@ -54,7 +55,7 @@ begin
         and id <> all ((select resting_items('claim'))::bigint[]));
 end $$;
 
--- A paced task gets no more runs until its last have started or, if more would only queue or be skipped, ended.
+-- A paced task gets no more runs until its last have started or, if they may not overlap, ended.
 create function awaits_its_runs(plan plans) returns boolean language plpgsql stable as $$
 begin
   return (
@@ -66,8 +67,12 @@ begin
 end $$;
 
 -- How a paced plan takes its turn. Under `skip` and `replace`, a time that waits gives way to a later one.
-create function describe_pace(revision revisions, has_steps boolean, present_since timestamptz, now timestamptz)
-returns json language sql stable
+create function describe_pace(
+  revision revisions,
+  has_steps boolean,
+  present_since timestamptz,
+  now timestamptz
+) returns json language sql stable
 return json_build_object(
   'mostRuns', case when revision.overlap = 'parallel' then 5 else 1 end,
   'presentSince', to_ms(present_since),
@@ -83,8 +88,9 @@ create function periods_behind(grace interval, longer_than interval, now timesta
 language sql stable as $$
   select period from (
     -- Unless runs may overlap, one that waits for a slot holds up its task's next times too.
-    select period_of_run(l), l.planned_at + period_of_run(l) * place from live_runs l, generate_series(
-      0, (select case when overlap = 'parallel' then 0 else 9 end from revisions where id = l.revision_id)) place
+    select period_of_run(l), l.planned_at + period_of_run(l) * place
+    from live_runs l, generate_series(0, (
+      select case when overlap = 'parallel' then 0 else 9 end from revisions where id = l.revision_id)) place
     where state = 'waiting' and hold is null and due_at <= now - grace and attempt = 1 and lock_name is null
       and period_of_run(l) > longer_than and period_of_run(l) < interval '1 minute'
       and (select true from maintenance_at(group_name, now) limit 1) is null
