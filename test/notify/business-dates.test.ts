@@ -61,7 +61,9 @@ describeShared('an alarm belongs to its business date', () => {
     const ids = [];
     for (const day of [7, 8])
       ids.push((await desk.sql("select request_run('follower', $1) as id", [january(day)]))[0].id);
-    await desk.sql("update live_runs set state = 'waiting', following_at = clock()");
+    await desk.sql(
+      "update live_runs set state = 'waiting', following_at = clock(), planned_at = clock() - interval '1 hour'",
+    );
     expect(await unresolved('follower', 'kind')).toEqual(['waiting']);
     await desk.end(ids[1], 'done');
     await desk.finish('follower', 'done', january(9));

@@ -123,7 +123,9 @@ describeShared('an error that belongs to one item sets it aside', () => {
   test('in watching waiting runs, with an alert if the task can be given no alarm', async () => {
     const desk = await twoTasks();
     for (const name of ['bad', 'good']) await desk.sql('select request_run($1)', [name]);
-    await desk.sql("update live_runs set state = 'waiting', following_at = clock()");
+    await desk.sql(
+      "update live_runs set state = 'waiting', following_at = clock(), planned_at = clock() - interval '1 hour'",
+    );
     const mend = await plantFault(desk.db, 'alarm_events', 'insert', `new.task_id = ${desk.badId}`);
     await desk.step();
     expect([await desk.kinds('bad'), await desk.kinds('good')]).toEqual([[], ['waiting']]);
