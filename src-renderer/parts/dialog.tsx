@@ -31,12 +31,15 @@ export function Dialog(props: DialogProps): ReactNode {
   const [failure, setFailure] = useState<string>();
   const [pending, setPending] = useState(false);
   const [opened] = useState(() => JSON.stringify(entered));
-  const [asking, setAsking] = useState<{ answer(discards: boolean): void }>();
+  const [asking, setAsking] = useState<{ key: number; answer(discards: boolean): void }>();
   const isGuarded = JSON.stringify(entered) !== opened && !pending;
 
   async function closeIfAgreed(): Promise<boolean> {
-    const discards = await new Promise<boolean>((answer) => setAsking({ answer }));
-    setAsking(undefined);
+    // A question that is still open may lie beneath another dialog by now, so it is asked anew, on top.
+    asking?.answer(false);
+    const key = (asking?.key ?? 0) + 1;
+    const discards = await new Promise<boolean>((answer) => setAsking({ key, answer }));
+    setAsking((open) => (open?.key === key ? undefined : open));
     if (discards) onClose();
     return discards;
   }
@@ -92,6 +95,7 @@ export function Dialog(props: DialogProps): ReactNode {
       </Aria.Modal>
       {asking && (
         <Dialog
+          key={asking.key}
           title="Discard your changes?"
           onClose={() => asking.answer(false)}
           submit={{ label: 'Discard', danger: true, run: () => asking.answer(true) }}

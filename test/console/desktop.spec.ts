@@ -89,6 +89,7 @@ test('the Doer restarts under an open form, by a shutdown job or after a crash, 
   await closeWindow(window);
   await window.page.getByText('Stop forcefully').click();
   await window.page.getByRole('button', { name: 'Kill and quit' }).click();
+  await window.page.getByRole('button', { name: 'Discard', exact: true }).click();
   await window.exited;
   expect((await api.runs.get({ id })).status).toBe('killed');
 });

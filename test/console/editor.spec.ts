@@ -57,7 +57,7 @@ test('a manager schedules the last business day of each month at 18:00', async (
   await textbox(c, 'At').fill('6pm');
   await expect(preview).toContainText('On the last business day of every month at 18:00');
   await expect(preview.getByRole('listitem')).toHaveText([
-    'Mon 2090-01-30 18:00:00',
+    /^Mon 2090-01-30 18:00:00\s*Moved from 2090-01-31 for Stocktaking$/,
     'Tue 2090-02-28 18:00:00',
     'Fri 2090-03-31 18:00:00',
   ]);

@@ -193,7 +193,7 @@ test('a person chooses among dates that were missed, waited or were passed over'
     await pickAction('Suspend');
     await expect(dialog).toContainText(/will wait:report/);
     await submit('Suspend');
-    await press('Dismiss', page.getByRole('alertdialog').filter({ hasText: 'cannot be deleted' }));
+    await expect(page.getByText(/cannot be deleted/)).toBeHidden();
   });
 
   await test.step('five missed days are marked and rerun date by date', async () => {
