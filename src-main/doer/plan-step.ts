@@ -74,7 +74,7 @@ function passedStretch(
     // The latest is staged like any other. Whether it still runs is decided when a Doer that may run it takes note.
     return times.summarize(first.at - 1, all.last.at - 1);
   };
-  if (first.at >= (pace?.latestOnlyFrom ?? Infinity)) {
+  if (closedAt === null && first.at >= (pace?.latestOnlyFrom ?? Infinity)) {
     const skipped = countThrough(now);
     return skipped && { ...skipped, overload: 'skipped' };
   }

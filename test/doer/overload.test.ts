@@ -63,6 +63,8 @@ test.each(['skip', 'parallel', 'queue'])(
     }
     expect(new Set(night.order()).size).toBe(FLOOD_SIZE + others.length);
 
+    // Suspending a task that is behind, as the alert advises, raises no alarm either.
+    await night.act(night.belfry.tasks.suspend({ names: flood.slice(0, 10).map(({ name }) => name) }));
     // With jobs that take no time, the Doer has room for everything.
     night.play = () => 'done';
     await endJobs(night);
@@ -77,9 +79,12 @@ test.each(['skip', 'parallel', 'queue'])(
       select status, cause, sum(count)::integer as times from belfry.runs where group_name = 'Flood'
       group by 1, 2 order by 1, 2`);
     expect(history.reduce((sum, { times }) => sum + times, 0)).toBe((FLOOD_SIZE * (end - START)) / PERIOD_MS);
-    expect(history.map(({ status, cause }) => [status, cause])).toEqual([
+    expect(
+      history.filter(({ cause }) => cause !== 'suspended').map(({ status, cause }) => [status, cause]),
+    ).toEqual([
       ['done', null],
-      [overlap === 'skip' ? 'skipped' : 'missed', 'overload'],
+      ['missed', 'overload'],
+      ...(overlap === 'skip' ? [['skipped', 'overload']] : []),
     ]);
     expect(await one(night, "select count(*) from belfry.alarms where group_name = 'Flood'")).toBe(0);
   },

@@ -15,7 +15,7 @@ begin
         select count(distinct nominal_at) from live_runs
         where task_id = plan.task_id and hold is distinct from 'step'),
       'hasSteps', has_steps,
-      'pace', case when is_paced(period_of_plan(plan), paced) and plan.closed_at is null
+      'pace', case when is_paced(period_of_plan(plan), paced)
         then describe_pace(r, has_steps, present_since_for(r, present_since), now) end)
     from revisions r where id = plan.revision_id);
 end $$;
