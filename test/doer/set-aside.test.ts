@@ -136,7 +136,7 @@ describeShared('an error that belongs to one task', () => {
       await transaction.script('lock table belfry.doer_turn in exclusive mode');
       expect(await isRenewed()).toBe(1);
     });
-    await firm.db.query('alter function belfry.settle_batches rename to broken');
+    await firm.db.query('alter function belfry.fill_slots rename to broken');
     await until(() => firm.problems.length);
     expect(await isRenewed()).toBe(1);
   });

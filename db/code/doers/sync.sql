@@ -94,16 +94,20 @@ end $$;
 -- Admits what is due, judges the steps that this and the latest endings touch,
 -- and admits the runs that those let go.
 -- Returns whether there was anything to do.
-create function admit_and_advance(me doers, is_taking boolean) returns boolean language plpgsql as $$
+create function admit_and_advance(me doers, is_taking boolean, paced interval, has_news boolean)
+returns boolean language plpgsql as $$
 declare
   due bigint[];
   was_busy boolean := false;
 begin
   for round in 1..3 loop
     if is_taking then
-      due := runs_to_admit(me, precise_clock());
-      if due <> '{}' then perform run_phase('admit', me, due); end if;
-      was_busy := was_busy or due <> '{}';
+      due := runs_to_admit(me, paced, precise_clock());
+      if due <> '{}' then
+        was_busy := true;
+        -- Runs that can all start need not wait for a look at flows. The Doer's next call has that.
+        exit when cardinality(run_phase('admit', me, due)) = cardinality(due) and round = 1 and not has_news;
+      end if;
     end if;
     exit when round = 3 or (flows_due_at() <= precise_clock()) is not true or not try_flow_turn();
     perform advance_flows(me, most_rounds => 20);
@@ -133,6 +137,7 @@ end $$;
 --   earliest?, latest? }
 create function doer_sync(doer bigint, request jsonb) returns json language plpgsql security definer as $$
 declare
+  seen record;
   me doers;
   now timestamptz;
   busy bigint[] := '{}';
@@ -145,8 +150,13 @@ declare
   definitions json;
 begin
   perform take_turn();
-  select * into me from doers where id = doer;
+  -- One statement, since each costs more than its lookups.
+  select d as me, (select period from overload) as paced,
+    (select min(due_at) from batches) as first_batch_at,
+    (select min(expires_at) from live_runs where expires_at is not null) as first_expiry_at
+  into seen from doers d where id = doer;
   if not found then return null; end if;
+  me := seen.me;
   -- The clock may have stepped, and then nothing must go by it until that is recorded.
   if to_ms(call_time()) not between (request -> 'earliest')::float8 and (request -> 'latest')::float8 then
     return '"unexpected-time"';
@@ -158,7 +168,9 @@ begin
     results_set_aside := array(select item_id from set_aside where phase = 'result');
   end if;
   -- While results are still coming, the rows that this would update are about to be deleted.
-  if not request ? 'moreResults' or request ?| '{held,heartbeat,progress}' then
+  if seen.first_batch_at <= precise_clock()
+    and (not request ? 'moreResults' or request ?| '{held,heartbeat,progress}')
+  then
     perform settle_batches(
       me, case when request ? 'held' then text_list(request -> 'held')::bigint[] else '{}' end);
   end if;
@@ -169,8 +181,11 @@ begin
     perform hand_back_lost_jobs(me, text_list(request -> 'unbegun')::bigint[]);
   end if;
   now := precise_clock();
-  if request ? 'heartbeat' then perform keep_up(me, now); end if;
-  if exists (select from live_runs where expires_at <= now) then
+  if request ? 'heartbeat' then
+    perform keep_up(me, now);
+    seen.paced := paced_period();
+  end if;
+  if seen.first_expiry_at <= now then
     perform run_phase('expire', me, array(
       select id from live_runs
       where expires_at <= now and id <> all ((select resting_items('expire'))::bigint[])));
@@ -179,9 +194,9 @@ begin
   if is_review_due then perform run_phase('dequeue', me, queue_heads(null, null)); end if;
 
   is_taking := me.status = 'alive' and not request ? 'draining';
-  has_changed := admit_and_advance(me, is_taking) or has_changed;
+  has_changed := admit_and_advance(me, is_taking, seen.paced, has_changed or is_review_due) or has_changed;
   if is_taking then
-    claimed := fill_slots(me, least((request -> 'free')::integer, 500), paced_period());
+    claimed := fill_slots(me, least((request -> 'free')::integer, 500), seen.paced);
   end if;
   if is_taking and is_review_due then claimed := claimed || claim_system_runs(me, precise_clock()); end if;
   if claimed <> '{}' then select * into claims, definitions from describe_claims(claimed); end if;

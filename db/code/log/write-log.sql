@@ -23,9 +23,16 @@ return event in (
 create function write_log(written log_step[]) returns void language plpgsql as $$
 declare
   log_settings jsonb := (select value -> 'log' from settings);
+  is_paged boolean := log_settings -> 'database' is distinct from 'false';
+  lone log_step := written[1];
 begin
   if coalesce(cardinality(written), 0) = 0 then return; end if;
-  if log_settings -> 'database' is distinct from 'false' then
+  -- Most calls bring one step, and setting up a grouping would cost more than the insert.
+  if is_paged and cardinality(written) = 1 then
+    insert into log_pages (group_name, task_ids, earliest, troubled, steps)
+    values (
+      lone.group_name, array[lone.task_id], least(lone.started_at, lone.at), is_trouble(lone.event), written);
+  elsif is_paged then
     insert into log_pages (group_name, task_ids, earliest, troubled, steps)
     select
       (step).group_name,

@@ -1,9 +1,8 @@
 -- A Doer takes note of the due runs that it may run, whether or not it has a slot for them.
 
-create function runs_to_admit(me doers, now timestamptz, of_paced boolean default false) returns bigint[]
-language plpgsql as $$
+create function runs_to_admit(me doers, paced interval, now timestamptz, of_paced boolean default false)
+returns bigint[] language plpgsql as $$
 declare
-  paced interval := paced_period();
   due bigint[];
 begin
   due := array(
@@ -14,7 +13,7 @@ begin
       and is_paced(period_of_run(l), paced) = of_paced
     -- A few of the paced at a time, so that a call stays short.
     order by planned_at, id limit case when of_paced then 200 else 1000 end);
-  return case when paced is null or of_paced then due else due || runs_to_admit(me, now, true) end;
+  return case when paced is null or of_paced then due else due || runs_to_admit(me, paced, now, true) end;
 end $$;
 
 -- `startWithin` counts from now, plus the run's place among its targets.
@@ -75,10 +74,10 @@ begin
   group by task_id, business_date, planned_at, nominal_at, request_id order by planned_at, min(id);
 end $$;
 
-create function admit_runs(me doers, ids bigint[]) returns void language plpgsql as $$
+-- Returns those that nothing holds up.
+create function admit_runs(me doers, ids bigint[]) returns bigint[] language plpgsql as $$
 declare
   now timestamptz := precise_clock();
-  paced interval := paced_period();
   sorted record;
   run live_runs;
 begin
@@ -93,7 +92,8 @@ begin
     select l.id, l.task_id, r.overlap, case
       when heeds_maintenance(l.trigger) and exists (select from maintenance_at(l.group_name, l.planned_at))
         or is_missed(l, r, me.steady_since, now) and not (
-          is_paced(period_of_run(l), paced) and is_noted_at_turn(r, l.planned_at, me.steady_since, now))
+          is_paced(period_of_run(l), (select paced_period()))
+          and is_noted_at_turn(r, l.planned_at, me.steady_since, now))
       then 'passed'
       when l.has_step and l.step_id is null then 'flow'
       when (r.missed <> 'run-all' or l.trigger <> 'schedule') and (r.overlap = 'parallel' or (
@@ -104,8 +104,8 @@ begin
         limit 1
       ) is null)
       then 'alone'
-      when is_paced(period_of_run(l), paced) and r.overlap = 'skip' and l.following_at <= now
-        and not l.has_step and r.missed <> 'run-all' then 'crowded out'
+      when is_paced(period_of_run(l), (select paced_period())) and r.overlap = 'skip'
+        and l.following_at <= now and not l.has_step and r.missed <> 'run-all' then 'crowded out'
       else 'company' end as way
     -- `offset 0` keeps this a lookup for each run, whatever the statistics say.
     from live_runs l cross join lateral (select * from revisions where id = l.revision_id offset 0) r
@@ -126,4 +126,5 @@ begin
       perform admit_run(run, me.steady_since, now);
     end loop;
   end if;
+  return coalesce(sorted.alone, '{}');
 end $$;

@@ -25,10 +25,12 @@ language plpgsql security definer as $$
 begin
   perform require('doer');
   return query
-  select batch_id, json_agg(json_build_object(
-    'position', batch_position, 'id', id, 'revisionId', revision_id,
-    'plannedAt', to_ms(planned_at), 'nominalAt', to_ms(nominal_at), 'businessDate', business_date))
-  from live_runs where batch_id = any (ids) group by batch_id;
+  -- A row becomes JSON sooner than `json_build_object` makes it, and a whole number sooner than a float.
+  select batch_id, json_agg(member) from live_runs l cross join lateral (
+    select l.batch_position as position, l.id, l.revision_id as "revisionId",
+      to_ms(l.planned_at)::bigint as "plannedAt", to_ms(l.nominal_at)::bigint as "nominalAt",
+      l.business_date as "businessDate") member
+  where batch_id = any (ids) group by batch_id;
 end $$;
 
 -- The one small statement at the instant. It claims up to `most` runs from these batches, in order.

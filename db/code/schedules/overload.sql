@@ -2,8 +2,11 @@
 -- cursors until there is room, and all other work goes first.
 
 -- Tasks whose times are this close, or closer, are paced. Null unless Doers are overloaded.
-create function paced_period() returns interval language sql stable
-return (select period from overload);
+-- PL/pgSQL keeps its plan, where an SQL function's would be made at each call.
+create function paced_period() returns interval language plpgsql stable as $$
+begin
+  return (select period from overload);
+end $$;
 
 -- A new plan's cursor is at no planned time, so it has no period yet.
 create function period_of_plan(plan plans) returns interval language sql immutable
