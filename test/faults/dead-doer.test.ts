@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { alarmTitle } from '../../src-main/model/alarms/alarm-words.ts';
 import { isLinux } from '../support/conditions.ts';
 import { describeShared } from '../support/each-database.ts';
 import { cleanUpLater } from '../support/scratch.ts';
@@ -82,7 +83,10 @@ describeShared('a Doer that is killed', () => {
     await a.start();
     expect(await firm.ended(id)).toMatchObject({ status: 'killed', cause: 'doer-died', exitCode: 7 });
     expect(await firm.output(id)).toBe('ready\ntidied ***\n');
-    await until(async () => (await firm.belfry.alarms.list({})).rows.some(({ runId }) => runId === id));
+    const alarm = await until(async () =>
+      (await firm.belfry.alarms.list({})).rows.find(({ runId }) => runId === id),
+    );
+    expect(`${alarmTitle(alarm)}. ${alarm.message}`).toMatch(/^post was killed\. Killed because its Doer/);
   });
 
   test('a result is on disk before the Doer does anything else', async () => {

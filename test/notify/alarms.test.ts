@@ -73,7 +73,7 @@ describeShared('alarms', () => {
     await office.belfry.runs.kill({ id });
     await office.ended(id);
     await office.run('slow');
-    expect((await office.mail('slow', 1)).subject).toBe('[Belfry] Alarm: slow was killed at its time limit');
+    expect((await office.mail('slow', 1)).subject).toBe('[Belfry] Alarm: slow was killed');
     expect(await kindsOf('stopped')).toEqual([]);
   });
 

@@ -17,10 +17,10 @@ const WORDS: Record<Alarm['kind'], Words> = {
       `Read the whole output with "belfry output ${runId}". Once the cause is mended, run it again with "belfry rerun ${runId}".`,
   },
   killed: {
-    raised: (task) => `${task} was killed at its time limit`,
+    raised: (task) => `${task} was killed`,
     recovered: doneAgain,
     advice: ({ runId }) =>
-      `See how far it got with "belfry output ${runId}". Raise killAfter if it needs longer, then use "belfry rerun ${runId}".`,
+      `See how far it got with "belfry output ${runId}". If it reached its time limit and needs longer, raise killAfter. Run it again with "belfry rerun ${runId}".`,
   },
   lost: {
     raised: (task) => `${task} was lost with its Doer`,
