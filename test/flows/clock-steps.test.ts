@@ -44,6 +44,17 @@ describeShared('after a clock that was ahead is corrected', () => {
     expect(await night.alarms()).toEqual([]);
   });
 
+  test('an alarm that was open before no longer counts the times that are planned again', async () => {
+    const night = await nightWith([{ name: 'poll', schedule: every('1h'), runOn: 'absent' }]);
+    await night.until(at(MON, '05:30'));
+    await night.stepTo(at(THU, '12:30'));
+    await night.stepTo(at(MON, '07:30'));
+    const { rows } = await night.belfry.alarms.list({});
+    const missed = timesIn(await night.runs('poll', { status: 'missed' }));
+    expect(missed).toBeLessThan(9);
+    expect(rows.filter(({ task }) => task === 'poll')).toMatchObject([{ kind: 'missed', count: missed }]);
+  });
+
   test('a night that ran early does not run again, and is not shown as next', async () => {
     const night = await nightWith([
       { name: 'load', schedule: daily('22:00'), missed: 'run-latest' },

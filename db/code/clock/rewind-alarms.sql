@@ -27,7 +27,9 @@ begin
     when 'waiting' then not exists (select from alarm_runs where alarm_id = a.id)
       and not has_alarmed_step(task_id) end;
   -- An older streak goes on, without what was deleted.
-  update alarms a set run_id = (select max(run_id) from alarm_runs where alarm_id = a.id)
+  update alarms a set (run_id, count) = (
+    select max(r.id), coalesce(sum(r.count), 1)
+    from alarm_runs join runs r on r.id = run_id where alarm_id = a.id)
   where task_id = any (task_ids) and resolved_at is null and topic = 'not-run'
-    and not exists (select from runs where id = a.run_id);
+    and (last_at > now or not exists (select from runs where id = a.run_id));
 end $$;
