@@ -76,14 +76,19 @@ function waysOf(row: Row): [string, (db, made) => Promise<unknown>][] {
   ];
 }
 
-/** Changes whenever any row of any table does. */
-async function fingerprint() {
+/** A function keeps its plan, which for so many tables costs more than the query. */
+async function createFingerprint() {
   const [{ text }] = await team.db.query(
-    `select string_agg(format('select concat_ws('':'', %L, count(*), max(xmin::text::bigint)) as mark from %s', relname, oid::regclass), ' union all ') as text
+    `select string_agg(format('select concat_ws('':'', %L, count(*), max(xmin::text::bigint)) from %s', relname, oid::regclass), ' union all ') as text
      from pg_class where relnamespace = 'belfry'::regnamespace and relkind = 'r'`,
   );
-  return (await team.db.query(text)).map(({ mark }) => mark).sort();
+  await team.db.query(
+    `create function public.fingerprint() returns text[] language plpgsql as $$ begin return array(${text} order by 1); end $$`,
+  );
 }
+
+/** Changes whenever any row of any table does. */
+const fingerprint = async () => (await team.db.query('select public.fingerprint() as marks'))[0].marks;
 
 const wear = (person) =>
   person.db === tailored.db &&
@@ -117,6 +122,7 @@ async function expectAllowed(row: Row, attempt, person, made) {
 describeShared('rights', () => {
   beforeAll(async () => {
     team = await createTeam();
+    await createFingerprint();
     await fillFinance(team);
     await team.belfry.secrets.set({ name: 'for-everyone', value: 'sealed away' });
     await team.belfry.roles.add({ name: 'Tailored', rights: ['view'] });

@@ -34,6 +34,9 @@ export interface PostgresServer {
 /** Every login is trusted, but for members of the role `needs_password`. */
 const LOGIN_RULES = 'host all +needs_password 127.0.0.1/32 scram-sha-256\nhost all all 127.0.0.1/32 trust\n';
 
+/** For the shared server, which is never crashed, and whose cores are wanted by other tests. */
+const THRIFTY = ['fsync = off', 'full_page_writes = off', 'jit = off', 'max_parallel_workers_per_gather = 0'];
+
 /** The path of one of PostgreSQL's programs, which Debian keeps off the PATH. */
 export function postgresProgram(name: string): string {
   const debian = '/usr/lib/postgresql';
@@ -82,7 +85,7 @@ export async function keptPostgres(folder: string, settings: string[]): Promise<
 export function sharedPostgres(): Promise<PostgresServer> {
   const note = join(runFolder(), 'server.json');
   return exclusively(`${note}.lock`, async () => {
-    if (!existsSync(note)) writeFileSync(note, JSON.stringify(await createServerWith(['fsync = off'])));
+    if (!existsSync(note)) writeFileSync(note, JSON.stringify(await createServerWith(THRIFTY)));
     const { folder, port } = JSON.parse(readFileSync(note, 'utf8'));
     return serverAt(folder, port);
   });
