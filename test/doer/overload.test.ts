@@ -89,3 +89,20 @@ test.each(['skip', 'parallel', 'queue'])(
     expect(await one(night, "select count(*) from belfry.alarms where group_name = 'Flood'")).toBe(0);
   },
 );
+
+test('a few queues that outgrow the slots are an overload, and keep no other task waiting', async () => {
+  const night = await createNight(new Date(START).toISOString());
+  night.slots = 2;
+  night.play = ({ task }) => (task === 'other' ? 'done' : 'hang');
+  const queues = Array.from({ length: 20 }, (_, index) => ({
+    name: `queue-${index}`,
+    schedule: { every: `${PERIOD_MS}ms` },
+    overlap: 'queue',
+  }));
+  await night.apply({ tasks: [...queues, { name: 'other' }] });
+  for (let second = 0; second < 8; second++) await passSecond(night);
+  await night.request('other');
+  await passSecond(night);
+  expect(night.order()).toContain('other');
+  expect(await night.alarms()).toContain('overload');
+});

@@ -86,14 +86,20 @@ create function overload_ending(id bigint, status text) returns run_ending langu
 return ending(id, status, 'overload', 'Doers were overloaded, and had no room for it in time.');
 
 -- The periods of the frequent tasks' times that have not started, `grace` after their next, though a Doer
--- was there. A plan gives at most ten, so that one task's backlog makes no overload.
+-- was there. A plan gives at most ten, so that one task's backlog makes no overload. A queue gives up to a
+-- hundred, since its runs grow ever older and so go before everyone else's.
 create function periods_behind(grace interval, longer_than interval, now timestamptz) returns setof interval
 language sql stable as $$
   select period from (
     -- Unless runs may overlap, one that waits for a slot holds up its task's next times too.
     select period_of_run(l), l.planned_at + period_of_run(l) * place
     from live_runs l, generate_series(0, (
-      select case when overlap = 'parallel' then 0 else 9 end from revisions where id = l.revision_id)) place
+      select case overlap
+        when 'parallel' then 0
+        when 'queue' then least(99, date_part('epoch', now - l.planned_at)
+          / nullif(date_part('epoch', period_of_run(l)), 0))::integer
+        else 9 end
+      from revisions where id = l.revision_id)) place
     where state = 'waiting' and hold is null and due_at <= now - grace and attempt = 1 and lock_name is null
       and period_of_run(l) > longer_than and period_of_run(l) < interval '1 minute'
       and (select true from maintenance_at(group_name, now) limit 1) is null
