@@ -60,9 +60,11 @@ export function ImportDialog({
   async function save(): Promise<boolean> {
     const request = { ...source, set: set.name, without: [...unticked] };
     const change = await changeSet(set, (options) => api.holidays.importFile({ ...request, ...options }));
-    if (change)
-      toast(change.action === 'unchanged' ? 'The set already had these holidays.' : `Imported ${label}.`);
-    return change !== undefined;
+    if (!change) return false;
+    const outcome =
+      change.action === 'unchanged' ? 'The file adds nothing to the set.' : `Imported ${label}.`;
+    toast(set.definition.except?.length ? `${outcome} Days that were removed stay removed.` : outcome);
+    return true;
   }
 
   const submit = { label: `Import ${label}`, ...MAY_CHANGE, disabled: count === 0 || loading, run: save };

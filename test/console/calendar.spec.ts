@@ -91,6 +91,16 @@ test('a preset is reviewed, a file is imported in part, and sets appear only whe
   await expect(page.getByRole('button', { name: `${year}-04-03, Spring day` })).toBeVisible();
   expect(await names('Desk')).toEqual(['Spring day']);
 
+  await page.getByRole('button', { name: `${year}-04-03, Spring day` }).click();
+  await page.getByRole('button', { name: 'Remove this day' }).click();
+  await expect(page.getByRole('dialog')).toBeHidden();
+  await expect(page.getByText('No holidays', { exact: true })).toBeVisible();
+  writeFileSync(file, `Date,Name\n${year}-04-03,Spring day\n`);
+  await page.getByRole('main').getByRole('button', { name: 'Import' }).click();
+  await page.getByRole('button', { name: 'Import 1 entry' }).click();
+  await expect(page.getByText('Days that were removed stay removed.')).toBeVisible();
+  expect(await names('Desk')).toEqual([]);
+
   await api.holidays.save({ definition: { name: 'Old', days: ['2020-01-01'] } });
   await expect(page.getByText('"Old" has no holidays after 2020-01-01')).toBeVisible();
 });
