@@ -1,4 +1,5 @@
 import { Ban, CircleCheck, CircleHelp, type LucideIcon, RotateCw } from 'lucide-react';
+import { isFlow } from '../../src-main/model/flows/flow.ts';
 import { isLive, type Run } from '../../src-main/model/runs/run.ts';
 import { api } from '../data/api.ts';
 import { navigate } from '../navigation/navigation.ts';
@@ -17,11 +18,16 @@ async function rerunFromList(run: Run): Promise<void> {
   });
 }
 
+async function effectOfKilling({ id, status }: Run): Promise<string> {
+  if (status === 'waiting') return 'It has not started, and will not.';
+  const { definition } = await api.runs.get({ id });
+  return definition && isFlow(definition)
+    ? 'Its running steps are killed, and the rest are skipped. Tasks that follow those steps wait until they are made up for.'
+    : 'Its job is interrupted, and forced to stop after 10 seconds. Work that it began on another system may go on.';
+}
+
 async function kill(run: Run): Promise<void> {
-  const body =
-    run.status === 'waiting'
-      ? 'It has not started, and will not.'
-      : 'Its job is interrupted, and forced to stop after 10 seconds. Work that it began on another system may go on.';
+  const body = await effectOfKilling(run);
   if (await confirm({ title: `Kill ${titleOf(run)}?`, body, action: 'Kill', danger: true }))
     await api.runs.kill({ id: run.id });
 }

@@ -172,6 +172,22 @@ test('a night is watched, held, mended, rerun from the middle and planned ahead'
     await page.getByRole('link', { name: `eod for ${MON}` }).click();
     await expect(step.getByRole('heading', { name: 'eod/pay' })).toBeVisible();
   });
+
+  await test.step('killing a flow run says what becomes of its steps', async () => {
+    await night.apply({
+      flows: [{ name: 'tidy', steps: [{ name: 'sweep' }, { name: 'lock', after: 'sweep' }] }],
+    });
+    night.play = () => 'hang';
+    await night.request('tidy');
+    await window.go('Flows');
+    await row(/Running tidy/).click();
+    await press('Kill flow run');
+    await expect(dialog).toContainText('Its running steps are killed, and the rest are skipped.');
+    await submit('Kill');
+    // The request is sent only once the dialog has closed.
+    await expect.poll(() => night.settle().then(() => night.running)).toEqual([]);
+    await expect(stepRow('tidy/lock')).toContainText('Its flow was killed.');
+  });
 });
 
 test('a person chooses among dates that were missed, waited or were passed over', async ({ launch }) => {
