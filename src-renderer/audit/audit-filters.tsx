@@ -11,29 +11,30 @@ import { Toolbar } from '../parts/screen.tsx';
 import type { Period } from '../runs/hour-chart.tsx';
 import { isoText } from '../runs/run-filter.ts';
 import { anyOr, PeriodDialog } from '../runs/run-filters.tsx';
+import { GroupFilter } from '../tasks/group-filter.tsx';
 
 export interface AuditView {
   subject: string;
   login: string;
   action: string;
-  group: string;
+  inGroup: string | null;
   period: Period | undefined;
 }
 
-export const NO_FILTERS: AuditView = { subject: '', login: '', action: '', group: '', period: undefined };
+export const NO_FILTERS: AuditView = { subject: '', login: '', action: '', inGroup: null, period: undefined };
 
 export function filterOf({
   subject,
   login,
   action,
-  group,
+  inGroup,
   period,
 }: AuditView): Partial<Record<'subject' | 'login' | 'action' | 'group' | 'since' | 'until', string>> {
   return {
     subject: subject.trim() || undefined,
     login: login.trim() || undefined,
     action: action || undefined,
-    group: group || undefined,
+    group: inGroup ?? undefined,
     since: period && isoText(period.since),
     until: period && isoText(period.until),
   };
@@ -48,7 +49,6 @@ export function AuditFilters({
 }): ReactNode {
   const zone = useZone();
   const [typingPeriod, setTypingPeriod] = useState(false);
-  const groups = useQuery(() => api.tasks.groups(), []).data?.map(({ name }) => name);
   const actions = useQuery(() => api.audit.actions(), []).data;
   const { period } = view;
   return (
@@ -68,14 +68,7 @@ export function AuditFilters({
         value={view.action}
         onChange={(action) => setView({ action })}
       />
-      <Select
-        label="Group"
-        hideLabel
-        width={124}
-        options={anyOr('Any group', view.group, groups)}
-        value={view.group}
-        onChange={(group) => setView({ group })}
-      />
+      <GroupFilter width={124} group={view.inGroup} onChange={(inGroup) => setView({ inGroup })} />
       <Button icon={CalendarRange} onPress={() => setTypingPeriod(true)}>
         {period ? (
           <span className="numeric">
@@ -85,7 +78,7 @@ export function AuditFilters({
           'Any time'
         )}
       </Button>
-      {Object.values(filterOf(view)).some(Boolean) && (
+      {Object.values(filterOf(view)).some((value) => value !== undefined) && (
         <Button variant="quiet" icon={X} label="Clear filters" onPress={() => setView(NO_FILTERS)} />
       )}
       {typingPeriod && (

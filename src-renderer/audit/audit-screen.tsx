@@ -48,7 +48,7 @@ export function AuditScreen(): ReactNode {
       });
   }
 
-  const empty = Object.values(filter).some(Boolean) ? (
+  const empty = Object.values(filter).some((value) => value !== undefined) ? (
     <Empty
       icon={SearchX}
       title="No record matches"

@@ -9,7 +9,6 @@ import { navigate } from '../navigation/navigation.ts';
 import { RUN_LOOKS, Status } from '../parts/badges.tsx';
 import { Banner } from '../parts/banner.tsx';
 import { Button } from '../parts/button.tsx';
-import { Select } from '../parts/choices.tsx';
 import { Checkbox } from '../parts/fields.tsx';
 import { Screen, Toolbar } from '../parts/screen.tsx';
 import { Empty } from '../parts/states.tsx';
@@ -17,7 +16,8 @@ import { type Column, Table } from '../parts/table.tsx';
 import { Time } from '../parts/time.tsx';
 import type { Period } from '../runs/hour-chart.tsx';
 import { isoText } from '../runs/run-filter.ts';
-import { anyOr, PeriodDialog, TaskFilter } from '../runs/run-filters.tsx';
+import { PeriodDialog, TaskFilter } from '../runs/run-filters.tsx';
+import { GroupFilter } from '../tasks/group-filter.tsx';
 import { EVENT_LOOKS } from './event-looks.ts';
 
 type LogEntry = Result<typeof api.log.list>['rows'][number];
@@ -52,11 +52,11 @@ const COLUMNS: Column<LogEntry>[] = [
 
 interface View {
   task: string;
-  group: string;
+  inGroup: string | null;
   troubleOnly: boolean;
   period?: Period;
 }
-const NO_FILTERS: View = { task: '', group: '', troubleOnly: false, period: undefined };
+const NO_FILTERS: View = { task: '', inGroup: null, troubleOnly: false, period: undefined };
 
 function open({ runId, task, event }: LogEntry): void {
   if (runId !== null) navigate({ screen: 'run', id: runId });
@@ -66,18 +66,17 @@ function open({ runId, task, event }: LogEntry): void {
 export function LogScreen(): ReactNode {
   const [view, setView] = useViewState<View>('log', NO_FILTERS);
   const [typingPeriod, setTypingPeriod] = useState(false);
-  const { task, group, troubleOnly, period } = view;
+  const { task, inGroup, troubleOnly, period } = view;
   const filter = {
     task: useDebounced(task).trim() || undefined,
-    group: group || undefined,
+    group: inGroup ?? undefined,
     troubleOnly,
     since: period && isoText(period.since),
     until: period && isoText(period.until),
   };
   const query = usePagedQuery((after?: LogEntry['key']) => api.log.list({ ...filter, after }), [filter]);
-  const groups = useQuery(() => api.tasks.groups(), []).data?.map(({ name }) => name);
   const isOff = useQuery(() => api.settings.get(), []).data?.log?.database === false;
-  const isFiltered = Object.values(filter).some(Boolean);
+  const isFiltered = inGroup !== null || Object.values(filter).some(Boolean);
 
   const empty = isFiltered ? (
     <Empty
@@ -95,14 +94,7 @@ export function LogScreen(): ReactNode {
       {isOff && <Banner flush>The log in the database is turned off, so nothing new appears here.</Banner>}
       <Toolbar>
         <TaskFilter task={task} onChange={(chosen) => setView({ task: chosen })} />
-        <Select
-          label="Group"
-          hideLabel
-          width={132}
-          options={anyOr('Any group', group, groups)}
-          value={group}
-          onChange={(chosen) => setView({ group: chosen })}
-        />
+        <GroupFilter width={132} group={inGroup} onChange={(chosen) => setView({ inGroup: chosen })} />
         <Button icon={CalendarRange} onPress={() => setTypingPeriod(true)}>
           {period ? (
             <span>

@@ -11,7 +11,6 @@ export interface Routes {
   task: { name?: string; copyOf?: string; group?: string };
   runs: {
     task?: string;
-    group?: string;
     doer?: string;
     show?: 'all' | 'active' | 'completed' | 'failed';
     bar?: { since: number; until: number };

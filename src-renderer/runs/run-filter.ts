@@ -5,7 +5,7 @@ import { HOUR_MS, type Period } from './hour-chart.tsx';
 export interface RunsView {
   show: 'all' | 'active' | 'completed' | 'failed';
   task: string;
-  group: string;
+  inGroup: string | null;
   doer: string;
   item: string;
   businessDate: string;
@@ -21,7 +21,7 @@ export interface RunsView {
 
 export const NO_FILTERS = {
   task: '',
-  group: '',
+  inGroup: null,
   doer: '',
   item: '',
   businessDate: '',
@@ -46,7 +46,7 @@ export function filterOf(view: RunsView, now: number): NonNullable<Parameters<ty
   const since = period?.since ?? (view.hours ? now - Number(view.hours) * HOUR_MS : undefined);
   return {
     task: view.task.trim() || undefined,
-    group: view.group || undefined,
+    group: view.inGroup ?? undefined,
     doer: view.doer || undefined,
     item: view.item.trim() || undefined,
     businessDate: view.businessDate || undefined,
@@ -57,5 +57,5 @@ export function filterOf(view: RunsView, now: number): NonNullable<Parameters<ty
 }
 
 export function isFiltered(view: RunsView): boolean {
-  return Object.keys(NO_FILTERS).some((key) => view[key as keyof typeof NO_FILTERS]);
+  return Object.entries(NO_FILTERS).some(([key, unset]) => view[key as keyof typeof NO_FILTERS] !== unset);
 }

@@ -14,6 +14,7 @@ import { DateFilter } from '../parts/date-filter.tsx';
 import { Dialog } from '../parts/dialog.tsx';
 import { SearchField, TextField } from '../parts/fields.tsx';
 import { Toolbar } from '../parts/screen.tsx';
+import { GroupFilter } from '../tasks/group-filter.tsx';
 import { HOUR_MS, type Period } from './hour-chart.tsx';
 import { isFiltered, NO_FILTERS, type RunsView, STATUSES_SHOWN } from './run-filter.ts';
 
@@ -42,7 +43,6 @@ export function anyOr(
 
 export function RunFilters({ view, setView }: Props): ReactNode {
   const zone = useZone();
-  const groups = useQuery(() => api.tasks.groups(), []).data?.map(({ name }) => name);
   const doers = useQuery(() => api.doers.list(), []).data?.map(({ name }) => name);
   const [typingPeriod, setTypingPeriod] = useState(false);
   const statuses = (STATUSES_SHOWN[view.show] ?? RUN_STATUSES).map((value) => ({
@@ -53,14 +53,7 @@ export function RunFilters({ view, setView }: Props): ReactNode {
   return (
     <Toolbar>
       <TaskFilter task={view.task} onChange={(task) => setView({ task })} />
-      <Select
-        label="Group"
-        hideLabel
-        width={106}
-        options={anyOr('Any group', view.group, groups)}
-        value={view.group}
-        onChange={(group) => setView({ group })}
-      />
+      <GroupFilter width={106} group={view.inGroup} onChange={(inGroup) => setView({ inGroup })} />
       <Select
         label="Status"
         hideLabel

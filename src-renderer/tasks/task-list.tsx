@@ -16,9 +16,9 @@ import { SearchField } from '../parts/fields.tsx';
 import { Screen, Toolbar } from '../parts/screen.tsx';
 import { Empty } from '../parts/states.tsx';
 import { bulkActions } from './bulk-actions.tsx';
+import { GroupFilter } from './group-filter.tsx';
 import { RESULTS_SHOWN } from './task-cells.tsx';
 import { Counts, TaskTable } from './task-table.tsx';
-import { groupTitle } from './task-words.ts';
 import './tasks.css';
 
 interface View {
@@ -34,8 +34,6 @@ interface View {
 
 const NO_FILTER = { search: '', group: null, status: '', selected: [] } satisfies Partial<View>;
 const FIRST_VIEW: View = { ...NO_FILTER, sort: 'group', descending: false, as: 'list' };
-/** No group's name holds a line break. */
-const ALL_GROUPS = '\n';
 
 const STATUSES = [
   { value: '', label: 'Any status' },
@@ -79,7 +77,6 @@ export function TaskList({ group: linkedGroup }: { group: string | undefined }):
     { enabled: isList, everyMs: 30_000 },
   );
   const { data: groups = [] } = useQuery(() => api.tasks.groups(), []);
-  const groupNames = new Set([...groups.map(({ name }) => name), ...(group === undefined ? [] : [group])]);
 
   // An action never reaches a task that has left the list since it was ticked.
   const selected = isList ? chosenRows(query, ({ name }) => name, view.selected) : [];
@@ -113,17 +110,7 @@ export function TaskList({ group: linkedGroup }: { group: string | undefined }):
             width={200}
           />
         )}
-        <Select
-          label="Group"
-          options={[
-            { value: ALL_GROUPS, label: 'All groups' },
-            ...[...groupNames].map((name) => ({ value: name, label: groupTitle(name) })),
-          ]}
-          value={group ?? ALL_GROUPS}
-          onChange={(name) => filter({ group: name === ALL_GROUPS ? null : name })}
-          width={150}
-          hideLabel
-        />
+        <GroupFilter width={150} group={view.group} onChange={(name) => filter({ group: name })} />
         {isList && (
           <Select
             label="Status"

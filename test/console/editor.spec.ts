@@ -95,7 +95,7 @@ test('opening any task and saving it changes nothing', async ({ launch }) => {
     const { nextAt, ...before } = await c.api.tasks.get({ name });
     if (name === own.name) {
       await c.go('Tasks');
-      await choose(c, 'All groups', 'Belfry');
+      await choose(c, 'Any group', 'Belfry');
     }
     await edit(c, name);
     const folded = c.page.locator('.disclosure > button[aria-expanded=false]');

@@ -118,7 +118,7 @@ test('runs are paged, filtered and exported, and new ones move nothing', async (
   await saveTasks(
     api,
     { name: 'poll', forEach: { targets }, job: { wait: '0s' } },
-    { name: '=2+3', job: script('console.log("::belfry item INV-7"); process.exit(1)') },
+    { name: '=2+3', group: 'Sales', job: script('console.log("::belfry item INV-7"); process.exit(1)') },
   );
   await runUntil(api, '=2+3', 'error');
   await api.runs.request({ task: 'poll' });
@@ -161,6 +161,11 @@ test('runs are paged, filtered and exported, and new ones move nothing', async (
   await page.getByRole('button', { name: /Period/ }).click();
   await page.getByRole('option', { name: 'Last 7 days' }).click();
   await expect(chart).toContainText(/Runs per 3 hours\s*2 runs/);
+  await page.getByRole('button', { name: 'Clear filters' }).click();
+  await page.getByRole('button', { name: /Group/ }).click();
+  await page.getByRole('option', { name: 'No group' }).click();
+  await expect(chart).toContainText('150 runs');
+  await expect(grid).not.toContainText('=2+3');
   await page.getByRole('button', { name: 'Clear filters' }).click();
   const task = page.getByRole('combobox', { name: 'Task' });
   await task.fill('nothing');
