@@ -55,6 +55,20 @@ describeShared('after a clock that was ahead is corrected', () => {
     expect(rows.filter(({ task }) => task === 'poll')).toMatchObject([{ kind: 'missed', count: missed }]);
   });
 
+  test('a record that grew between the correction and the rewind is withdrawn too', async () => {
+    const night = await nightWith([{ name: 'poll', schedule: every('1h'), runOn: 'absent' }]);
+    await night.stepTo(at(THU, '12:30'));
+    await setClock(night.db, at(MON, '01:30'), { stopped: true });
+    await night.db.transaction((transaction) =>
+      transaction.script(`set local search_path = belfry;
+      select record_clock_step(${Date.parse(at(MON, '01:30')) - night.now()});
+      select count_planned_times(array[jsonb_populate_record(r, jsonb_build_object(
+        'id', nextval('run_ids'), 'count', 1, 'last_planned_at', null, 'ended_at', clock()))]) from runs r`),
+    );
+    await night.returnAt(at(MON, '01:30'));
+    expect(timesIn(await night.runs('poll', { status: 'missed' }))).toBe(1);
+  });
+
   test('a night that ran early does not run again, and is not shown as next', async () => {
     const night = await nightWith([
       { name: 'load', schedule: daily('22:00'), missed: 'run-latest' },

@@ -43,7 +43,8 @@ begin
   ), extended as (
     update runs r set
       count = r.count + m.count,
-      ended_at = m.ended_at,
+      -- After a step back, this still shows that the later clock wrote the record.
+      ended_at = greatest(r.ended_at, m.ended_at),
       last_planned_at = greatest(r.last_planned_at, m.last_planned_at),
       last_nominal_at = greatest(r.last_nominal_at, m.last_nominal_at),
       last_business_date = greatest(r.last_business_date, m.last_business_date)
