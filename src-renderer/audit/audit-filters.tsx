@@ -7,11 +7,11 @@ import { useQuery } from '../data/use-query.ts';
 import { Button } from '../parts/button.tsx';
 import { Select } from '../parts/choices.tsx';
 import { SearchField } from '../parts/fields.tsx';
+import { GroupFilter } from '../parts/group-filter.tsx';
 import { Toolbar } from '../parts/screen.tsx';
 import type { Period } from '../runs/hour-chart.tsx';
 import { isoText } from '../runs/run-filter.ts';
 import { anyOr, PeriodDialog } from '../runs/run-filters.tsx';
-import { GroupFilter } from '../tasks/group-filter.tsx';
 
 export interface AuditView {
   subject: string;

@@ -10,6 +10,7 @@ import { RUN_LOOKS, Status } from '../parts/badges.tsx';
 import { Banner } from '../parts/banner.tsx';
 import { Button } from '../parts/button.tsx';
 import { Checkbox } from '../parts/fields.tsx';
+import { GroupFilter } from '../parts/group-filter.tsx';
 import { Screen, Toolbar } from '../parts/screen.tsx';
 import { Empty } from '../parts/states.tsx';
 import { type Column, Table } from '../parts/table.tsx';
@@ -17,7 +18,6 @@ import { Time } from '../parts/time.tsx';
 import type { Period } from '../runs/hour-chart.tsx';
 import { isoText } from '../runs/run-filter.ts';
 import { PeriodDialog, TaskFilter } from '../runs/run-filters.tsx';
-import { GroupFilter } from '../tasks/group-filter.tsx';
 import { EVENT_LOOKS } from './event-looks.ts';
 
 type LogEntry = Result<typeof api.log.list>['rows'][number];

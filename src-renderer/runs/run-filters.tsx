@@ -13,8 +13,8 @@ import { ComboField, Select } from '../parts/choices.tsx';
 import { DateFilter } from '../parts/date-filter.tsx';
 import { Dialog } from '../parts/dialog.tsx';
 import { SearchField, TextField } from '../parts/fields.tsx';
+import { GroupFilter } from '../parts/group-filter.tsx';
 import { Toolbar } from '../parts/screen.tsx';
-import { GroupFilter } from '../tasks/group-filter.tsx';
 import { HOUR_MS, type Period } from './hour-chart.tsx';
 import { isFiltered, NO_FILTERS, type RunsView, STATUSES_SHOWN } from './run-filter.ts';
 

@@ -5,6 +5,7 @@ import type { GroupCounts, ListedTask } from '../../src-main/operations/tasks/ta
 import type { PagedQuery } from '../data/use-paged-query.ts';
 import { navigate } from '../navigation/navigation.ts';
 import { Button } from '../parts/button.tsx';
+import { groupTitle } from '../parts/group-title.ts';
 import { Menu } from '../parts/menu.tsx';
 import { type Column, type Sort, Table } from '../parts/table.tsx';
 import { runNow } from '../runs/request-dialog.tsx';
@@ -19,7 +20,6 @@ import {
   RunningCell,
   ScheduleCell,
 } from './task-cells.tsx';
-import { groupTitle } from './task-words.ts';
 
 type Row = ListedTask | { heading: string };
 

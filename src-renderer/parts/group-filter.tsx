@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { api } from '../data/api.ts';
 import { useQuery } from '../data/use-query.ts';
-import { Select } from '../parts/choices.tsx';
-import { groupTitle } from './task-words.ts';
+import { Select } from './choices.tsx';
+import { groupTitle } from './group-title.ts';
 
 interface Props {
   /** Null for every group; '' is the tasks that have none. */
