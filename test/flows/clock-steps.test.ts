@@ -66,7 +66,7 @@ describeShared('after a clock that was ahead is corrected', () => {
         'id', nextval('run_ids'), 'count', 1, 'last_planned_at', null, 'ended_at', clock()))]) from runs r`),
     );
     await night.returnAt(at(MON, '01:30'));
-    expect(timesIn(await night.runs('poll', { status: 'missed' }))).toBe(1);
+    expect(await night.runs('poll', { status: 'missed' })).toEqual([]);
   });
 
   test('a night that ran early does not run again, and is not shown as next', async () => {
