@@ -69,6 +69,23 @@ describeShared('after a clock that was ahead is corrected', () => {
     expect(await night.runs('poll', { status: 'missed' })).toEqual([]);
   });
 
+  test('no time is dropped where two missed records interleave', async () => {
+    const night = await nightWith([{ name: 'poll', schedule: every('1h'), runOn: 'absent' }]);
+    await night.stepTo(at(THU, '12:30'));
+    // As when 01:00 and 04:00 were passed over together, and the times between them later.
+    await night.db.query(
+      `with later as (
+         update belfry.runs r set planned_at = $1, nominal_at = $1, count = count - 2 returning r)
+       insert into belfry.runs select (jsonb_populate_record(r, jsonb_build_object(
+         'id', 1000, 'count', 2, 'planned_at', $2::text, 'nominal_at', $2::text,
+         'last_planned_at', $3::text, 'last_nominal_at', $3::text, 'ended_at', $3::text))).* from later`,
+      [at(MON, '02:00'), at(MON, '01:00'), at(MON, '04:00')],
+    );
+    await night.stepTo(at(MON, '06:30'));
+    await night.until(at(MON, '06:40'));
+    expect(timesIn(await night.runs('poll', { status: 'missed' }))).toBe(6);
+  });
+
   test('a night that ran early does not run again, and is not shown as next', async () => {
     const night = await nightWith([
       { name: 'load', schedule: daily('22:00'), missed: 'run-latest' },

@@ -114,6 +114,32 @@ begin
   end loop;
 end $$;
 
+-- The spans of two missed records can interleave. One that stayed would hide the other's times from the
+-- new count, so it is counted again too.
+create function add_interleaved_records(
+  of_task bigint,
+  inout ids bigint[],
+  inout reopened int8multirange,
+  now timestamptz
+) language plpgsql as $$
+declare
+  other runs;
+begin
+  loop
+    select * into other from (
+      select * from latest_records(of_task, from_ms(lower(reopened)))
+      union all
+      select * from runs where task_id = of_task and planned_at between from_ms(lower(reopened)) and now) near
+    where status = 'missed' and trigger = 'schedule' and count > 1 and id <> all (ids)
+      and time_span(planned_at, last_planned_at) && reopened and not was_acted_on(id, now) and exists (
+        select from plans where task_id = of_task and closed_at is null and opened_at < near.planned_at)
+    limit 1;
+    exit when not found;
+    ids := ids || other.id;
+    reopened := reopened + multirange(time_span(other.planned_at, other.last_planned_at));
+  end loop;
+end $$;
+
 create function rewind_task(of_task bigint, now timestamptz) returns void language plpgsql as $$
 declare
   ids bigint[];
@@ -136,7 +162,10 @@ begin
     where task_id = of_task and trigger = 'schedule' and planned_at > now
       and not has_time_started(of_task, nominal_at)
   ) unstarted (id, span);
-  if ids <> '{}' then perform forget_passes(ids), forget_runs(ids); end if;
+  if ids <> '{}' then
+    select * into ids, reopened from add_interleaved_records(of_task, ids, reopened, now);
+    perform forget_passes(ids), forget_runs(ids);
+  end if;
   perform reopen_plans(of_task, reopened, now);
 end $$;
 
