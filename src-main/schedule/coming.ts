@@ -1,5 +1,6 @@
 import { type DayOutcome, explainDays } from './explain.ts';
-import { joinSummaries, type Occurrence, type Summary, type Times, type Timetable } from './timetable.ts';
+import { type Span, timesOutside } from './times-outside.ts';
+import type { Times, Timetable } from './timetable.ts';
 
 /** A span, less its end, in which a task's planned times start nothing. */
 export interface Gap {
@@ -28,26 +29,13 @@ function* partsOf(gaps: readonly Gap[], fromMs: number, untilMs: number): Iterab
 }
 
 /** The one rule for what is coming: a schedule's times, less those in a gap. */
-export function timesOutside(gaps: readonly Gap[], times: Times): Times {
+export function comingTimes(gaps: readonly Gap[], times: Times): Times {
   if (gaps.length === 0) return times;
-  function* between(fromMs: number, untilMs: number): Iterable<Occurrence> {
-    for (const [start, end, gap] of partsOf(gaps, fromMs, untilMs))
-      if (!gap) yield* times.between(start, end);
-  }
-  return {
-    between,
-    next(afterMs) {
-      for (const run of between(Math.floor(afterMs) + 1, Infinity)) return run;
-      return undefined;
-    },
-    summarize(afterMs, throughMs) {
-      let summary: Summary | undefined;
-      for (const [start, end, gap] of partsOf(gaps, afterMs + 1, throughMs + 1)) {
-        if (!gap) summary = joinSummaries(summary, times.summarize(start - 1, end - 1));
-      }
-      return summary;
-    },
-  };
+  const spans = gaps.map(({ fromMs, untilMs }): Span => [fromMs, untilMs]);
+  return timesOutside(
+    times,
+    spans.sort(([one], [other]) => Number(one > other) - Number(one < other)),
+  );
 }
 
 /** As `explainDays`, with the times in a maintenance window as skipped, and none from before the task existed. */

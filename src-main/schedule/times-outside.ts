@@ -3,7 +3,7 @@ import { joinSummaries, type Summary, type Times } from './timetable.ts';
 /** The instants with `fromMs <= at < untilMs`. */
 export type Span = readonly [fromMs: number, untilMs: number];
 
-/** The times that fall in none of `spans`, which are in order and apart. */
+/** The times that fall in none of `spans`, which are in the order of their starts. */
 export function timesOutside(times: Times, spans: readonly Span[]): Times {
   function* gaps(fromMs: number, untilMs: number): Iterable<Span> {
     let from = fromMs;

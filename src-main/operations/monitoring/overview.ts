@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { timesOutside } from '../../schedule/coming.ts';
+import { comingTimes } from '../../schedule/coming.ts';
 import { readCalendar } from '../../store/holidays/calendar.ts';
 import { operation } from '../operation.ts';
 import { byName, isoTime } from '../schedules/forecast-rows.ts';
@@ -26,7 +26,7 @@ export const plannedPerHour = operation(
       dueBefore,
     })) {
       await takeTurns();
-      const coming = timesOutside(gaps, timetable);
+      const coming = comingTimes(gaps, timetable);
       for (const hour of counted) {
         const after = Math.max(calendar.now, hour.start - 1);
         hour.count += tasks.length * (coming.summarize(after, hour.start + HOUR_MS - 1)?.count ?? 0);
@@ -53,7 +53,7 @@ export const comingNext = operation(
         dueBefore: latest ? isoTime(latest + 1) : undefined,
       });
       coming = planned.flatMap(({ tasks, timetable, gaps }) => {
-        const run = timesOutside(gaps, timetable).next(calendar.now);
+        const run = comingTimes(gaps, timetable).next(calendar.now);
         return run ? tasks.map(({ name }) => ({ name, nextAt: isoTime(run.at) })) : [];
       });
     }

@@ -1,6 +1,6 @@
 import { remembered } from '../../model/remembered.ts';
 import { DAY_MS, formatDay } from '../../model/time/day.ts';
-import { type Gap, gapAt, passedOverFor, timesOutside } from '../../schedule/coming.ts';
+import { comingTimes, type Gap, gapAt, passedOverFor } from '../../schedule/coming.ts';
 import { explainDays, explainRun } from '../../schedule/explain.ts';
 import { mergeRuns } from '../../schedule/merge-runs.ts';
 import type { Occurrence, Timetable } from '../../schedule/timetable.ts';
@@ -82,7 +82,7 @@ export function* forecastRows(
 ): Generator<ForecastRow> {
   const sources = planned.map(({ tasks, timetable, gaps }) => ({
     tasks,
-    timetable: timesOutside(gaps, timetable),
+    timetable: comingTimes(gaps, timetable),
     whole: timetable,
   }));
   for (const together of mergeRuns(sources, fromMs, untilMs)) {

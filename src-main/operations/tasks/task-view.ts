@@ -4,7 +4,7 @@ import { parseInput } from '../../model/parse.ts';
 import { type Task, type TaskStatus, taskSchema } from '../../model/tasks/task.ts';
 import { parseInstant } from '../../model/time/time.ts';
 import type { Calendars } from '../../schedule/calendars.ts';
-import { type Gap, timesOutside } from '../../schedule/coming.ts';
+import { comingTimes, type Gap } from '../../schedule/coming.ts';
 import { compileSchedule } from '../../schedule/compile-schedule.ts';
 import { cronLineOf } from '../../schedule/cron-forms.ts';
 import { remaining } from '../../schedule/cursor.ts';
@@ -89,7 +89,7 @@ export function nextPlannedTime(
   if (!task.schedule) return undefined;
   const cursor = row.cursor && { ...row.cursor, ...current?.(task.schedule, row.cursor) };
   const times = remaining(compileSchedule(task.schedule, calendars), cursor ?? { spent: [] });
-  return timesOutside(gaps, times).next(now)?.at;
+  return comingTimes(gaps, times).next(now)?.at;
 }
 
 export function viewOfTask(row: TaskRow, moment: Moment): TaskView {
