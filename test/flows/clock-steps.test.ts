@@ -86,6 +86,20 @@ describeShared('after a clock that was ahead is corrected', () => {
     expect(timesIn(await night.runs('poll', { status: 'missed' }))).toBe(6);
   });
 
+  test('a handler whose result arrives with the correction stays in history', async () => {
+    const night = await nightWith([
+      { name: 'load', schedule: daily('22:00') },
+      { name: 'tidy', after: { task: 'load', on: 'ended' } },
+    ]);
+    night.play = () => 'hang';
+    await night.stepTo(at(TUE, '12:00'));
+    // The result is handed in at once, and the step back comes before the Doer's next call.
+    const [run] = night.running;
+    night.hand(run, 'done');
+    await night.stepTo(at(MON, '00:01'));
+    expect(await night.runs('tidy')).toMatchObject([{ id: run.id, status: 'done' }]);
+  });
+
   test('a night that ran early does not run again, and is not shown as next', async () => {
     const night = await nightWith([
       { name: 'load', schedule: daily('22:00'), missed: 'run-latest' },

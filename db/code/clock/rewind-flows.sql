@@ -27,9 +27,10 @@ begin
     select id from steps where id = any (waiters) and status in ('waiting', 'blocked')));
 end $$;
 
+-- Its runs are asked too, since the step may not have been judged since they ended.
 create function has_ever_begun(step steps) returns boolean language sql stable
-return step.was_done or has_begun(step.id)
-  or exists (select from step_runs where step_id = step.id and outcome in ('error', 'lost', 'killed'));
+return step.was_done or has_begun(step.id) or exists (
+  select from step_runs where step_id = step.id and outcome in ('done', 'error', 'lost', 'killed'));
 
 -- Whether a step has acted on a time of this record that has really passed, and so must not do so again.
 create function was_acted_on(of_run bigint, now timestamptz) returns boolean language sql stable
