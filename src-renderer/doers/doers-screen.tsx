@@ -21,13 +21,13 @@ async function stop({ id, name, running }: Doer, force: boolean): Promise<void> 
   const question = force
     ? {
         title: `Stop ${name} at once?`,
-        body: `It kills ${jobs}, and exits.`,
+        body: running > 0 ? `It kills ${jobs}, and exits.` : 'It has no running job, and exits.',
         action: 'Kill and stop',
         danger: true,
       }
     : {
         title: `Drain ${name}?`,
-        body: `It takes nothing new, and exits after ${jobs}. It must be started again on its own machine.`,
+        body: `It takes nothing new, and exits${running > 0 ? ` after ${jobs}` : ''}. It must be started again on its own machine.`,
         action: 'Drain',
       };
   if (await confirm(question)) await api.doers.drain({ id, force });
