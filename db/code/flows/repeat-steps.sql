@@ -16,10 +16,13 @@ create function steps_after(node bigint) returns table (next_node bigint) langua
 $$;
 
 -- A step of a named flow that is finished, and comes after another step of that flow.
-create function is_finished_inner_step(step steps) returns boolean language sql stable
-return not is_unfinished(step.status, step.cause) and not step.is_closed and exists (
-  select from step_needs n join steps above on above.id = n.awaited_step_id
-  where n.step_id = step.id and above.flow_step_id = step.flow_step_id);
+create function is_finished_inner_step(step steps) returns boolean language plpgsql stable as $$
+begin
+  return not is_unfinished(step.status, step.cause) and not step.is_closed and exists (
+    select from step_needs n
+    where n.step_id = step.id
+      and (select flow_step_id from steps where id = n.awaited_step_id) = step.flow_step_id);
+end $$;
 
 -- A flow's start reaches its finished steps only by way of those above them, or they would repeat too soon.
 -- `is_at_start`: only steps that stay as they are lie between a flow's start and this one.

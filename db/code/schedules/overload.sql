@@ -75,12 +75,14 @@ create function describe_pace(
   has_steps boolean,
   present_since timestamptz,
   now timestamptz
-) returns json language sql stable
-return json_build_object(
-  'mostRuns', case when revision.overlap = 'parallel' then 5 else 1 end,
-  'presentSince', to_ms(present_since),
-  'latestOnlyFrom', case when revision.overlap in ('skip', 'replace') and not has_steps
-    and present_since is not null then to_ms(absent_until(revision, present_since, now)) end);
+) returns json language plpgsql stable as $$
+begin
+  return json_build_object(
+    'mostRuns', case when revision.overlap = 'parallel' then 5 else 1 end,
+    'presentSince', to_ms(present_since),
+    'latestOnlyFrom', case when revision.overlap in ('skip', 'replace') and not has_steps
+      and present_since is not null then to_ms(absent_until(revision, present_since, now)) end);
+end $$;
 
 create function overload_ending(id bigint, status text) returns run_ending language sql stable
 return ending(id, status, 'overload', 'Doers were overloaded, and had no room for it in time.');
