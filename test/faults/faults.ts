@@ -142,8 +142,6 @@ export async function crashDatabase({ server, firm }: World, between: Between) {
   await server.stop('immediate');
   await pause(between(0, 2 * LEASE_MS));
   await server.start();
-  // `pg_ctl` may return while the server is still recovering.
-  await until(() => server.admin('select').catch(() => false));
   await until(() => firm.db.query('select 1'));
 }
 
